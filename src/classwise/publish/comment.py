@@ -1,0 +1,79 @@
+"""Edit our comment if there is one, and post it if there is none."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from classwise.errors import InputError
+from classwise.publish.api import Api, ForbiddenError, Record
+from classwise.publish.body import compose, marker
+from classwise.publish.retry import UnansweredError, retrying
+from classwise.publish.services import GITHUB
+from classwise.publish.thread import Thread
+
+
+@dataclass(frozen=True)
+class Published:
+    created: bool
+    location: str  # the comment's address, or its number where the service gives none
+
+
+def publish(
+    report: str, thread: Thread, *, key: str = "", report_url: str | None = None
+) -> Published:
+    """Make `report` the text of the one comment that `key` has in `thread`."""
+    body = compose(report, key, report_url)
+    if len(body) > thread.service.longest_comment:
+        raise InputError(
+            f"the comment would have {len(body):,} characters, "
+            f"and {thread.service.name} takes {thread.service.longest_comment:,}",
+            "shorten what was added to the Markdown that classwise report wrote",
+        )
+    with closing(Api(thread)) as api:
+        # A failed post may have been stored all the same, so every retry starts by looking.
+        return retrying(_Comment(api, thread, marker(key), body).write)
+
+
+@dataclass
+class _Comment:
+    api: Api
+    thread: Thread
+    marker: str
+    body: str
+    posted: bool = False
+    unanswered_post: UnansweredError | None = None
+
+    def write(self) -> Published:
+        if existing := self._find():
+            path = self.thread.comment_path(existing["id"])
+            written = self.api.record(self.thread.service.edit_method, path, {"body": self.body})
+        else:
+            written = self._post()
+        return Published(self.posted, self.api.printable(written.get("html_url", written["id"])))
+
+    def _post(self) -> Record:
+        if self.unanswered_post:
+            # It may yet be stored, and then a second one would be a duplicate.
+            raise self.unanswered_post
+        self.posted = True
+        try:
+            return self.api.record("POST", self.thread.comments_path, {"body": self.body})
+        except UnansweredError as error:
+            self.unanswered_post = error
+            raise
+
+    def _find(self) -> Record | None:
+        for comment in self.api.records(self.thread.comments_path):
+            if (comment.get("body") or "").startswith(self.marker) and self._is_ours(comment):
+                return comment
+        return None
+
+    def _is_ours(self, comment: Record) -> bool:
+        """Anyone can copy the marker, and a token that may comment may often edit theirs too."""
+        author = comment.get(self.thread.service.author_field) or {}
+        try:
+            return bool(author.get("id") == self.api.record("GET", "user")["id"])
+        except ForbiddenError:
+            if self.thread.service is not GITHUB:
+                raise
+            # The token of a workflow or an app may not ask who it is. It posts as a bot.
+            return author.get("type") == "Bot"
