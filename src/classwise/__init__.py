@@ -1,0 +1,38 @@
+"""Several models' predictions in, one review report out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from classwise.errors import ClasswiseError, InputError
+
+if TYPE_CHECKING:
+    from classwise.api import Report, compare
+    from classwise.scoring import ConfusionMatrix, balanced_accuracy
+
+__all__ = [
+    "ClasswiseError",
+    "ConfusionMatrix",
+    "InputError",
+    "Report",
+    "balanced_accuracy",
+    "compare",
+]
+__version__ = "0.1.0"
+
+# Loaded on first use, so that importing the package, and `--help`, need no NumPy.
+_HOMES = {
+    "Report": "api",
+    "compare": "api",
+    "ConfusionMatrix": "scoring",
+    "balanced_accuracy": "scoring",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'classwise' has no attribute {name!r}")
+    return getattr(import_module(f"classwise.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""NumPy in, numbers out: counts, rates, intervals, paired tests and curves."""

@@ -1,0 +1,1 @@
+"""`Predictions` into a frozen `Review`: every number, verdict and sentence that a report shows."""

@@ -1,0 +1,101 @@
+"""Write the sample runs again: python sample_runs/generate.py. It needs scikit-learn."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+HERE = Path(__file__).parent
+SEED = 11
+
+# Each state's share of the machines, and how far it moves each of five vibration readings.
+STATES = {
+    "healthy": (0.880, [0.0, 0.0, 0.0, 0.0, 0.0]),
+    "imbalance": (0.055, [3.2, 0.6, 0.0, 0.0, 0.0]),
+    "misalignment": (0.038, [1.0, 2.9, 0.9, 0.0, 0.0]),
+    "bearing": (0.024, [0.0, 0.0, 1.0, 2.9, 0.0]),
+    "crack": (0.003, [0.9, 0.9, 0.0, 0.6, 2.8]),
+}
+SENSOR_NOISE = {"north": 0.9, "east": 0.95, "harbour": 1.2}
+
+
+def simulate_machines(random: np.random.Generator, count: int) -> tuple[np.ndarray, pd.DataFrame]:
+    shares, signatures = map(np.array, zip(*STATES.values(), strict=True))
+    state = random.choice(len(STATES), count, p=shares)
+    site = random.choice(list(SENSOR_NOISE), count, p=[0.45, 0.35, 0.2])
+    noise = np.array([SENSOR_NOISE[name] for name in site])[:, None]
+    readings = signatures[state] + noise * random.normal(size=(count, 5))
+    ids = [f"m{number:04}" for number in range(count)]
+    return readings, pd.DataFrame({"id": ids, "site": site, "y_true": np.array([*STATES])[state]})
+
+
+def write_faults() -> None:
+    random = np.random.default_rng(SEED)
+    train_readings, train = simulate_machines(random, 8000)
+    readings, test = simulate_machines(random, 4000)
+    models = {
+        "baseline": RandomForestClassifier(200, max_depth=5, random_state=SEED),
+        "boosted": HistGradientBoostingClassifier(
+            learning_rate=0.05, max_depth=3, l2_regularization=1, random_state=SEED
+        ),
+        "weighted": LogisticRegression(class_weight="balanced", max_iter=1000),
+    }
+    for name, model in models.items():
+        model.fit(train_readings, train["y_true"])
+        scores = pd.DataFrame(model.predict_proba(readings), columns=model.classes_).round(4)
+        run = test.assign(y_pred=model.predict(readings)).join(scores.add_prefix("prob_"))
+        save(run, f"faults/{name}.csv")
+
+
+def write_wafer() -> None:
+    cells = {
+        "inspector": {"defect": (276, 24), "good": (3988, 95712)},
+        "baseline": {"defect": (0, 300), "good": (0, 99700)},
+    }
+    for name, counts in cells.items():
+        rows = [
+            (true, predicted, count)
+            for true, pair in counts.items()
+            for predicted, count in zip(counts, pair, strict=True)
+            if count
+        ]
+        save(pd.DataFrame(rows, columns=["y_true", "y_pred", "count"]), f"wafer/{name}.csv")
+    costs = pd.DataFrame({"true": ["defect", "good"], "defect": [1, 1], "good": [1000, 0]})
+    save(costs, "wafer_costs.csv")
+
+
+def write_digits() -> None:
+    images, digits = load_digits(return_X_y=True)
+    train, test = train_test_split(
+        np.arange(len(digits)), test_size=0.5, stratify=digits, random_state=SEED
+    )
+    models = {
+        "bayes": GaussianNB(),
+        "logistic": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
+        "neighbours": KNeighborsClassifier(3),
+    }
+    for name, model in models.items():
+        predicted = model.fit(images[train], digits[train]).predict(images[test])
+        save(
+            pd.DataFrame({"id": test, "y_true": digits[test], "y_pred": predicted}),
+            f"digits/{name}.csv",
+        )
+
+
+def save(table: pd.DataFrame, name: str) -> None:
+    (HERE / name).parent.mkdir(exist_ok=True)
+    table.to_csv(HERE / name, index=False, lineterminator="\n")
+
+
+if __name__ == "__main__":
+    write_faults()
+    write_wafer()
+    write_digits()

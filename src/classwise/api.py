@@ -1,0 +1,140 @@
+"""`compare()`, and the report that it returns."""
+
+import html
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from classwise import text
+from classwise.inputs.formats import as_utf8, read_bytes
+from classwise.inputs.load import load_engine, load_sources
+from classwise.inputs.objects import engine_name
+from classwise.inputs.sources import find_sources, input_files
+from classwise.options import Options
+from classwise.outputs import check_output, write_whole
+from classwise.render.data import review_data, to_json
+from classwise.review.build import build_review
+from classwise.review.results import Review
+from classwise.review.rules import parse_rule
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger("classwise")
+
+
+def compare(runs: Any, **options: Any) -> "Report":
+    """Review one or more models' predictions, and compare each candidate with the baseline.
+
+    `runs` is a path, a list of paths, one frame with a column for each model, or a mapping from
+    names to paths, frames, arrays or lists. The keywords are the options of `classwise report`,
+    with `_` for `-`. Bad input raises `InputError`; a failed gate sets `Report.passed` instead.
+
+    >>> truth = ["ok"] * 90 + ["fault"] * 10
+    >>> report = compare({"main": ["ok"] * 100, "new": truth}, truth=truth)
+    >>> report.leaderboard["balanced_accuracy"].to_dict()
+    {'new': 1.0, 'main': 0.5}
+    >>> report.verdict
+    'new beats main by 50.0 points, and no class is clearly worse'
+    """
+    settings = Options.of(options)
+    rules = [parse_rule(rule) for rule in settings.require]
+    sources = [] if engine_name(runs) else find_sources(runs, settings)
+    inputs = input_files(sources, settings)
+    formats = {path: check_output(path, inputs) for path in settings.output}
+    notes = (
+        settings.notes
+        and as_utf8(read_bytes(settings.notes), settings.notes, settings.encoding).decode()
+    )
+
+    predictions = load_sources(sources, settings) if sources else load_engine(runs, settings)
+    report = Report(build_review(predictions, settings, rules, notes), settings, inputs)
+    # The PDF comes last: it alone needs a library that the machine may lack.
+    for path in sorted(formats, key=lambda path: formats[path] == "pdf"):
+        report.save(path)
+    return report
+
+
+class Report:
+    """A finished review. It displays in a notebook, gives pandas frames and saves every format."""
+
+    def __init__(self, review: Review, options: Options, inputs: Sequence[Path]) -> None:
+        self._review = review
+        self._static, self._report_url = options.static, options.report_url
+        self._inputs = [path.absolute() for path in inputs]
+
+    @property
+    def verdict(self) -> str:
+        """The report's headline."""
+        return text.plain(self._review.verdict.headline)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the gate passed; true if there is none."""
+        return self._review.gate is None or self._review.gate.passed
+
+    @property
+    def leaderboard(self) -> "pd.DataFrame":
+        """A row for each model, best first. Rates are fractions, and what is undefined is NaN."""
+        from classwise.render.frames import leaderboard_frame
+
+        return leaderboard_frame(self._review.evaluation)
+
+    @property
+    def per_class(self) -> "pd.DataFrame":
+        """A row for each model and class: support, recall, precision, F1 and false alarms."""
+        from classwise.render.frames import per_class_frame
+
+        return per_class_frame(self._review.evaluation)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as the JSON has it."""
+        return review_data(self._review)
+
+    def to_json(self) -> str:
+        """Strict JSON, with null for what is undefined."""
+        return to_json(self.to_dict())
+
+    def to_markdown(self) -> str:
+        """A pull-request comment, shortened to fit one."""
+        from classwise.render.markdown import to_markdown
+
+        return to_markdown(self._review, self._report_url)
+
+    def to_html(self, *, static: bool | None = None) -> str:
+        """One page that makes no request; `static` leaves out the JavaScript."""
+        from classwise.render.page import to_html
+
+        return to_html(self._review, static=self._static if static is None else static)
+
+    def to_pdf(self) -> bytes:
+        """The same page in print. It needs the Pango library."""
+        from classwise.render.pdf import to_pdf
+
+        return to_pdf(self._review)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write a .html, .pdf, .md or .json file, whole or not at all, and return its path."""
+        target = Path(path)
+        format = check_output(target, self._inputs)
+        log.info("Writing %s", target)
+        content = getattr(self, f"to_{format}")()
+        write_whole(target, content if isinstance(content, bytes) else content.encode())
+        return target
+
+    def __repr__(self) -> str:
+        return f"<classwise.Report: {self.verdict}>"
+
+    def __rich__(self) -> Any:
+        from classwise.render.terminal import review_view
+
+        return review_view(self._review)
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that its style and its ids stay out of the notebook's page."""
+        return (
+            f'<iframe sandbox title="Model review" srcdoc="{html.escape(self.to_html(static=True))}" '
+            'style="width:100%;height:720px;border:0;resize:vertical"></iframe>'
+        )

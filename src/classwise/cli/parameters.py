@@ -1,0 +1,39 @@
+"""The fields of `Options` as Typer's parameters."""
+
+from dataclasses import Field, fields
+from inspect import Parameter
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import typer
+
+from classwise.options import Options, flag
+
+
+def option_parameters() -> list[Parameter]:
+    """Each defaults to None, so that what was not given leaves the configuration alone."""
+    return [
+        Parameter(field.name, Parameter.KEYWORD_ONLY, default=None, annotation=_annotation(field))
+        for field in fields(Options)
+    ]
+
+
+def _annotation(field: Field[Any]) -> Any:
+    about = field.metadata
+    option = typer.Option(
+        *(about["flags"] or [flag(field.name)]),
+        metavar=about["metavar"],
+        # Typer reads help as Rich markup, in which a bracket opens a tag.
+        help=about["help"].replace("[", r"\["),
+        rich_help_panel=about["group"],
+        show_default=str(field.default) if field.default else False,
+    )
+    return Annotated[_command_line_type(field.type) | None, option]
+
+
+def _command_line_type(annotation: Any) -> Any:
+    if get_origin(annotation) is tuple:
+        return list[str]
+    if get_origin(annotation) is Literal:
+        return annotation
+    kind = next(iter(get_args(annotation)), annotation)
+    return kind if kind in (bool, float) else str

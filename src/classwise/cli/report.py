@@ -1,0 +1,90 @@
+"""`classwise report`: a thin layer over `compare()`."""
+
+import inspect
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import typer
+
+import classwise
+from classwise.cli.config import read_config
+from classwise.cli.failures import GATE_FAILED
+from classwise.cli.parameters import option_parameters
+from classwise.cli.progress import showing_progress
+from classwise.errors import InputError
+from classwise.options import FILES, OUTPUT, Options, suggestion
+from classwise.text import printable, quoted
+
+Format = Literal["terminal", "markdown", "json"]
+
+EXAMPLES = """Examples:
+
+classwise report main.csv candidate.csv -o report.html -o report.pdf
+
+classwise report submissions/ --truth solution.csv
+
+classwise report main=old.csv new.csv --fail-on-regression -o comment.md
+
+Exit codes: 0 done, 1 the gate failed, 2 anything else."""
+
+
+def report(
+    runs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="RUN...",
+            help="A file, folder or pipe of predictions: PATH or NAME=PATH.",
+            show_default=False,
+        ),
+    ],
+    format: Annotated[
+        Format | None,
+        typer.Option(
+            help="What goes to standard output.", rich_help_panel=OUTPUT, show_default="terminal"
+        ),
+    ] = None,
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help=r"These options in TOML. By default \[tool.classwise] in ./pyproject.toml.",
+            rich_help_panel=FILES,
+        ),
+    ] = None,
+    **flags: Any,
+) -> None:
+    """Compare models' predictions, and write the review."""
+    given = {
+        name: value
+        for name, value in (flags | {"format": format}).items()
+        if value not in (None, [])
+    }
+    options = read_config(config) | given
+    shown = options.pop("format", "terminal")
+    if shown not in get_args(Format):
+        raise InputError(
+            f"--format cannot be {quoted(shown)}", suggestion(str(shown), get_args(Format))
+        )
+
+    with showing_progress():
+        result = classwise.compare(runs, **options)
+    if shown == "terminal":
+        from rich.console import Console
+
+        Console(highlight=False).print(result, "")
+    else:
+        typer.echo(result.to_json() if shown == "json" else result.to_markdown(), nl=False)
+
+    written = dict.fromkeys(Options.of(options).output)
+    for path in written:
+        typer.echo(f"Wrote {printable(str(path))}", err=shown != "terminal")
+    if not written and shown == "terminal":
+        typer.echo("For the full report, add -o report.html or -o report.pdf.")
+    if not result.passed:
+        raise typer.Exit(GATE_FAILED)
+
+
+_runs, _format, _config, _ = inspect.signature(report).parameters.values()
+_format, _config = (own.replace(kind=own.KEYWORD_ONLY) for own in (_format, _config))
+_output, *_others = option_parameters()
+report.__signature__ = inspect.Signature([_runs, _output, _format, *_others, _config])  # type: ignore[attr-defined]

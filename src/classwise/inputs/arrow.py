@@ -1,0 +1,33 @@
+"""Between Arrow and NumPy.
+
+pyarrow's own `array` and `to_numpy` import pandas, which takes as long as a whole small report.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+def to_numpy(data: pa.Array | pa.ChunkedArray, dtype: Any = None) -> NDArray[Any]:
+    """Numbers or booleans, which must hold no null."""
+    if data.type == pa.bool_():
+        return to_numpy(data.cast(pa.uint8())).view(bool)
+    chunks = data.chunks if isinstance(data, pa.ChunkedArray) else [data]
+    parts = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
+    return np.concatenate(parts or [np.empty(0, np.int8)], dtype=dtype)
+
+
+def from_numpy(numbers: NDArray[Any]) -> pa.Array:
+    numbers = np.ascontiguousarray(numbers, numbers.dtype.newbyteorder("="))
+    buffers = [None, pa.py_buffer(numbers)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def strings(texts: list[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(
+        len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
+    )

@@ -1,0 +1,126 @@
+"""Parquet, Feather, NumPy and workbooks."""
+
+import csv
+import io
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from classwise.errors import InputError
+from classwise.inputs import names
+from classwise.inputs.arrow import from_numpy
+from classwise.inputs.column import from_python, spell
+from classwise.inputs.formats import delimited
+from classwise.inputs.formats.header import TOP_ROWS
+from classwise.inputs.table import Table
+from classwise.options import Options, suggestion
+from classwise.text import listed, quoted
+
+
+def read_parquet(data: bytes, origin: str, options: Options) -> Table:
+    import pyarrow.parquet
+
+    schema = pyarrow.parquet.ParquetFile(pa.BufferReader(data)).schema_arrow
+    stored = _index_first(schema)
+    # Labels are stored as a dictionary already; ids would only be slower as one.
+    labels = frozenset().union(*names.TRUTH, *names.PREDICTION)
+    as_dictionary = [
+        name
+        for name in stored
+        if names.simplify(name) in labels and not pa.types.is_nested(schema.field(name).type)
+    ]
+
+    def read(wanted: list[int]) -> list[pa.ChunkedArray]:
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=as_dictionary)
+        table = file.read([stored[index] for index in wanted])
+        return [table[stored[index]] for index in wanted]
+
+    return Table(origin, stored, read)
+
+
+def read_feather(data: bytes, origin: str, options: Options) -> Table:
+    schema = pa.ipc.open_file(data).schema
+    stored = _index_first(schema)
+
+    def read(wanted: list[int]) -> list[pa.ChunkedArray]:
+        fields = [schema.names.index(stored[index]) for index in wanted]
+        file = pa.ipc.open_file(data, options=pa.ipc.IpcReadOptions(included_fields=fields))
+        table = file.read_all()
+        table.validate(full=True)  # the format has no checksum
+        return [table[stored[index]] for index in wanted]
+
+    return Table(origin, stored, read)
+
+
+def read_array(data: bytes, origin: str, options: Options) -> Table:
+    if b"'descr': '|O'" in data[:100]:
+        raise InputError(
+            f"{origin} holds pickled Python objects, which are never loaded",
+            "save it as numbers or text: np.save(path, labels.astype(str))",
+        )
+    return array_table(np.load(io.BytesIO(data), allow_pickle=False), origin)
+
+
+def array_table(array: NDArray[Any], origin: str) -> Table:
+    if array.dtype.names:
+        return Table.of(origin, array.dtype.names, [_arrow(array[n]) for n in array.dtype.names])
+    if array.ndim not in (1, 2) or not array.size:
+        raise InputError(
+            f"{origin} has the shape {array.shape}",
+            "give one label a row, or one score for each class; token-level data is not supported",
+        )
+    columns = np.ascontiguousarray(array.reshape(len(array), -1).T)
+    table = Table.of(origin, [""] * len(columns), [_arrow(column) for column in columns])
+    return replace(table, is_array=array.dtype.kind in "iufb")
+
+
+def read_workbook(data: bytes, origin: str, options: Options) -> Table:
+    """The sheet as CSV, so that titles, blank rows and headers are found by the same code."""
+    from python_calamine import CalamineWorkbook
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    if options.sheet and options.sheet not in book.sheet_names:
+        raise InputError(
+            f"{origin} has no sheet {quoted(options.sheet)}",
+            suggestion(options.sheet, book.sheet_names),
+        )
+    titles = [options.sheet] if options.sheet else book.sheet_names
+    sheets = {
+        title: rows for title in titles if (rows := book.get_sheet_by_name(title).to_python())
+    }
+    if not sheets:
+        raise InputError(f"{origin} has no rows")
+    chosen = [title for title, rows in sheets.items() if _names_a_column(rows)] or list(sheets)
+    if len(chosen) > 1:
+        raise InputError(
+            f"{origin} has several sheets that may hold predictions: {listed(chosen, quoted, 6)}",
+            "choose one with --sheet",
+        )
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [cell if cell.__class__ is str else spell(cell) for cell in row]
+        for row in sheets[chosen[0]]
+    )
+    table = delimited.read(text.getvalue().encode(), origin, options, separator=",")
+    return replace(table, decimal_comma=False)
+
+
+def _names_a_column(rows: list[list[Any]]) -> bool:
+    roles = frozenset().union(*names.TRUTH, *names.PREDICTION)
+    return any(names.simplify(str(cell)) in roles for row in rows[:TOP_ROWS] for cell in row)
+
+
+def _index_first(schema: pa.Schema) -> list[str]:
+    """pandas stores its index last, though it shows it first."""
+    index = json.loads((schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
+    return sorted(schema.names, key=lambda name: name not in index)
+
+
+def _arrow(column: NDArray[Any]) -> pa.Array:
+    if column.dtype.kind == "f" and column.dtype.itemsize not in (4, 8):
+        column = column.astype(np.float64)
+    return from_numpy(column) if column.dtype.kind in "iuf" else from_python(column)

@@ -1,0 +1,64 @@
+"""Damage in delimited text that a parser lets pass, or reports without a line number."""
+
+import re
+from typing import Any
+
+import pyarrow as pa
+
+from classwise.errors import InputError
+from classwise.inputs.column import Column
+from classwise.inputs.spelling import is_number
+from classwise.text import counted, quoted
+
+
+def ragged_row(data: bytes, start: int, row: Any, origin: str) -> InputError:
+    """From pyarrow's `InvalidRow`, whose threads do not know line numbers."""
+    line = re.compile(rb"(?<![^\r\n])" + re.escape(row.text.encode()) + rb"(?![^\r\n])")
+    found = line.search(data, start)
+    where = f"line {_line_at(data, found.start()):,}" if found else "a row"
+    too_many = row.actual_columns > row.expected_columns
+    return InputError(
+        f"{origin}: {where} has {counted(row.actual_columns, 'cell')}, not {row.expected_columns}",
+        "put quotes around a cell that holds the separator"
+        if too_many
+        else "was the file cut short, or is that line a footer?",
+    )
+
+
+def check_quotes(data: bytes, start: int, separator: str, origin: str) -> None:
+    """A quote that opens a cell and never closes it would swallow the rows below in silence."""
+    end = re.escape(separator.encode()) + rb"\r\n"
+    sound = re.compile(
+        rb'(?:[^"]++'
+        rb'|(?<=[^%(end)s])"'  # inside a cell, as in 5" nail
+        rb'|"(?:[^"]++|"")*+"(?![^%(end)s])'  # a whole cell, over any number of lines
+        rb'|"(?:[^"\r\n]++|"")*+"[^%(end)s]*+'  # the start of a cell, within one line
+        rb")*+" % {b"end": end}
+    ).match(data, start)
+    if sound and sound.end() < len(data):
+        raise InputError(
+            f"{origin}: line {_line_at(data, sound.end()):,} opens a quote that its cell never closes",
+            'was the file cut short? A quote within a cell is written twice: "say ""hi"""',
+        )
+
+
+def check_last_cell(columns: list[Column], origin: str) -> None:
+    """Without a final line break, a label that is only the start of another was cut off."""
+    labelled = [column for column in columns if pa.types.is_dictionary(column.data.type)]
+    if len(labelled) < 2 or labelled[-1] is not columns[-1]:
+        return
+    *others, last = (column.labels for column in labelled)
+    cell = last.values[last.codes[-1]]
+    if not cell or is_number(cell.rstrip(".")) or (last.codes == last.codes[-1]).sum() > 1:
+        return
+    known = {value for labels in others for value in labels.values}
+    longer = [value for value in last.values if value.startswith(cell) and value in known]
+    if longer and cell not in known:
+        raise InputError(
+            f"{origin} seems cut short: it ends in {quoted(cell)}, the start of {quoted(longer[0])}",
+            "if the file is whole, end it with a line break",
+        )
+
+
+def _line_at(data: bytes, offset: int) -> int:
+    return (data.count(b"\n", 0, offset) or data.count(b"\r", 0, offset)) + 1

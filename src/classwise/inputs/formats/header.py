@@ -1,0 +1,140 @@
+"""Which separator delimited text uses, and which of its top rows is the header."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from classwise.inputs import names
+from classwise.inputs.spelling import are_numbers, is_missing, is_number
+from classwise.options import Options
+
+Row = list[str]
+
+TOP_ROWS = 50
+SEPARATORS = "\t;|,"
+PANDAS_INDEX = "Unnamed: 0"
+LONE_ZERO, UNKNOWN_WORD = "lone zero", "unknown word"
+NEVER_LABELS = frozenset(
+    {"y_true", "y_pred", "y_test", "pred", "prediction", "predictions", "label"}
+)
+OPPOSITES = {
+    "true": "false",
+    "True": "False",
+    "TRUE": "FALSE",
+    "y": "n",
+    "Y": "N",
+    "n": "y",
+    "N": "Y",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Row
+    rows_above_data: int
+    doubt: str | None = None
+
+
+def known_names(row: Row, options: Options) -> list[int]:
+    """The cells that name a column we know, or one that an option names."""
+    named = (
+        *(options.truth_column, options.model_column, options.weight_column),
+        *(options.count_column, options.group_column),
+        *(*options.prediction_column, *options.id_column, *options.slice),
+    )
+    flagged = {names.simplify(name) for name in named if name and not name.isdecimal()}
+    return [
+        index
+        for index, cell in enumerate(row)
+        if len(cell) < 200 and (names.is_known(cell) or names.simplify(cell) in flagged)
+    ]
+
+
+def find_separator(split: Callable[[str], list[Row]], options: Options) -> str | None:
+    """The one that reveals a header, or else splits most rows evenly; None for one column."""
+
+    def merit(separator: str) -> tuple[bool, int]:
+        rows = split(separator)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        even = max(widths.values(), default=0)
+        has_header = even > 0 and any(len(known_names(row, options)) > 1 for row in rows)
+        return has_header, even if has_header or 2 * even > len(rows) else 0
+
+    merits = {separator: merit(separator) for separator in SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    if merits[best][1]:
+        return best
+    spaced = split(" ")  # numpy.savetxt
+    return " " if all(len(row) > 1 and are_numbers(row) for row in spaced) else None
+
+
+def find_header(
+    rows: Sequence[Row], recurs: Callable[[str], bool], is_csv: bool, options: Options
+) -> Header:
+    """`rows` has no blank ones; `recurs` tells whether a line comes back anywhere in the file."""
+    width = Counter(map(len, rows[:TOP_ROWS])).most_common(1)[0][0]
+    unnamed = [""] * len(rows[0])
+    if options.header is False:
+        return Header(unnamed, 0)
+    if not options.matrix and (found := _by_known_names(rows, recurs, options)) is not None:
+        return Header(rows[found], found + 1)
+
+    first = next((i for i, row in enumerate(rows[:TOP_ROWS]) if _is_full(row, width)), 0)
+    row, below = rows[first], rows[first + 1 :]
+    if _is_pandas_default(row, below) and not options.matrix:
+        return Header(["" if cell else PANDAS_INDEX for cell in row], first + 1)
+    if options.header or options.matrix or _is_word_above_numbers(row, below):
+        return Header(row, first + 1)
+    return Header(unnamed, 0, LONE_ZERO if is_csv and rows[0] == ["0"] else UNKNOWN_WORD)
+
+
+def _by_known_names(
+    rows: Sequence[Row], recurs: Callable[[str], bool], options: Options
+) -> int | None:
+    """The top row with the most known names. Rows above it must be titles, with fewer cells."""
+    candidates, fullest = {}, 0
+    for index, row in enumerate(rows[:TOP_ROWS]):
+        filled = sum(map(bool, row))
+        known = {
+            row[column]
+            for column in known_names(row, options)
+            if not _is_label(row, column, rows, recurs)
+        }
+        is_plain_header = len({names.simplify(name) for name in known} & names.KNOWN) > 1
+        if known and 2 * filled >= len(row) and (filled > fullest or is_plain_header):
+            candidates[index] = (len(known), sum(map(bool, row[1:])))
+        fullest = max(fullest, filled)
+    return max(candidates, key=candidates.__getitem__, default=None)
+
+
+def _is_label(row: Row, column: int, rows: Sequence[Row], recurs: Callable[[str], bool]) -> bool:
+    """A word such as True is a label if it, or its opposite, is a value in its column."""
+    cell = row[column]
+    if cell in NEVER_LABELS:
+        return False
+    words = {cell, OPPOSITES.get(cell, cell)}
+    if len(row) == 1:
+        return any(map(recurs, words))
+    return any(len(other) == len(row) and other[column] in words and other != row for other in rows)
+
+
+def _is_full(row: Row, width: int) -> bool:
+    """Whether a row is no title, which has text in its first cell alone."""
+    return len(row) == width and (width == 1 or any(row[1:]))
+
+
+def _is_pandas_default(row: Row, below: Sequence[Row]) -> bool:
+    """ ",0" above an index, or "0,1,2" above fractions."""
+    numbered = row[1:] if not row[0] else row
+    if len(row) < 2 or numbered != [str(number) for number in range(len(numbered))]:
+        return False
+    return not row[0] or all("." in other[0] or "e" in other[0] for other in below[:TOP_ROWS])
+
+
+def _is_word_above_numbers(row: Row, below: Sequence[Row]) -> bool:
+    return any(
+        cell
+        and not (is_number(cell.replace(",", ".")) or is_missing(cell))
+        and are_numbers([other[i].replace(",", ".") for other in below if len(other) == len(row)])
+        for i, cell in enumerate(row)
+    )

@@ -1,0 +1,51 @@
+"""`--label-names`: the names of numbered classes."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from classwise.errors import InputError
+from classwise.inputs import spelling
+from classwise.inputs.column import clean
+from classwise.inputs.formats import as_utf8, read_bytes
+from classwise.inputs.sources import is_path
+from classwise.options import Options
+from classwise.text import listed, quoted
+
+
+def read_label_names(options: Options) -> dict[str, str]:
+    """Each number's name, from a list, a mapping, or a file that holds either."""
+    names = options.label_names
+    if is_path(names):
+        names = _parse_names(Path(names), options)
+    if names is None:
+        return {}
+    if isinstance(names, Mapping):
+        names = names.get("id2label", names)  # a Hugging Face config.json
+        if all(isinstance(value, int) for value in names.values()) and not _are_whole(names):
+            names = {number: name for name, number in names.items()}
+        if not _are_whole(names):
+            raise InputError(
+                f"--label-names must go from numbers to names, but has {listed(list(names), quoted)}"
+            )
+    numbered = names.items() if isinstance(names, Mapping) else enumerate(names)
+    result = {spelling.key(str(number)): clean(str(name)) for number, name in numbered}
+    if not result or not all(result.values()):
+        raise InputError("--label-names has an empty name", "give one name a line, the first for 0")
+    return result
+
+
+def _parse_names(path: Path, options: Options) -> Any:
+    text = as_utf8(read_bytes(path), path, options.encoding).decode()
+    if path.suffix.lower() != ".json" and not text.lstrip().startswith(("{", '["')):
+        return text.rstrip().splitlines()
+    try:
+        names = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from error
+    return names if isinstance(names, dict | list) else []
+
+
+def _are_whole(numbers: Iterable[object]) -> bool:
+    return all(str(number).removeprefix("-").isdecimal() for number in numbers)

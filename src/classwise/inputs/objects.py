@@ -1,0 +1,87 @@
+"""Stage 1 for Python's own tables: frames, series, arrays and lists."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from classwise.errors import InputError
+from classwise.inputs.column import from_python
+from classwise.inputs.formats.binary import array_table
+from classwise.inputs.formats.records import list_table, value_table
+from classwise.inputs.table import Table, chunked
+
+ENGINES = {"polars": "Polars", "pyspark": "Spark", "dask": "Dask", "duckdb": "DuckDB"}
+
+
+def engine_name(data: object) -> str | None:
+    """The engine whose frame this is, if any."""
+    engine = ENGINES.get(type(data).__module__.partition(".")[0].lstrip("_"))
+    return engine if engine and hasattr(data, "columns") else None
+
+
+def is_pandas(data: object, kind: str) -> bool:
+    """Without importing pandas: whoever has one of its objects has done that already."""
+    return "pandas" in sys.modules and isinstance(data, getattr(sys.modules["pandas"], kind))
+
+
+def object_table(data: Any, origin: str, *, with_index: bool = False) -> Table:
+    if is_pandas(data, "Series"):
+        return replace(Table.of(origin, [""], [from_python(data)]), index=data.index)
+    if is_pandas(data, "DataFrame"):
+        return _frame_table(data, origin, with_index)
+    if isinstance(data, pa.Array | pa.ChunkedArray):
+        return Table.of(origin, [""], [data])
+    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
+        table = pa.table(data)
+        return Table.of(origin, table.column_names, table.columns)
+    if hasattr(data, "__array__"):
+        return array_table(np.asarray(data), origin)
+    if isinstance(data, Mapping):
+        return value_table({str(key): _plain(item) for key, item in data.items()}, origin)
+    if not isinstance(data, Iterable) or hasattr(data, "columns") or isinstance(data, set | bytes):
+        raise InputError(
+            f"{origin} is a {type(data).__name__}, which classwise cannot read as one run",
+            "give a path, a pandas frame, an array or a list; an engine's frame goes in alone",
+        )
+    items = list(data)
+    if items and hasattr(items[0], "__array__") and np.ndim(items[0]):
+        items = [np.asarray(item).tolist() for item in items]
+    return list_table(items, origin)
+
+
+def check_same_order(indexes: Mapping[str, Any]) -> None:
+    """Rows are paired by position, so indexes that say otherwise mean that someone sorted."""
+    known = [(origin, index) for origin, index in indexes.items() if index is not None]
+    for origin, index in known[1:]:
+        first_origin, first = known[0]
+        if len(index) == len(first) and not index.equals(first) and index.isin(first).all():
+            raise InputError(
+                f"{origin} and {first_origin} have the same index values in another order",
+                "align them with .reindex(), or pass .to_numpy() if the positions are right",
+            )
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _frame_table(frame: Any, origin: str, with_index: bool) -> Table:
+    index = frame.index
+    levels = [i for i, name in enumerate(index.names) if name is not None or with_index]
+    levels = [i for i in levels if index.names[i] not in frame.columns]
+    numbered = list(frame.columns) == list(range(frame.shape[1])) and not with_index
+    names = [str(index.names[level] or "") for level in levels]
+    names += ["" if numbered else str(name) for name in frame.columns]
+
+    def column(position: int) -> Any:
+        if position < len(levels):
+            return index.get_level_values(levels[position])
+        return frame.iloc[:, position - len(levels)]
+
+    return Table(
+        origin, names, lambda wanted: [chunked(from_python(column(i))) for i in wanted], index=index
+    )

@@ -1,0 +1,101 @@
+"""Counting rows: the only passes over them that rates and intervals need."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Codes = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+
+
+def sums(codes: Codes, values: NDArray[Any] | None, size: int) -> Floats:
+    """The sum of the values (or the number of entries) that have each code."""
+    return np.bincount(codes, values, size).astype(np.float64, copy=False)
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """Division as IEEE 754 has it, so 0 ÷ 0 is NaN, and without a warning."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.divide(numerator, denominator), np.float64)
+
+
+def narrow(codes: ArrayLike, size: int) -> Codes:
+    """Codes from −1 to `size` in the smallest type that holds them."""
+    return np.asarray(codes, np.min_scalar_type(-size - 1))
+
+
+def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, list[Codes]]:
+    """Number the combinations of codes that occur, in sorted order.
+
+    Returns each row's number, and for each column its code in each combination.
+    """
+    space = math.prod(sizes)
+    key = columns[0].astype(np.min_scalar_type(-space - 1))
+    for column, size in zip(columns[1:], sizes[1:], strict=True):
+        key *= size
+        key += column
+    if space <= 8 * len(key):  # marking is then cheaper than sorting
+        seen = np.zeros(space, bool)
+        seen[key] = True
+        found = np.flatnonzero(seen)
+        numbers = np.empty(space, np.intp)
+        numbers[found] = np.arange(len(found))
+        numbered = numbers[key]
+    else:
+        found, numbered = np.unique(key, return_inverse=True)
+    return numbered, list(np.unravel_index(found, sizes))
+
+
+@dataclass(frozen=True)
+class Mass:
+    """What each entry of a table stands for: its number of rows, their Σw and their Σw².
+
+    Without weights the three are one array.
+    """
+
+    count: Floats
+    weight: Floats
+    square: Floats
+    single: bool = False  # every entry is one row, which is quicker to count
+
+    @classmethod
+    def of(cls, size: int, count: Floats | None = None, weight: Floats | None = None) -> Self:
+        """Entries of `count` rows, each row weighing `weight`; both default to 1."""
+        rows = np.broadcast_to(1.0, size) if count is None else count
+        if weight is None:
+            return cls(rows, rows, rows, count is None)
+        return cls(rows, rows * weight, rows * weight**2, count is None)
+
+    @property
+    def weighted(self) -> bool:
+        return self.weight is not self.count
+
+    def total(self, codes: Codes, size: int) -> "Mass":
+        count = sums(codes, None if self.single else self.count, size)
+        if not self.weighted:
+            return Mass(count, count, count)
+        return Mass(count, sums(codes, self.weight, size), sums(codes, self.square, size))
+
+    def take(self, rows: Codes) -> "Mass":
+        count = np.broadcast_to(1.0, len(rows)) if self.single else self.count[rows]
+        if not self.weighted:
+            return Mass(count, count, count, self.single)
+        return Mass(count, self.weight[rows], self.square[rows], self.single)
+
+    def times(self, share: Floats | float) -> "Mass":
+        """That share of each entry's rows."""
+        count = self.count * share
+        if not self.weighted:
+            return Mass(count, count, count)
+        return Mass(count, self.weight * share, self.square * share)
+
+    def shared_between(self, copies: int) -> "Mass":
+        """The entries `copies` times over, with sums that stay what they were."""
+        if copies == 1:
+            return self
+        return self.take(np.tile(np.arange(len(self.count)), copies)).times(1 / copies)

@@ -1,0 +1,33 @@
+"""A number with its interval."""
+
+import math
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from classwise.metrics.counts import Floats
+
+Number = TypeVar("Number", float, Floats)
+
+
+@dataclass(frozen=True)
+class Estimate(Generic[Number]):
+    """One number, or a column of them. Whatever is undefined or unknown is NaN."""
+
+    value: Number
+    low: Number
+    high: Number
+
+    def at(self: "Estimate[Floats]", index: int) -> "Estimate[float]":
+        return Estimate(float(self.value[index]), float(self.low[index]), float(self.high[index]))
+
+
+def point(value: float) -> Estimate[float]:
+    """A number that has no interval."""
+    return Estimate(float(value), math.nan, math.nan)
+
+
+def points(values: Floats) -> Estimate[Floats]:
+    unknown = np.broadcast_to(np.nan, values.shape)
+    return Estimate(values, unknown, unknown)

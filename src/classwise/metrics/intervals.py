@@ -1,0 +1,130 @@
+"""The stratified score interval, behind every interval and test in a review.
+
+Each row scores +1, 0 or −1, and a question asks for a weighted mean of its strata's mean scores.
+With one stratum this is Wilson's interval, Tango's interval and McNemar's test.
+docs/statistics.md gives the formulas.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from classwise.metrics.counts import Codes, Floats, sums
+from classwise.metrics.estimate import Estimate
+
+LOG_MULTIPLIER_RANGE = (-30.0, 34.0)
+BISECTIONS = 40
+
+
+@dataclass(frozen=True)
+class Strata:
+    """The strata of many questions, end to end, so that NumPy answers all at once."""
+
+    question: Codes
+    questions: int
+    share: Floats  # of its question's estimate
+    size: Floats  # the effective number of rows
+    up: Floats  # the share of its rows that score +1
+    down: Floats  # and −1
+
+    def total(self, values: Floats) -> Floats:
+        return sums(self.question, values, self.questions)
+
+    def mean(self) -> Floats:
+        """Each question's estimate; NaN where it has no rows."""
+        mean = self.total(self.share * (self.up - self.down))
+        return np.where(self.total(self.share) > 0, mean, np.nan)
+
+    def mirrored(self) -> "Strata":
+        return replace(self, up=self.down, down=self.up)
+
+
+def normal_quantile(alpha: float) -> float:
+    return -NormalDist().inv_cdf(alpha / 2)
+
+
+def score_interval(strata: Strata, alpha: float) -> Estimate[Floats]:
+    """Each question's mean score, from −1 to 1, with its interval at level 1 − α."""
+    mean, z = strata.mean(), normal_quantile(alpha)
+    if strata.share.min(initial=1) == 1 and np.allclose(strata.up + strata.down, 1, 0, 1e-12):
+        return _wilson(mean, strata.total(strata.size), z)
+    pooled = _pool_single_rows(strata)
+    below, above = (
+        z**2 / _multiplier(side, lambda multiplier, fall: multiplier * fall > z**2)
+        for side in (pooled, pooled.mirrored())
+    )
+    return Estimate(mean, np.maximum(mean - below, -1), np.minimum(mean + above, 1))
+
+
+def p_value(strata: Strata) -> float:
+    """The two-sided p of one question's mean score being 0."""
+    mean = float(strata.mean()[0])
+    if round(mean, 14) == 0:
+        return 1.0
+    pooled = _pool_single_rows(strata if mean > 0 else strata.mirrored())
+    multiplier = _multiplier(pooled, lambda _, fall: fall > abs(mean))[0]
+    return math.erfc(math.sqrt(multiplier * abs(mean) / 2))
+
+
+def square_and_add(value: Floats, below: list[Floats], above: list[Floats]) -> Estimate[Floats]:
+    """Newcombe's interval from independent margins on each side of a value."""
+    return Estimate(value, value - np.hypot(*below), value + np.hypot(*above))
+
+
+def _wilson(mean: Floats, size: Floats, z: float) -> Estimate[Floats]:
+    """The closed form, for one stratum in which no row scores 0."""
+    margin = z * np.sqrt(size * np.maximum(1 - mean**2, 0) + z**2)
+    low, high = ((size * mean + sign * margin) / (size + z**2) for sign in (-1, 1))
+    return Estimate(mean, np.maximum(low, -1), np.minimum(high, 1))
+
+
+def _pool_single_rows(strata: Strata) -> Strata:
+    """Merge each question's strata of under two rows, which alone show no spread."""
+    count = len(strata.size)
+    pool = np.where(strata.size < 2, count + strata.question, np.arange(count))
+    _, first, pool = np.unique(pool, return_index=True, return_inverse=True)
+    share, variance, up, down = (
+        sums(pool, strata.share * values, len(first))
+        for values in (1, strata.share / strata.size, strata.up, strata.down)
+    )
+    return Strata(
+        strata.question[first],
+        strata.questions,
+        share,
+        share**2 / variance,
+        up / share,
+        down / share,
+    )
+
+
+def _multiplier(strata: Strata, is_past: Callable[[Floats, Floats], np.ndarray]) -> Floats:
+    """For each question, the Lagrange multiplier t at which `is_past(t, G(t))` turns true.
+
+    G(t) is how far the constrained maximum-likelihood estimate lies below the observed one.
+    """
+    variance = strata.share**2 / strata.size
+    leverage = variance / strata.total(variance)[strata.question]
+    scale = strata.share / np.maximum(strata.size - 1 + leverage, 1)
+    net, level = strata.up - strata.down, np.maximum(1 - strata.up - strata.down, 0)
+
+    start, end = LOG_MULTIPLIER_RANGE
+    logarithm, step = np.full(strata.questions, (start + end) / 2), (end - start) / 4
+    for _ in range(BISECTIONS):
+        multiplier = np.exp(logarithm)
+        pull = multiplier[strata.question] * scale
+        root = _largest_root(pull * (pull - net), level * pull * pull)
+        fall = 2 * strata.up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
+        logarithm += np.where(is_past(multiplier, strata.total(strata.share * fall)), -step, step)
+        step /= 2
+    return np.exp(logarithm)
+
+
+def _largest_root(linear: Floats, constant: Floats) -> Floats:
+    """The largest root of μ³ − μ² − linear·μ + constant, by Viète's formula."""
+    radius = np.sqrt(1 + 3 * linear)
+    cosine = np.clip((2 + 9 * linear - 27 * constant) / (2 * radius * radius * radius), -1, 1)
+    root: Floats = (1 + 2 * radius * np.cos(np.arccos(cosine) / 3)) / 3
+    return root

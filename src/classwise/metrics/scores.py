@@ -1,0 +1,143 @@
+"""What a model's scores say, whatever the threshold: ranking, calibration and curves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
+
+CURVE_POINTS = 60  # along each of three measures of progress, so at most three times as many
+RELIABILITY_BINS = 10
+TOP_K = (3, 5)
+ROUNDING_SLACK = 0.02  # probabilities saved with two decimals do not sum to exactly 1
+
+
+def are_probabilities(scores: Floats) -> bool:
+    """Whether a (rows × classes) array, or one class's column, can be read as probabilities."""
+    scores = scores[~np.isnan(scores).any(axis=1)] if np.isnan(scores).any() else scores
+    if scores.min(initial=0) < 0 or scores.max(initial=0) > 1 + 1e-6:
+        return False
+    return scores.shape[1] == 1 or bool((abs(scores.sum(axis=1) - 1) <= ROUNDING_SLACK).all())
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The rates when the rows that score at least each cut are flagged, highest cut first."""
+
+    cut: Floats
+    recall: Floats
+    false_positive_rate: Floats
+    precision: Floats
+
+    @classmethod
+    def of(cls, positive: Flags, score: Floats, weight: Floats) -> "Curve":
+        """From one sort of the rows, which must all have weight."""
+        order = np.argsort(score)[::-1]
+        score, positive, weight = score[order], positive[order], weight[order]
+        last = np.append(np.flatnonzero(score[1:] != score[:-1]), len(score) - 1)
+        hits, alarms = (np.cumsum(weight * rows)[last] for rows in (positive, ~positive))
+        return cls(
+            score[last], ratio(hits, hits[-1]), ratio(alarms, alarms[-1]), hits / (hits + alarms)
+        )
+
+    @property
+    def balanced_accuracy(self) -> Floats:
+        return (self.recall + 1 - self.false_positive_rate) / 2
+
+    def steps(self) -> tuple[Floats, Floats]:
+        """Balanced accuracy against the threshold: at a cut itself, its rows are not flagged."""
+        balanced = self.balanced_accuracy
+        return np.repeat(self.cut, 2), np.column_stack(
+            [np.append(0.5, balanced[:-1]), balanced]
+        ).ravel()
+
+    def roc_auc(self) -> float:
+        height = self.recall - np.diff(self.recall, prepend=0) / 2
+        return float((np.diff(self.false_positive_rate, prepend=0) * height).sum())
+
+    def average_precision(self) -> float:
+        return float((np.diff(self.recall, prepend=0) * self.precision).sum())
+
+    def best_threshold(self) -> tuple[float, float]:
+        """A round number that `--threshold` does best with, and the balanced accuracy there."""
+        balanced = self.balanced_accuracy[:-1]
+        if balanced.max(initial=0) <= 0.5:  # no better than flagging nothing
+            return float(self.cut[0]), 0.5
+        best = int(balanced.round(12).argmax())
+        low, high = float(self.cut[best + 1]), float(self.cut[best])
+        rounded = (round((low + high) / 2, digits) for digits in range(17))
+        return next((x for x in rounded if low < x < high), low), float(balanced[best])
+
+    def thinned(self) -> "Curve":
+        """The few points that are enough to draw it."""
+        steps = np.linspace(0, 1, CURVE_POINTS)
+        descent = np.nan_to_num(ratio(self.cut[0] - self.cut, self.cut[0] - self.cut[-1]))
+        spaced = [
+            np.searchsorted(progress, steps)
+            for progress in (self.recall, self.false_positive_rate, descent)
+        ]
+        kept = np.unique(
+            np.append(spaced, self.balanced_accuracy.argmax()).clip(0, len(descent) - 1)
+        )
+        return Curve(
+            self.cut[kept], self.recall[kept], self.false_positive_rate[kept], self.precision[kept]
+        )
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """For each tenth of probability that holds rows: the mean claim, and what happened."""
+
+    predicted: Floats
+    observed: Floats
+    rows: Floats
+
+    @classmethod
+    def of(cls, positive: Flags, score: Floats, weight: Floats, count: Floats) -> "Reliability":
+        bins = np.minimum((score * RELIABILITY_BINS).astype(np.intp), RELIABILITY_BINS - 1)
+        total, claimed, happened, rows = (
+            sums(bins, values, RELIABILITY_BINS)
+            for values in (weight, weight * score, weight * positive, count)
+        )
+        used = total > 0
+        return cls(claimed[used] / total[used], happened[used] / total[used], rows[used])
+
+
+def two_class_metrics(
+    curve: Curve, positive: Flags, score: Floats, weight: Floats
+) -> dict[str, float]:
+    metrics = {"roc_auc": curve.roc_auc(), "average_precision": curve.average_precision()}
+    if are_probabilities(score[:, None]):
+        metrics["log_loss"] = _log_loss(np.where(positive, score, 1 - score), weight)
+        metrics["brier"] = float(np.average((score - positive) ** 2, weights=weight))
+    return metrics
+
+
+def many_class_metrics(true_column: Codes, scores: Floats, weight: Floats) -> dict[str, float]:
+    """The ranking metrics are means over the true classes, each against the rest."""
+    curves = (
+        Curve.of(true_column == column, np.ascontiguousarray(scores[:, column]), weight)
+        for column in np.unique(true_column)
+    )
+    auc, precision = np.mean([(c.roc_auc(), c.average_precision()) for c in curves], axis=0)
+    metrics = {"roc_auc": float(auc), "average_precision": float(precision)}
+
+    own = scores[np.arange(len(scores)), true_column]
+    if are_probabilities(scores):
+        squared_error = np.einsum("ij,ij->i", scores, scores) - 2 * own + 1
+        metrics["log_loss"] = _log_loss(own, weight)
+        metrics["brier"] = float(np.average(squared_error, weights=weight))
+
+    # As in scikit-learn, the later column wins a tie.
+    later = np.arange(scores.shape[1]) > true_column[:, None]
+    ahead = ((scores > own[:, None]) | ((scores == own[:, None]) & later)).sum(axis=1)
+    for k in TOP_K:
+        if k < scores.shape[1]:
+            metrics[f"top_{k}"] = float(np.average(ahead < k, weights=weight))
+    return metrics
+
+
+def _log_loss(probability_of_truth: Floats, weight: Floats) -> float:
+    epsilon = np.finfo(np.float64).eps
+    clipped = probability_of_truth.clip(epsilon, 1 - epsilon)
+    return float(np.average(-np.log(clipped), weights=weight))

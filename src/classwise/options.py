@@ -1,0 +1,200 @@
+"""Every option, once: `compare()`, the command line and the configuration file all use these."""
+
+import difflib
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from pathlib import Path
+from typing import Any, Literal, Self, get_args, get_origin
+
+from classwise.errors import InputError
+from classwise.text import listed, quoted
+
+OUTPUT, COMPARISON, GATE = "Output", "Comparison", "Gate"
+COLUMNS, LABELS, ROWS, FILES = "Columns (a name, or a number from 1)", "Labels", "Rows", "Files"
+
+Texts = tuple[str, ...]
+
+
+def _option(default: Any, group: str, metavar: str | None, help: str, *flags: str) -> Any:
+    about = {"group": group, "metavar": metavar, "help": help, "flags": flags}
+    return field(default=default, metadata=about)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """An option typed `Any` is a path, or in Python also the data itself."""
+
+    # fmt: off
+    output: tuple[Path, ...] = _option(
+        (), OUTPUT, "PATH", "Write a .html, .pdf, .md or .json file. Repeatable.", "--output", "-o")
+    title: str | None = _option(None, OUTPUT, "TEXT", "The report's heading.")
+    notes: Path | None = _option(None, OUTPUT, "FILE", "Your remarks, as plain text.")
+    static: bool = _option(False, OUTPUT, None, "HTML without JavaScript: small, fit for e-mail.")
+    report_url: str | None = _option(
+        None, OUTPUT, "URL", "A link from the Markdown to the full report.")
+
+    baseline: str | None = _option(
+        None, COMPARISON, "NAME", "The run that the others are compared with. By default the one "
+        "named main, master, baseline, prod or production, else the first.")
+    confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
+    slice: Texts = _option(
+        (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value. Repeatable.")
+    costs: Any = _option(
+        None, COMPARISON, "FILE", "A matrix of costs: true classes down, predicted across.")
+    prevalence: Texts = _option(
+        (), COMPARISON, "LABEL=SHARE", "A class's share in production. Repeatable.")
+    beta: float | None = _option(None, COMPARISON, "X", "Also give each class's F-beta.")
+
+    fail_on_regression: bool = _option(
+        False, GATE, None, "Exit with 1 if balanced accuracy fell by more than noise.",
+        "--fail-on-regression/--no-fail-on-regression")
+    tolerance: float = _option(0.0, GATE, "X", "A fall that never fails: 0.01 is one point.")
+    require: Texts = _option(
+        (), GATE, "RULE", "Exit with 1 unless the rule holds, as in 'recall[fraud]>=0.7'. "
+        "Repeatable.")
+
+    truth: Any = _option(
+        None, FILES, "FILE", "The true labels, where the runs lack them or disagree.")
+    matrix: bool = _option(False, FILES, None, "Each run is a confusion matrix, true classes down.")
+    repeats: bool = _option(False, FILES, None, "A folder's files are repeats of one recipe.")
+    header: bool | None = _option(
+        None, FILES, None, "Whether the first line names the columns.", "--header/--no-header")
+    encoding: str | None = _option(None, FILES, "NAME", "Of text that is not UTF-8, as in cp1252.")
+    sheet: str | None = _option(None, FILES, "NAME", "The sheet to read in each workbook.")
+
+    truth_column: str | None = _option(None, COLUMNS, "COLUMN", "The true label.")
+    prediction_column: Texts = _option(
+        (), COLUMNS, "COLUMN", "The predicted label or score. Repeat it for several models.")
+    id_column: Texts = _option((), COLUMNS, "COLUMN", "The row's id. Repeat it for a longer key.")
+    model_column: str | None = _option(None, COLUMNS, "COLUMN", "Which model a row belongs to.")
+    weight_column: str | None = _option(None, COLUMNS, "COLUMN", "The row's weight.")
+    count_column: str | None = _option(None, COLUMNS, "COLUMN", "How many rows the row stands for.")
+    group_column: str | None = _option(
+        None, COLUMNS, "COLUMN", "The patient, user or such that a row belongs to; or 'none'.")
+
+    label: Texts = _option((), LABELS, "LABEL", "Fix the classes and their order. Repeatable.")
+    ignore_label: Texts = _option(
+        (), LABELS, "LABEL", "Leave out the rows with this true label. Repeatable.")
+    label_names: Any = _option(
+        None, LABELS, "FILE", "Names for numbered classes: one a line, or JSON.")
+    match: Literal["auto", "exact", "loose"] = _option(
+        "auto", LABELS, None, "Whether 1.0 is 1 and Cat is cat; loose merges true labels too.")
+    threshold: Texts = _option(
+        (), LABELS, "[RUN=]X", "A score above X predicts the positive class. Repeatable.")
+    positive: str | None = _option(None, LABELS, "LABEL", "The class that a high score stands for.")
+
+    missing: Literal["error", "wrong", "drop"] = _option(
+        "error", ROWS, None, "What to do with ids that a run lacks.")
+    drop_duplicates: bool = _option(False, ROWS, None, "Keep the first row of a repeated id.")
+    no_id: bool = _option(False, ROWS, None, "Ignore ids, and pair rows by position.")
+    unpaired: bool = _option(False, ROWS, None, "Score each run on its own rows.")
+    # fmt: on
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """Options from keywords. A single value may stand for a list, and None for the default."""
+        types = {option.name: option.type for option in fields(cls)}
+        for name in given:
+            if name not in types:
+                raise InputError(f"there is no option {quoted(name)}", suggestion(name, types))
+        return cls(
+            **{n: _convert(n, types[n], value) for n, value in given.items() if value is not None}
+        )
+
+    def __post_init__(self) -> None:
+        _check_fraction("--confidence", self.confidence, lambda x: 0.5 <= x <= 0.999999)
+        _check_fraction("--tolerance", self.tolerance, lambda x: 0 <= x < 1)
+        if self.beta is not None and not 0 < self.beta < 1e6:
+            raise InputError(f"--beta must be a number above 0, not {self.beta:g}")
+        if self.no_id and self.id_column:
+            raise InputError("--no-id and --id-column contradict each other", "give only one")
+        if self.report_url and not self.report_url.lower().startswith(("https://", "http://")):
+            raise InputError("--report-url must start with https:// or http://")
+        for name, share in self.shares().items():
+            if not name:
+                raise InputError("--prevalence needs a class", "write it as fraud=0.002")
+            _check_fraction(f"--prevalence {name}", share, lambda x: 0 <= x <= 1)
+        if (total := sum(self.shares().values())) > 1 + 1e-9:
+            raise InputError(f"the --prevalence shares add up to {total:g}, which is more than 1")
+        self.thresholds()
+
+    def is_given(self, name: str) -> bool:
+        value, default = getattr(self, name), getattr(Options, name)
+        return value is not None if default is None else bool(value != default)
+
+    @property
+    def has_gate(self) -> bool:
+        return self.fail_on_regression or bool(self.require)
+
+    def thresholds(self) -> dict[str, float]:
+        """Each run's threshold by name; "" holds the one for all other runs."""
+        return _named_numbers("--threshold", self.threshold)
+
+    def shares(self) -> dict[str, float]:
+        return _named_numbers("--prevalence", self.prevalence)
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """A hint for a mistyped name: the nearest one, or else what there is."""
+    names = list(known)
+    close = difflib.get_close_matches(wrong, names[:2000], n=1)
+    return (
+        f"did you mean {quoted(close[0])}?" if close else f"there are {listed(names, quoted, 12)}"
+    )
+
+
+def _convert(name: str, annotation: Any, value: Any) -> Any:
+    """The value as the annotation's type, if it is of a kind that plainly means that."""
+    arguments = get_args(annotation)
+    if get_origin(annotation) is tuple:
+        if isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        is_list = isinstance(value, Iterable) and not isinstance(value, str)
+        return tuple(_convert(name, arguments[0], item) for item in (value if is_list else [value]))
+    if get_origin(annotation) is Literal:
+        if value in arguments:
+            return value
+        raise InputError(
+            f"{flag(name)} cannot be {quoted(value)}", suggestion(str(value), arguments)
+        )
+
+    kind = arguments[0] if arguments else annotation
+    fits = {
+        Any: True,
+        bool: isinstance(value, bool),
+        float: isinstance(value, Real) and not isinstance(value, bool),
+        Path: isinstance(value, str | os.PathLike),
+        str: isinstance(value, str) or not isinstance(value, Iterable),
+    }
+    if not fits[kind]:
+        wanted = {bool: "true or false", float: "a number", Path: "a path", str: "one value"}[kind]
+        raise InputError(f"{flag(name)} must be {wanted}, not {quoted(value)}")
+    return value if kind is Any else kind(value)
+
+
+def _check_fraction(name: str, value: float, is_valid: Callable[[float], bool]) -> None:
+    if not is_valid(value):
+        hint = f"give it as a fraction: {value / 100:g}" if is_valid(value / 100) else None
+        raise InputError(f"{name} cannot be {value:g}", hint)
+
+
+def _named_numbers(option: str, texts: Texts) -> dict[str, float]:
+    numbers: dict[str, float] = {}
+    for text in texts:
+        name, _, digits = (part.strip() for part in text.rpartition("="))
+        try:
+            number = float(digits)
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise InputError(f"{option} {quoted(text)} does not end in a number, such as 0.25")
+        if numbers.setdefault(name, number) != number:
+            raise InputError(f"{option} has two values{f' for {quoted(name)}' if name else ''}")
+    return numbers

@@ -1,0 +1,168 @@
+"""Axes, bars and curves, prepared once for both the static drawing and plotly."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from classwise import text
+from classwise.metrics.counts import Floats
+from classwise.metrics.estimate import Estimate
+from classwise.render.excerpt import Excerpt
+from classwise.review.results import Evaluation, Model, Thresholds
+
+DASHES = ("solid", "dash", "dot", "dashdot")  # a line's pattern tells the models apart
+
+
+@dataclass(frozen=True)
+class Axis:
+    start: float
+    end: float
+
+    def at(self, value: float) -> float:
+        """How far along a value is, in percent."""
+        share = (value - self.start) / ((self.end - self.start) or 1)
+        return round(100 * min(max(share, 0), 1), 1) if math.isfinite(share) else 0
+
+    def span(self, one: float, other: float) -> str:
+        """The style of a bar between two values."""
+        left, right = sorted((self.at(one), self.at(other)))
+        return f"left:{left:g}%;width:{right - left:.3g}%"
+
+
+UNIT = Axis(0, 1)
+
+
+def axis_around_zero(values: Iterable[float]) -> Axis:
+    with_zero = [0, *filter(math.isfinite, values)]
+    return Axis(min(with_zero), max(with_zero))
+
+
+def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[float]]:
+    """From chance or the lowest whisker up to 100%, with ticks that keep clear of chance's."""
+    runs, chance = evaluation.models.values(), evaluation.test_set.chance
+    lowest = min(chance, *(min([r.balanced_accuracy.low, *r.repeats.values()]) for r in runs))
+    axis = Axis(max(lowest - 0.03, 0), 1)
+    step = 10 if axis.start >= 0.45 else 20
+    ticks = [tick / 100 for tick in range(step, 101, step) if tick / 100 >= axis.start]
+    return axis, [tick for tick in ticks if abs(axis.at(tick) - axis.at(chance)) > 19]
+
+
+def tone(change: Estimate[float]) -> str:
+    """Colour means better or worse, and is only for what is more than noise."""
+    return "better" if change.low > 0 else "worse" if change.high < 0 else "unsure"
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    dash: str
+    tone: str
+    x: list[float]
+    y: list[float]
+    marks: list[tuple[float, float, bool]]  # a point, and whether it is filled
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    note: str
+    x_title: str
+    y_title: str
+    x_axis: Axis
+    lines: list[Line]
+    diagonal: bool = False
+    x_is_rate: bool = True
+
+    @property
+    def x_ticks(self) -> list[tuple[float, str]]:
+        values = np.linspace(self.x_axis.start, self.x_axis.end, 5).tolist()
+        return [
+            (self.x_axis.at(x), text.percent(x, 0) if self.x_is_rate else f"{x:.3g}")
+            for x in values
+        ]
+
+
+def curve_runs(view: Excerpt) -> list[tuple[Model, Thresholds]]:
+    """The verdict's run and the baseline first, and no more than there are patterns."""
+    evaluation = view.review.evaluation
+    wanted = {run.name: run for run in (evaluation.focus, evaluation.baseline, *view.runs)}
+    scored = [(run, run.thresholds) for run in wanted.values() if run.thresholds]
+    return [pair for pair in scored if pair[1].positive == scored[0][1].positive][: len(DASHES)]
+
+
+def curve_charts(view: Excerpt) -> list[Chart]:
+    evaluation, runs = view.review.evaluation, curve_runs(view)
+    roc, precision_recall, by_threshold, reliability = [], [], [], []
+    for (run, found), dash in zip(runs, DASHES, strict=False):
+        comparison, curve = evaluation.comparisons.get(run.name), found.curve
+        style = (run.name, dash, tone(comparison.balanced_accuracy) if comparison else "ink")
+        recall, precision = (
+            run.per_class[n].value[found.positive] for n in ("recall", "precision")
+        )
+        alarms, hits = (np.append(0, rate) for rate in (curve.false_positive_rate, curve.recall))
+        roc.append(_line(style, alarms, hits, [(found.false_positive_rate, recall, True)]))
+        precision_recall.append(
+            _line(
+                style,
+                hits,
+                np.append(curve.precision[0], curve.precision),
+                [(recall, precision, True)],
+            )
+        )
+        best = [(found.best, found.best_balanced_accuracy, False)]
+        present = (
+            [] if found.present is None else [(found.present, run.balanced_accuracy.value, True)]
+        )
+        by_threshold.append(_line(style, *curve.steps(), best + present))
+        if bins := found.reliability:
+            dots = [(x, y, True) for x, y in zip(bins.predicted, bins.observed, strict=True)]
+            reliability.append(_line(style, bins.predicted, bins.observed, dots))
+    if not runs:
+        return []
+
+    cuts = np.concatenate([line.x for line in by_threshold])
+    scale = UNIT if len(reliability) == len(runs) else Axis(float(cuts.min()), float(cuts.max()))
+    now = "A dot is a model as it is now."
+    charts = [
+        Chart("ROC curve", now, "False positive rate", "Recall", UNIT, roc, diagonal=True),
+        Chart("Precision and recall", now, "Recall", "Precision", UNIT, precision_recall),
+        Chart(
+            "Threshold",
+            "A ring is the best on these rows.",
+            "Threshold",
+            "Balanced accuracy",
+            scale,
+            by_threshold,
+            x_is_rate=False,
+        ),
+        Chart(
+            "Calibration",
+            "True probabilities follow the diagonal.",
+            "Predicted probability",
+            "Observed share",
+            UNIT,
+            reliability,
+            diagonal=True,
+        ),
+    ]
+    return [chart for chart in charts if chart.lines]
+
+
+def polyline(chart: Chart, line: Line, left: float, top: float, side: float) -> str:
+    """The line's points in a square of an SVG."""
+    places = zip(map(chart.x_axis.at, line.x), line.y, strict=True)
+    points = (f"{left + side * x / 100:.1f},{top + side * (1 - y):.1f}" for x, y in places)
+    return " ".join(point for point, _ in groupby(points))
+
+
+def _line(
+    style: tuple[str, str, str], x: Floats, y: Floats, marks: list[tuple[float, float, bool]]
+) -> Line:
+    def brief(values: Floats) -> list[float]:
+        return [float(f"{value:.5g}") for value in values]
+
+    known = [(float(a), float(b), filled) for a, b, filled in marks if math.isfinite(a + b)]
+    return Line(*style, brief(x), brief(y), known)

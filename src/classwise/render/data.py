@@ -1,0 +1,255 @@
+"""The review as plain data, for JSON. It leaves nothing out; docs/json.md describes it."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from classwise.metrics.counts import Floats
+from classwise.metrics.estimate import Estimate
+from classwise.review.catalogue import HEADLINE_METRICS, METRICS
+from classwise.review.results import Comparison, Evaluation, Gate, Model, Review, Slicing
+from classwise.review.verdict import least_certain_class
+from classwise.text import plain
+
+SCHEMA = 1
+Data = dict[str, Any]
+
+
+def to_json(data: Data) -> str:
+    """One key of the top level a line: indenting all of it is several times slower."""
+    lines = (
+        f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in data.items()
+    )
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def review_data(review: Review) -> Data:
+    evaluation, test_set = review.evaluation, review.evaluation.test_set
+    classes = evaluation.classes.tolist()
+    return {
+        "schema": SCHEMA,
+        "rows": test_set.rows,
+        "groups": test_set.groups,
+        "classes": classes,
+        "support": dict(zip(classes, _amounts(test_set.support), strict=True)),
+        "majority_baseline": test_set.majority_baseline,
+        "chance": test_set.chance,
+        "baseline": evaluation.baseline.name,
+        "confidence": evaluation.levels.rate,
+        "title": review.title,
+        "notes": review.notes,
+        "summary": [plain(text) for text in (review.verdict.headline, *review.verdict.details)],
+        "models": {name: _model(run, classes) for name, run in evaluation.models.items()},
+        "comparisons": {
+            name: _comparison(comparison, evaluation)
+            for name, comparison in evaluation.comparisons.items()
+        },
+        "slices": {slicing.column: _slicing(slicing, evaluation) for slicing in evaluation.slices},
+        **_assumptions(evaluation),
+        "sections": {name: plain(lead) for name, lead in review.leads.items()},
+        "findings": [
+            {
+                "code": f.code,
+                "severity": f.severity,
+                "model": f.model,
+                "message": plain(f"{f.title} {f.message}"),
+            }
+            for f in review.findings
+        ],
+        "gate": review.gate and _gate(review.gate),
+        "inputs": [asdict(record) | {"runs": list(record.runs)} for record in review.inputs],
+    }
+
+
+def calculator_data(evaluation: Evaluation, aliases: dict[str, str]) -> Data:
+    """`aliases` gives other names, such as sensitivity, to some classes' recall."""
+    run, classes = evaluation.best, evaluation.classes.tolist()
+    recalls = dict(zip(classes, _estimates(run.recall, True), strict=True))
+    supports = _amounts(run.test_set.support)
+    return {
+        "schema": SCHEMA,
+        "rows": run.test_set.rows,
+        **{name: _estimate(run.metrics[name], True) for name in HEADLINE_METRICS},
+        "majority_baseline": run.test_set.majority_baseline,
+        "chance": run.test_set.chance,
+        **{alias: recalls[name] for alias, name in aliases.items()},
+        "classes": {
+            name: {"support": support, "recall": recalls[name]}
+            for name, support in zip(classes, supports, strict=True)
+        },
+    }
+
+
+def _model(run: Model, classes: list[str]) -> Data:
+    data: Data = {"rows": run.test_set.rows}
+    for name, estimate in run.metrics.items():
+        home = data.setdefault("top_k", {}) if name.startswith("top_") else data
+        home[name.removeprefix("top_")] = _estimate(estimate, METRICS[name].has_interval)
+
+    confusion = run.confusion
+    columns: dict[str, Sequence[Any]] = {"support": _amounts(run.test_set.support)}
+    columns |= {
+        name: _estimates(e, METRICS[name].has_interval) for name, e in run.per_class.items()
+    }
+    columns |= {
+        "false_alarms": _amounts(confusion.false_alarms),
+        "flagged": _amounts(confusion.flagged.count),
+    }
+    columns |= {"caught": _amounts(confusion.right.count)}
+    columns |= {"false_alarms_per_catch": _numbers(confusion.false_alarms_per_catch)}
+    data["classes"] = _by_name(classes, columns)
+    filled = confusion.mass.weight > 0
+    data["confusion"] = _cells(
+        classes, confusion.true[filled], confusion.predicted[filled], confusion.mass.weight[filled]
+    )
+    if run.repeats:
+        data["repeats"] = run.repeats
+    if run.at_prevalence:
+        accuracy, precision = run.at_prevalence
+        by_class = {
+            name: {"value": x} for name, x in zip(classes, _numbers(precision), strict=True)
+        }
+        data["at_prevalence"] = {"accuracy": {"value": accuracy}, "precision": by_class}
+    return data | _thresholds(run, classes)
+
+
+def _thresholds(run: Model, classes: list[str]) -> Data:
+    if (found := run.thresholds) is None:
+        return {}
+    curves = {"curve": found.curve, "reliability": found.reliability}
+    return {
+        "positive": classes[found.positive],
+        "threshold": found.present,
+        "best_threshold": {
+            "threshold": found.best,
+            "balanced_accuracy": found.best_balanced_accuracy,
+        },
+        **{
+            name: curve and {column: _numbers(values) for column, values in vars(curve).items()}
+            for name, curve in curves.items()
+        },
+    }
+
+
+def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
+    classes, shift = evaluation.classes.tolist(), comparison.shift
+    rows = {"fixed": comparison.fixed, "broken": comparison.broken}
+    columns = {
+        "recall": _estimates(comparison.recall, True),
+        "contribution": _numbers(comparison.contribution),
+        **{name: [None] * len(classes) if n is None else _amounts(n) for name, n in rows.items()},
+    }
+    return {
+        "paired": comparison.paired,
+        "level": evaluation.levels.verdict,
+        "verdict": comparison.outcome,
+        **{
+            name: _estimate(getattr(comparison, name), True) | {"p": _number(p)}
+            for name, p in comparison.p.items()
+        },
+        **{
+            name: None if n is None else _amounts(n.sum(keepdims=True))[0]
+            for name, n in rows.items()
+        },
+        "regressed_classes": evaluation.classes[comparison.regressed].tolist(),
+        "least_certain_class": classes[least_certain_class(comparison)[0]],
+        "large_classes": comparison.large_classes and _estimate(comparison.large_classes, True),
+        "class_level": evaluation.levels.classes,
+        "classes": _by_name(classes, columns),
+        "confusion": _cells(classes, shift.true, shift.predicted, shift.weight),
+        "broken_examples": [row.id for row in comparison.broken_rows],
+    }
+
+
+def _slicing(slicing: Slicing, evaluation: Evaluation) -> Data:
+    def by_run(columns: dict[str, dict[str, list[Data]]]) -> list[Data]:
+        by_value = {run: _by_name(slicing.values, own) for run, own in columns.items()}
+        return [{run: own[value] for run, own in by_value.items()} for value in slicing.values]
+
+    models = {
+        run: {
+            name: _estimates(getattr(slicing, name)[run], True)
+            for name in ("balanced_accuracy", "accuracy")
+        }
+        for run in slicing.accuracy
+    }
+    changes = {
+        run: {"balanced_accuracy": _estimates(change, True)}
+        for run, change in slicing.change.items()
+    }
+    columns = {
+        "rows": _amounts(slicing.rows),
+        "classes": _amounts(slicing.classes),
+        "lacks_classes": (slicing.classes < evaluation.test_set.class_count).tolist(),
+        "models": by_run(models),
+        "comparisons": by_run(changes),
+    }
+    return _by_name(slicing.values, columns)
+
+
+def _assumptions(evaluation: Evaluation) -> Data:
+    data: Data = {} if evaluation.beta is None else {"beta": evaluation.beta}
+    if evaluation.prevalence is not None:
+        data["prevalence"] = dict(
+            zip(evaluation.classes, evaluation.prevalence.tolist(), strict=True)
+        )
+    if evaluation.cheapest_constant:
+        answer, cost = evaluation.cheapest_constant
+        data["cheapest_constant"] = {"class": evaluation.classes[answer], "cost": cost}
+    return data
+
+
+def _gate(gate: Gate) -> Data:
+    checks = [
+        asdict(check) | {"value": _number(check.value), "message": plain(check.message)}
+        for check in gate.checks
+    ]
+    return {"passed": gate.passed, "checks": checks}
+
+
+def _by_name(names: list[str], columns: Mapping[str, Sequence[Any]]) -> Data:
+    rows = zip(*columns.values(), strict=True)
+    return {
+        name: dict(zip(columns, row, strict=True)) for name, row in zip(names, rows, strict=True)
+    }
+
+
+def _cells(classes: list[str], true: Any, predicted: Any, amounts: Floats) -> list[list[Any]]:
+    names = np.array([*classes, None], object)
+    return list(map(list, zip(names[true], names[predicted], _amounts(amounts), strict=True)))
+
+
+def _estimate(estimate: Estimate[float], has_interval: bool) -> Data:
+    ends = ("value", "low", "high") if has_interval else ("value",)
+    return {end: _number(getattr(estimate, end)) for end in ends}
+
+
+def _estimates(estimate: Estimate[Floats], has_interval: bool) -> list[Data]:
+    if not has_interval:
+        return [{"value": value} for value in _numbers(estimate.value)]
+    ends = map(_numbers, (estimate.value, estimate.low, estimate.high))
+    return [
+        {"value": value, "low": low, "high": high} for value, low, high in zip(*ends, strict=True)
+    ]
+
+
+def _number(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def _numbers(values: Floats) -> list[float | None]:
+    return list(map(_number, values.tolist()))
+
+
+def _amounts(values: Floats) -> list[float]:
+    """Counts as integers, unless repeats or weights made them fractional."""
+    rounded = values.round()
+    is_whole = (abs(values - rounded) <= 1e-9 * abs(values)) & (abs(values) < 2**53)
+    return [
+        int(r) if whole else v
+        for v, r, whole in zip(values.tolist(), rounded.tolist(), is_whole.tolist(), strict=True)
+    ]

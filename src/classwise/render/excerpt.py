@@ -1,0 +1,194 @@
+"""Which runs, classes and cells a report shows. Formats differ only in their limits."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from classwise.metrics.counts import Codes, Floats
+from classwise.review.results import Evaluation, Finding, Model, Review, Slicing
+from classwise.text import label, model
+
+MOVERS = 8
+
+
+@dataclass(frozen=True)
+class Limits:
+    leaderboard: int = 200
+    runs: int = 8  # shown in detail; with more than this, only the `leaders` are
+    leaders: int = 3  # the baseline among them
+    folded_runs: int = 0  # a click away
+    candidates: int = 3  # whose changes are shown
+    classes: int = 20  # all are shown up to this; with more, only the `worst_classes` are
+    worst_classes: int = 12
+    pairs: int = 10
+    slices: int = 12
+    messages: int = 3  # of one kind of finding
+    findings: int = 100  # kinds
+    failures: int = 5
+    inputs: int = 24
+
+
+@dataclass(frozen=True)
+class FindingGroup:
+    first: Finding
+    messages: list[str]
+    more: int
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    review: Review
+    limits: Limits
+    leaderboard: list[Model]
+    runs: list[Model]
+    folded_runs: list[Model]
+    candidates: list[Model]
+    classes: list[int]
+    map_classes: list[int]
+    movers: list[int]  # the classes whose recall changes most, for the verdict's run
+    slices: list[tuple[Slicing, list[int]]]
+    findings: list[FindingGroup]
+    more_findings: int
+
+    @property
+    def classes_left_out(self) -> int:
+        return len(self.review.evaluation.classes) - len(self.classes)
+
+    @property
+    def runs_left_out(self) -> int:
+        return len(self.review.evaluation.models) - len(self.runs)
+
+    def confused_pairs(self, run: Model) -> list[int]:
+        return [int(cell) for cell in confused_pairs(run)[: self.limits.pairs]]
+
+    def changed_classes(self, run: Model) -> list[int]:
+        change = self.review.evaluation.comparisons[run.name].recall.value
+        return (
+            _extremes(change, self.limits.worst_classes) if self.classes_left_out else self.classes
+        )
+
+    def cost_bars(self) -> list[tuple[str, float]]:
+        """The models and the cheapest constant answer, cheapest first."""
+        evaluation = self.review.evaluation
+        bars = [(model(run.name), run.metrics["cost"].value) for run in self.leaderboard]
+        if evaluation.cheapest_constant:
+            answer, cost = evaluation.cheapest_constant
+            bars.append((f"Always answering {label(evaluation.classes[answer])}", cost))
+        return sorted(bars, key=lambda bar: bar[1])
+
+    def noisy_classes(self, run: Model) -> list[int]:
+        if not self.classes_left_out:
+            return self.classes
+        return _lowest(-run.confusion.false_alarms, self.limits.worst_classes)
+
+
+def excerpt(review: Review, limits: Limits) -> Excerpt:
+    evaluation = review.evaluation
+    ranked, focus = list(evaluation.models.values()), evaluation.focus
+    runs = ranked if len(ranked) <= limits.runs else _leaders(evaluation, limits.leaders)
+    shown = {run.name for run in runs}
+    candidates = [run for run in runs if run is not focus and run.name in evaluation.comparisons]
+    candidates = [focus, *candidates] if evaluation.comparisons else []
+
+    classes = map_classes = list(range(len(evaluation.classes)))
+    if len(classes) > limits.classes:
+        classes = worst_classes(evaluation, limits.worst_classes)
+        map_classes = _most_confused(focus, limits.worst_classes) or classes
+    groups = _grouped(review.findings, limits.messages)
+    return Excerpt(
+        review,
+        limits,
+        _leaders(evaluation, limits.leaderboard),
+        runs,
+        [run for run in ranked if run.name not in shown][: limits.folded_runs],
+        [c for c in candidates if evaluation.comparisons[c.name].outcome != "identical"][
+            : limits.candidates
+        ],
+        classes,
+        map_classes,
+        _movers(evaluation),
+        [(s, _worst_slices(s, focus.name, limits.slices)) for s in evaluation.slices],
+        groups[: limits.findings],
+        len(groups[limits.findings :]),
+    )
+
+
+def confused_pairs(run: Model) -> Codes:
+    """The run's cells of mistakes, those that take most from balanced accuracy first."""
+    confusion = run.confusion
+    wrong = np.flatnonzero((confusion.true != confusion.predicted) & (confusion.shares > 0))
+    return wrong[np.lexsort((-confusion.mass.count[wrong], -confusion.shares[wrong].round(12)))]
+
+
+def worst_classes(evaluation: Evaluation, count: int) -> list[int]:
+    """Those that regressed, up to half; then those with the lowest recall."""
+    focus, regressed = evaluation.focus, []
+    if comparison := evaluation.comparisons.get(focus.name):
+        falls = _lowest(comparison.recall.value, count // 2)
+        regressed = [index for index in falls if comparison.regressed[index]]
+    return list(dict.fromkeys([*regressed, *_lowest(focus.recall.value, count)]))[:count]
+
+
+def _leaders(evaluation: Evaluation, count: int) -> list[Model]:
+    """The best few in their order, with the baseline and the verdict's run always among them."""
+    needed = [evaluation.baseline.name, evaluation.focus.name, *evaluation.models]
+    chosen = list(dict.fromkeys(needed))[: max(count, 2)]
+    return [run for name, run in evaluation.models.items() if name in chosen]
+
+
+def _most_confused(run: Model, count: int) -> list[int]:
+    confusion, chosen = run.confusion, dict[int, None]()
+    for cell in confused_pairs(run)[: 4 * count]:
+        pair = [int(confusion.true[cell]), int(confusion.predicted[cell])]
+        new = dict.fromkeys(c for c in pair if c not in chosen and c < confusion.classes)
+        if len(chosen) + len(new) <= count:
+            chosen |= new
+    return list(chosen)
+
+
+def _movers(evaluation: Evaluation) -> list[int]:
+    focus = evaluation.focus
+    comparison = evaluation.comparisons.get(focus.name)
+    if comparison is None or comparison.outcome == "identical":
+        return _lowest(focus.recall.value, MOVERS)
+    # A clear fall is never crowded out by larger changes that may be noise.
+    change = comparison.recall.value
+    falls = _lowest(np.where(comparison.regressed, change, np.nan), MOVERS // 2)
+    chosen = list(dict.fromkeys([*falls, *_lowest(-abs(change), MOVERS)]))[:MOVERS]
+    return sorted(chosen, key=lambda index: change[index])
+
+
+def _worst_slices(slicing: Slicing, name: str, count: int) -> list[int]:
+    """Lowest first; a slice that regressed is shown even if it still scores well."""
+    values = slicing.balanced_accuracy[name].value
+    regressed = [
+        index
+        for change in slicing.change.values()
+        for index in _lowest(np.where(change.high < 0, change.value, np.nan), count // 2)
+    ]
+    chosen = list(dict.fromkeys([*regressed[: count // 2], *_lowest(values, count)]))[:count]
+    return sorted(chosen, key=lambda index: values[index])
+
+
+def _lowest(values: Floats, count: int) -> list[int]:
+    order = np.argsort(values.round(12), kind="stable")[: np.isfinite(values).sum()]
+    return [int(index) for index in order[:count]]
+
+
+def _extremes(values: Floats, count: int) -> list[int]:
+    """The largest changes either way, from the worst to the best."""
+    return sorted(_lowest(-abs(values), count), key=lambda index: values[index])
+
+
+def _grouped(findings: tuple[Finding, ...], messages: int) -> list[FindingGroup]:
+    """So that twenty models do not give twenty copies."""
+    alike: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        alike[finding.code, finding.title].append(finding)
+    return [
+        FindingGroup(
+            group[0], [finding.message for finding in group[:messages]], len(group[messages:])
+        )
+        for group in alike.values()
+    ]

@@ -1,0 +1,50 @@
+"""The review as pandas frames."""
+
+from typing import Any
+
+import pandas as pd
+
+from classwise.metrics.estimate import Estimate
+from classwise.review.catalogue import METRICS
+from classwise.review.results import Evaluation
+
+
+def leaderboard_frame(evaluation: Evaluation) -> pd.DataFrame:
+    rows = {}
+    for name, run in evaluation.models.items():
+        (first, headline), *others = run.metrics.items()
+        row = _columns(first, headline)
+        comparison = evaluation.comparisons.get(name)
+        row["verdict"] = comparison.outcome if comparison else "baseline"
+        if comparison:
+            row |= _ends("delta", comparison.balanced_accuracy)
+        for metric, estimate in others:
+            row |= _columns(metric, estimate)
+        rows[name] = row | {
+            "majority_baseline": run.test_set.majority_baseline,
+            "rows": run.test_set.rows,
+        }
+    order = dict.fromkeys(
+        column for row in sorted(rows.values(), key=len, reverse=True) for column in row
+    )
+    return pd.DataFrame(list(rows.values()), pd.Index(rows, name="model"), list(order))
+
+
+def per_class_frame(evaluation: Evaluation) -> pd.DataFrame:
+    frames = {}
+    for name, run in evaluation.models.items():
+        columns = {"support": run.test_set.support.round().astype("int64")}
+        for metric, estimate in run.per_class.items():
+            columns |= _columns(metric, estimate)
+        if comparison := evaluation.comparisons.get(name):
+            columns |= _ends("delta_recall", comparison.recall)
+        frames[name] = pd.DataFrame(columns, pd.Index(evaluation.classes.tolist(), name="class"))
+    return pd.concat(frames, names=["model"])
+
+
+def _columns(metric: str, estimate: Estimate[Any]) -> dict[str, Any]:
+    return _ends(metric, estimate) if METRICS[metric].has_interval else {metric: estimate.value}
+
+
+def _ends(name: str, estimate: Estimate[Any]) -> dict[str, Any]:
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}

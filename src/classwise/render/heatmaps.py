@@ -1,0 +1,157 @@
+"""Confusion as cells to draw. The page draws them as a table, which plotly then reads."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from unicodedata import east_asian_width
+
+import numpy as np
+
+from classwise import text
+from classwise.metrics.confusion import Shift
+from classwise.metrics.counts import Floats, sums
+from classwise.render.excerpt import Excerpt, confused_pairs
+from classwise.review.results import Model
+
+RIGHT_STEPS = (0.25, 0.5, 0.75)
+WRONG_STEPS = (0.01, 0.05, 0.15, 0.3, 0.5)
+SHIFT_STEPS = (0.01, 0.05, 0.15)
+OTHER, REST = "(other)", "(rest)"
+LABEL_LENGTH = 22
+# In rem: the printed page's width, a letter's, and the least and the most for a cell.
+PAGE, LETTER, NARROW_CELL, WIDE_CELL = 57, 0.42, 1.9, 5.5
+
+
+@dataclass(frozen=True)
+class Cell:
+    shade: str  # its class in the style sheet; "" if it is empty
+    share: str
+    amount: str
+    is_diagonal: bool
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    rows: list[str]
+    columns: list[str]
+    cells: list[list[Cell]]
+    unit: str
+    across: int  # how many fit side by side
+
+    @property
+    def side(self) -> float:
+        return 1 + LETTER * max(8, *map(_width, self.rows))
+
+    @property
+    def cell(self) -> float:
+        return min(WIDE_CELL, (PAGE / self.across - 1.5 - self.side) / len(self.columns))
+
+    @property
+    def slant(self) -> float:
+        """The height of the column labels, if they only fit at a slant."""
+        longest = LETTER * max(map(_width, self.columns))
+        return 0 if longest < self.cell else 0.85 * longest + 1
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether there is room for only one number in a cell."""
+        longest = max(len(cell.amount) for row in self.cells for cell in row)
+        return len(self.columns) > 14 or 0.36 * longest > self.cell
+
+    @property
+    def widths(self) -> tuple[float, float]:
+        """The least and the most, for the whole table."""
+        return self.side + NARROW_CELL * len(self.columns), self.side + WIDE_CELL * len(
+            self.columns
+        )
+
+
+def confusion_map(view: Excerpt, run: Model, among: int) -> Heatmap:
+    confusion = run.confusion
+    shift = Shift(confusion.true, confusion.predicted, confusion.shares, confusion.mass.weight)
+
+    def cell(share: float, amount: float, is_diagonal: bool) -> Cell:
+        kind, steps = ("right", RIGHT_STEPS) if is_diagonal else ("wrong", WRONG_STEPS)
+        shade = f"{kind}-{bisect_right(steps, share)}" if amount else ""
+        return Cell(shade, text.percent(share, 0), text.amount(amount), is_diagonal)
+
+    return _heatmap(view, run, shift, cell, among)
+
+
+def shift_map(view: Excerpt, run: Model) -> Heatmap:
+    """More on the diagonal, or less off it, is better."""
+
+    def cell(share: float, amount: float, is_diagonal: bool) -> Cell:
+        kind = "gain" if (share > 0) == is_diagonal else "loss"
+        shade = f"{kind}-{bisect_right(SHIFT_STEPS, abs(share))}" if share else ""
+        return Cell(
+            shade, text.signed(share), f"{'+' * (amount > 0)}{text.amount(amount)}", is_diagonal
+        )
+
+    return _heatmap(view, run, view.review.evaluation.comparisons[run.name].shift, cell, among=2)
+
+
+def worst_confusion(view: Excerpt, run: Model) -> str:
+    pairs, confusion = confused_pairs(run), run.confusion
+    if not len(pairs):
+        return "No mistakes"
+    names = [*view.review.evaluation.classes, OTHER]
+    true, predicted = (
+        text.label(names[side[pairs[0]]]) for side in (confusion.true, confusion.predicted)
+    )
+    fate = (
+        "gets no class"
+        if confusion.predicted[pairs[0]] == confusion.classes
+        else f"is called {predicted}"
+    )
+    return f"Worst: {text.percent(confusion.shares[pairs[0]], 0)} of {true} {fate}"
+
+
+def _heatmap(
+    view: Excerpt, run: Model, shift: Shift, cell: Callable[[float, float, bool], Cell], among: int
+) -> Heatmap:
+    classes, chosen = view.review.evaluation.classes, view.map_classes
+    size = len(chosen)
+    place = np.full(len(classes) + 1, size)  # of each class, and last of "other"
+    place[chosen], place[-1] = np.arange(size), size + 1
+    columns = {index: classes[code] for index, code in enumerate(chosen)}
+    if size < len(classes):
+        columns[size] = REST
+    if any(other.metrics["invalid_share"].value for other in (*view.runs, run)):
+        columns[size + 1] = OTHER
+
+    def grid(values: Floats) -> list[list[float]]:
+        key = place[shift.true] * (size + 2) + place[shift.predicted]
+        block = sums(key, values, (size + 2) ** 2).reshape(size + 2, -1)[:size, list(columns)]
+        return [[round(value, 12) for value in row] for row in block.tolist()]
+
+    cells = [
+        [
+            cell(share, amount, row == column)
+            for column, share, amount in zip(columns, shares, amounts, strict=True)
+        ]
+        for row, (shares, amounts) in enumerate(
+            zip(grid(shift.share), grid(shift.weight), strict=True)
+        )
+    ]
+    unit = "in weight" if run.test_set.weighted else "rows"
+    return Heatmap(
+        list(columns.values())[:size],
+        list(columns.values()),
+        cells,
+        unit,
+        _across(list(columns.values()), among),
+    )
+
+
+def _across(columns: Sequence[str], among: int) -> int:
+    side = 2.5 + LETTER * max(8, *map(_width, columns))
+    fit = int(PAGE / (side + 1.1 * NARROW_CELL * len(columns)))
+    return max(1, min(fit, 2 if among in (1, 2, 4) else 3))
+
+
+def _width(label: str) -> int:
+    """In Latin letters, of the label as it is drawn."""
+    return sum(
+        2 if east_asian_width(letter) in "WF" else 1 for letter in text.shorten(label, LABEL_LENGTH)
+    )

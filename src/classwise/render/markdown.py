@@ -1,0 +1,107 @@
+"""The report as a pull-request comment."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from urllib.parse import quote
+
+import jinja2
+
+from classwise import text
+from classwise.render.charts import tone
+from classwise.render.excerpt import Limits, excerpt
+from classwise.render.templating import context, environment
+from classwise.review.results import Review
+
+# GitHub takes 65,536 characters; `classwise comment` adds a marker and a link.
+MOST_CHARACTERS = 64_000
+NOTES_LENGTH = 2000
+ATTEMPTS = (
+    Limits(
+        leaderboard=6,
+        runs=4,
+        leaders=4,
+        folded_runs=200,
+        classes=30,
+        worst_classes=20,
+        pairs=5,
+        findings=3,
+        messages=2,
+    ),
+    Limits(
+        leaderboard=6,
+        runs=4,
+        leaders=3,
+        folded_runs=30,
+        classes=12,
+        pairs=3,
+        findings=3,
+        messages=2,
+        slices=6,
+    ),
+    Limits(
+        leaderboard=3,
+        runs=2,
+        leaders=2,
+        classes=3,
+        worst_classes=3,
+        pairs=1,
+        findings=2,
+        messages=1,
+        slices=0,
+    ),
+)
+
+
+def to_markdown(review: Review, report_url: str | None = None) -> str:
+    """With the most generous limits that fit a comment."""
+    template = _environment().get_template("comment.md")
+    link = report_url and quote(report_url, safe=":/?#@!$&*+,;=%~")
+    for limits in ATTEMPTS:
+        every_finding = excerpt(review, replace(limits, findings=Limits.findings)).findings
+        markdown = template.render(
+            context(excerpt(review, limits)),
+            link=link,
+            folded_findings=every_finding[limits.findings :],
+            notes=text.shorten(review.notes or "", NOTES_LENGTH),
+        )
+        if len(markdown.encode()) <= MOST_CHARACTERS:
+            break
+    return re.sub(r"\n{3,}", "\n\n", markdown).strip() + "\n"
+
+
+def code_span(content: str) -> str:
+    """The only place where a mention, a reference or a tag stays text."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", content)), default=0))
+    padding = " " if len(fence) > 1 or content != content.strip() or not content else ""
+    return f"{fence}{padding}{content}{padding}{fence}"
+
+
+def _rich(sentence: str) -> str:
+    def write(kind: str, piece: str) -> str:
+        if kind in ("model", "label", "code"):
+            return code_span(piece)
+        return piece.replace("<", "&lt;")
+
+    return "".join(write(kind, piece) for kind, piece in text.pieces(sentence))
+
+
+def _cell(sentence: str) -> str:
+    return _rich(sentence).replace("|", "\\|")
+
+
+def _heading(title: str) -> str:
+    """Plain words need no code span, which would look odd in a heading."""
+    return (
+        title
+        if re.fullmatch(r"[^\W_]+(?:,? [^\W_]+)*", title[:120]) and len(title) <= 120
+        else _rich(text.code(title))
+    )
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    result = environment(autoescape=False)
+    result.filters |= {"rich": _rich, "cell": _cell, "heading": _heading, "tone": tone}
+    result.filters |= {"line": lambda line: code_span(text.printable(line))}
+    return result

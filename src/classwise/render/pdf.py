@@ -1,0 +1,56 @@
+"""The page, printed by WeasyPrint."""
+
+import io
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+from classwise.errors import ClasswiseError
+from classwise.render.excerpt import Limits
+from classwise.render.page import to_html
+from classwise.review.results import Review
+
+log = logging.getLogger("classwise")
+
+PRINT = Limits()
+
+
+def to_pdf(review: Review) -> bytes:
+    weasyprint = _weasyprint()
+    no_fetching = weasyprint.URLFetcher(allowed_protocols=())
+    page = weasyprint.HTML(
+        string=to_html(review, static=True, limits=PRINT), url_fetcher=no_fetching
+    )
+    with _warning_of_missing_glyphs():
+        return bytes(page.write_pdf())
+
+
+def _weasyprint() -> Any:
+    try:
+        with redirect_stdout(io.StringIO()):  # where it explains a missing library
+            import weasyprint
+    except OSError as error:
+        raise ClasswiseError(
+            "a PDF needs the Pango library, which is not installed; other formats work without it",
+            "on Debian or Ubuntu: sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 "
+            "libharfbuzz-subset0 fonts-liberation; on macOS: brew install pango",
+        ) from error
+    return weasyprint
+
+
+@contextmanager
+def _warning_of_missing_glyphs() -> Iterator[None]:
+    """WeasyPrint draws a box for a letter that no font has, and says so only in its own log."""
+    messages = io.StringIO()
+    handler, source = logging.StreamHandler(messages), logging.getLogger("weasyprint")
+    source.addHandler(handler)
+    try:
+        yield
+    finally:
+        source.removeHandler(handler)
+    if ".notdef" in messages.getvalue():
+        log.warning(
+            "the PDF shows boxes for letters that no installed font has; on Debian or Ubuntu, "
+            "install fonts-noto-core and fonts-noto-cjk"
+        )

@@ -1,0 +1,56 @@
+"""The Jinja2 environment that the page and the Markdown share."""
+
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from classwise import __version__, text
+from classwise.render.excerpt import Excerpt
+from classwise.review.catalogue import METRICS
+
+WRITERS = {
+    name: getattr(text, name)
+    for name in (
+        *("amount", "counted", "decimal", "difference", "hundredths", "level", "percent", "signed"),
+        *("model", "label", "code", "listed"),
+    )
+}
+
+
+def read_template(name: str) -> str:
+    return files("classwise.templates").joinpath(name).read_text("utf-8")
+
+
+def environment(**settings: Any) -> jinja2.Environment:
+    result = jinja2.Environment(
+        loader=jinja2.FunctionLoader(read_template),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        **settings,
+    )
+    result.filters |= WRITERS
+    result.globals |= {
+        "METRICS": METRICS,
+        "version": __version__,
+        "model": text.model,
+        "code": text.code,
+    }
+    return result
+
+
+def context(view: Excerpt) -> dict[str, Any]:
+    """The names that nearly every template needs."""
+    evaluation = view.review.evaluation
+    return {
+        "view": view,
+        "review": view.review,
+        "evaluation": evaluation,
+        "classes": evaluation.classes,
+        "comparisons": evaluation.comparisons,
+        "baseline": evaluation.baseline,
+        "focus": evaluation.focus,
+        "test_set": evaluation.test_set,
+        "has_invalid": any(run.metrics["invalid_share"].value for run in view.leaderboard),
+    }

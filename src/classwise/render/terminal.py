@@ -1,0 +1,141 @@
+"""The verdict, the leaderboard and the findings, for a terminal."""
+
+import math
+from collections.abc import Callable
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from classwise import text
+from classwise.metrics.estimate import Estimate
+from classwise.render.excerpt import Excerpt, Limits, excerpt
+from classwise.review.catalogue import HEADLINE_METRICS, METRICS
+from classwise.review.results import Evaluation, Gate, Model, Review
+
+STYLES = {
+    "model": "bold",
+    "label": "italic",
+    "code": "cyan",
+    "better": "blue",
+    "worse": "dark_orange3",
+}
+SHOWN_FAILURES = 20
+
+
+def review_view(review: Review) -> RenderableType:
+    view = excerpt(review, Limits(leaderboard=30))
+    parts: list[RenderableType] = [styled(review.verdict.headline + ".")]
+    parts += [
+        *map(styled, review.verdict.details),
+        "",
+        _leaderboard(view),
+        styled(_references(view)),
+    ]
+    if view.findings:
+        parts += ["", _findings(view)]
+    if review.gate:
+        parts += ["", *_gate(review.gate)]
+    return Group(*parts)
+
+
+def calculator_view(evaluation: Evaluation, aliases: dict[str, str]) -> RenderableType:
+    run, test_set = evaluation.best, evaluation.test_set
+    table = _table("", "Value", f"{text.level(evaluation.levels.rate)} interval")
+    other_names = {name: alias.capitalize() for alias, name in aliases.items()}
+    rows = [(METRICS[name].title, run.metrics[name]) for name in HEADLINE_METRICS]
+    rows += [
+        (other_names.get(name, f"Recall of {text.label(name)}"), run.recall.at(index))
+        for index, name in enumerate(evaluation.classes)
+    ]
+    for title, estimate in rows:
+        is_defined = not math.isnan(estimate.value)
+        reason = (
+            "undefined: one class" if estimate is run.metrics[HEADLINE_METRICS[-1]] else "no rows"
+        )
+        table.add_row(
+            styled(title), text.percent(estimate.value), _range(estimate) if is_defined else reason
+        )
+    table.add_row("Majority baseline", text.percent(test_set.majority_baseline))
+    table.add_row("Chance", text.percent(test_set.chance))
+    return table
+
+
+def styled(sentence: str) -> Text:
+    """As `Text`, so that [red] in a name is not markup."""
+    return Text.assemble(*((piece, STYLES.get(kind, "")) for kind, piece in text.pieces(sentence)))
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for index, heading in enumerate(headings):
+        table.add_column(
+            styled(heading),
+            justify="right" if index else "left",
+            no_wrap=bool(index),
+            overflow="fold",
+        )
+    return table
+
+
+def _range(estimate: Estimate[float]) -> str:
+    return f"{text.hundredths(estimate.low)} to {text.hundredths(estimate.high)}"
+
+
+def _leaderboard(view: Excerpt) -> Table:
+    evaluation = view.review.evaluation
+    columns: dict[str, Callable[[Model], str]] = {
+        "Model": lambda run: text.model(run.name),
+        "Balanced": lambda run: text.percent(run.balanced_accuracy.value),
+        f"{text.level(evaluation.levels.rate)} interval": lambda run: _range(run.balanced_accuracy),
+        "Change": lambda run: _change(evaluation, run),
+        "Plain": lambda run: text.percent(run.accuracy.value),
+        "Adjusted": lambda run: text.percent(run.metrics["adjusted_balanced_accuracy"].value),
+        "Invalid": lambda run: text.percent(run.metrics["invalid_share"].value),
+    }
+    if not evaluation.comparisons:
+        del columns["Change"]
+    if not any(run.metrics["invalid_share"].value for run in view.leaderboard):
+        del columns["Invalid"]
+    table = _table(*columns)
+    for run in view.leaderboard:
+        table.add_row(*(styled(write(run)) for write in columns.values()))
+    return table
+
+
+def _change(evaluation: Evaluation, run: Model) -> str:
+    if (comparison := evaluation.comparisons.get(run.name)) is None:
+        return "baseline"
+    words = f"{text.signed(comparison.balanced_accuracy.value)} {comparison.outcome}"
+    return {"better": text.better, "worse": text.worse}.get(comparison.outcome, str)(words)
+
+
+def _references(view: Excerpt) -> str:
+    evaluation = view.review.evaluation
+    test_set, hidden = evaluation.test_set, len(evaluation.models) - len(view.leaderboard)
+    groups = f" in {test_set.groups:,} groups" if test_set.groups else ""
+    return (
+        (f"… and {text.counted(hidden, 'more run')}. " if hidden else "")
+        + f"{text.counted(test_set.rows, 'row')}{groups}, "
+        f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
+        f"{text.percent(test_set.chance)}, and the majority baseline {text.percent(test_set.majority_baseline)}."
+    )
+
+
+def _findings(view: Excerpt) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for group in view.findings:
+        more = [f"And {group.more} more like this."] if group.more else []
+        severity = Text(
+            group.first.severity, STYLES["worse"] if group.first.severity == "warning" else "dim"
+        )
+        table.add_row(severity, styled(" ".join([group.first.title, *group.messages, *more])))
+    return table
+
+
+def _gate(gate: Gate) -> list[RenderableType]:
+    state = text.better("Gate passed.") if gate.passed else text.worse("Gate failed.")
+    failures = [f"  {text.code(check.rule)}: {check.message}" for check in gate.failures]
+    return [styled(line) for line in (f"{state} {gate.summary}", *failures[:SHOWN_FAILURES])]

@@ -1,0 +1,29 @@
+"""The numbers first, and then the words about them."""
+
+from collections.abc import Sequence
+
+from classwise.inputs.predictions import Predictions
+from classwise.options import Options
+from classwise.review.evaluate import evaluate
+from classwise.review.findings import find
+from classwise.review.gate import run_gate
+from classwise.review.leads import word_leads
+from classwise.review.results import Review
+from classwise.review.rules import Rule
+from classwise.review.verdict import word_verdict
+
+
+def build_review(
+    predictions: Predictions, options: Options, rules: Sequence[Rule] = (), notes: str | None = None
+) -> Review:
+    evaluation = evaluate(predictions, options)
+    return Review(
+        evaluation,
+        word_verdict(evaluation),
+        find(evaluation, predictions.notes),
+        word_leads(evaluation),
+        run_gate(evaluation, rules, predictions.find_class, options),
+        predictions.inputs,
+        options.title,
+        notes,
+    )

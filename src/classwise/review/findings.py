@@ -1,0 +1,265 @@
+"""What a reviewer should know before shipping, in plain words. A check is one function in `CHECKS`."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from classwise.inputs.predictions import Note
+from classwise.metrics.counts import Flags, Floats
+from classwise.review.catalogue import METRICS
+from classwise.review.results import SMALL_CLASS, Evaluation, Finding, Model
+from classwise.text import (
+    amount,
+    code,
+    counted,
+    difference,
+    label,
+    listed,
+    model,
+    percent,
+    shorten,
+)
+
+STRAY_WIDTH = 30
+
+
+def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
+    before = evaluation.baseline.recall.value
+    for name, comparison in evaluation.comparisons.items():
+        after = evaluation.models[name].recall.value
+        if fallen := _ranked(comparison.regressed, comparison.recall.value):
+            falls = listed(
+                fallen,
+                lambda i: (
+                    f"{label(evaluation.classes[i])} from {percent(before[i])} to {percent(after[i])}"
+                ),  # noqa: B023
+            )
+            title = "A class's recall fell by more than noise."
+            yield Finding(
+                "class-regressed", "warning", title, f"{model(name)} takes {falls}.", name
+            )
+
+
+def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
+    for slicing in evaluation.slices:
+        for name, change in slicing.change.items():
+            if fallen := _ranked(change.high < 0, change.value):
+                falls = [
+                    f"{difference(change.value[i])} points on {label(slicing.values[i])}"
+                    for i in fallen
+                ]
+                message = f"By {code(slicing.column)}, {model(name)} loses {listed(falls)}."
+                yield Finding(
+                    "slice-regressed",
+                    "warning",
+                    "A slice got worse by more than noise.",
+                    message,
+                    name,
+                )
+
+
+def chance(evaluation: Evaluation) -> Iterator[Finding]:
+    """Guessing scores 1/k in balanced accuracy, however skewed the classes."""
+    for run in evaluation.models.values():
+        score, level = run.balanced_accuracy, run.test_set.chance
+        scores = f"{model(run.name)} scores {percent(score.value)}"
+        if level < 1 and score.high < level:
+            message = (
+                f"{scores}, under the {percent(level)} that guessing gets. Are its labels permuted?"
+            )
+            yield Finding(
+                "below-chance", "warning", "A model is worse than guessing.", message, run.name
+            )
+        elif level < 1 and score.low <= level:
+            message = f"{scores} ({percent(score.low)} to {percent(score.high)}), and guessing gets {percent(level)}."
+            yield Finding(
+                "near-chance",
+                "warning",
+                "A model may be no better than guessing.",
+                message,
+                run.name,
+            )
+
+
+def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
+    """A class that a model never outputs has recall 0, however high the accuracy."""
+    for run in evaluation.models.values():
+        support = run.test_set.support
+        if ignored := _ranked(run.test_set.present & (run.confusion.flagged.count == 0), -support):
+            classes = listed(ignored, _with_rows(evaluation, support))
+            message = f"{model(run.name)} never predicts {classes}."
+            yield Finding(
+                "never-predicted", "warning", "A class is never predicted.", message, run.name
+            )
+
+
+def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
+    for run in evaluation.models.values():
+        if share := run.metrics["invalid_share"].value:
+            commonest = [
+                f"{code(shorten(text, STRAY_WIDTH)) if text else 'nothing'} ({amount(rows)})"
+                for text, rows in run.commonest_strays
+            ]
+            message = (
+                f"{model(run.name)} gives no true class in {counted(share * run.test_set.rows, 'row')} "
+                f"({percent(share)}), most often {listed(commonest)}."
+            )
+            title = "Some predictions are no class, and count as mistakes."
+            yield Finding("unknown-prediction", "warning", title, message, run.name)
+
+
+def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
+    """Balanced accuracy does not see how many of a rare class's alarms are false."""
+    for run in evaluation.models.values():
+        precision = run.per_class["precision"].value
+        if noisy := _ranked(precision.round(12) < 0.5, precision):
+            alarms = listed(
+                noisy,
+                lambda i: f"{percent(1 - precision[i], 0)} for {label(evaluation.classes[i])}",  # noqa: B023
+            )
+            message = f"Of the alarms that {model(run.name)} raises, the false ones are {alarms}."
+            yield Finding(
+                "false-alarms", "warning", "Most alarms for a class are false.", message, run.name
+            )
+
+
+def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
+    for run in evaluation.models.values():
+        if run.is_below_majority:
+            message = (
+                f"{model(run.name)} has a plain accuracy of {percent(run.accuracy.value)}; always "
+                f"answering {label(evaluation.classes[run.test_set.largest])} gets "
+                f"{percent(run.test_set.majority_baseline)}."
+            )
+            title = "A constant answer gets at least as many rows right."
+            yield Finding("below-majority", "warning", title, message, run.name)
+
+
+def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
+    top = evaluation.best.balanced_accuracy.value
+    leaders = [
+        run
+        for run in evaluation.models.values()
+        if round(top - run.balanced_accuracy.value, 12) == 0
+    ]
+    morals = {
+        "accuracy": "Choose it if every row matters equally, and not every class.",
+        "cost": "Choose it if those costs are the real ones.",
+        "average_precision": "It ranks the rows better, so the thresholds may be deciding the verdict.",
+    }
+    for name, moral in morals.items():
+        metric, winner = METRICS[name], winner_by(name, evaluation.models.values())
+        leader = winner_by(name, leaders)
+        if winner and leader and round(winner.metrics[name].value - leader.metrics[name].value, 12):
+            message = (
+                f"By {metric.title.lower()}, {model(winner.name)} ({metric.write(winner.metrics[name].value)}) "
+                f"beats {model(leader.name)} ({metric.write(leader.metrics[name].value)}). {moral}"
+            )
+            title = "Another measure picks another winner."
+            yield Finding("metrics-disagree", "warning", title, message, winner.name)
+
+
+def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
+    if evaluation.cheapest_constant is None:
+        return
+    answer, least = evaluation.cheapest_constant
+    write = METRICS["cost"].write
+    for run in evaluation.models.values():
+        if round(run.metrics["cost"].value - least, 12) > 0:
+            message = (
+                f"{model(run.name)} costs {write(run.metrics['cost'].value)} a row; always answering "
+                f"{label(evaluation.classes[answer])} costs {write(least)}."
+            )
+            yield Finding(
+                "above-constant-cost", "warning", "A constant answer costs less.", message, run.name
+            )
+
+
+def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
+    """Only what the test set's own mix hides."""
+    for run in evaluation.models.values():
+        if run.at_prevalence is None:
+            return
+        here, there = run.per_class["precision"].value, run.at_prevalence[1]
+        if noisy := _ranked((there < 0.5) & (here >= 0.5), there):
+            falls = [
+                f"{label(evaluation.classes[i])} from {percent(here[i])} to {percent(there[i])}"
+                for i in noisy
+            ]
+            message = f"For {model(run.name)}, precision falls for {listed(falls)}."
+            title = "In production's class mix, most alarms for a class would be false."
+            yield Finding("false-alarms-in-production", "warning", title, message, run.name)
+
+
+def single_class(evaluation: Evaluation) -> Iterator[Finding]:
+    if evaluation.test_set.class_count == 1:
+        message = (
+            f"Every row is {label(evaluation.classes[evaluation.test_set.largest])}, so balanced "
+            "accuracy is just its recall, and the adjusted score is undefined."
+        )
+        yield Finding("single-class", "warning", "There is only one true class.", message)
+
+
+def small_class(evaluation: Evaluation) -> Iterator[Finding]:
+    test_set = evaluation.test_set
+    support = test_set.support
+    if small := _ranked(test_set.present & (support < SMALL_CLASS), support):
+        worth = 1 / support[small[0]]
+        message = (
+            f"One row of {label(evaluation.classes[small[0]])} is worth {difference(worth)} points of "
+            f"its recall, and {difference(worth / test_set.class_count)} of balanced accuracy."
+        )
+        names = listed(small, _with_rows(evaluation, support))
+        title = f"{names} {'is' if len(small) == 1 else 'are'} too small to judge well."
+        yield Finding("small-class", "note", title, message)
+
+
+def scores_skipped(evaluation: Evaluation) -> Iterator[Finding]:
+    for run in evaluation.models.values():
+        if run.scores_problem:
+            message = f"The scores of {model(run.name)} get no metrics: {run.scores_problem}."
+            yield Finding("scores-skipped", "note", "Some scores were not used.", message, run.name)
+
+
+CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (  # gravest first
+    class_regressed,
+    slice_regressed,
+    single_class,
+    chance,
+    never_predicted,
+    unknown_prediction,
+    costlier_than_constant,
+    false_alarms,
+    false_alarms_in_production,
+    below_majority,
+    metrics_disagree,
+    small_class,
+    scores_skipped,
+)
+
+
+def find(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Finding, ...]:
+    findings = [finding for check in CHECKS for finding in check(evaluation)]
+    findings += [
+        Finding(note.code, "warning" if note.grave else "note", note.title, note.message, note.run)
+        for note in notes
+    ]
+    return tuple(sorted(findings, key=lambda finding: finding.severity != "warning"))
+
+
+def winner_by(metric: str, runs: Iterable[Model]) -> Model | None:
+    sign = -1 if METRICS[metric].lower_is_better else 1
+    scored = [
+        run for run in runs if metric in run.metrics and np.isfinite(run.metrics[metric].value)
+    ]
+    return max(scored, key=lambda run: round(sign * run.metrics[metric].value, 12), default=None)
+
+
+def _ranked(chosen: Flags, key: Floats) -> list[int]:
+    """The indexes of the chosen, lowest key first."""
+    indexes = np.flatnonzero(chosen)
+    return [int(index) for index in indexes[np.argsort(key[indexes].round(12), kind="stable")]]
+
+
+def _with_rows(evaluation: Evaluation, support: Floats) -> Callable[[int], str]:
+    return lambda index: f"{label(evaluation.classes[index])} ({counted(support[index], 'row')})"

@@ -1,0 +1,137 @@
+"""Whether the candidates may be merged. A gate that could check nothing is an error."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.metrics.counts import Floats
+from classwise.options import Options, suggestion
+from classwise.review.results import SMALL_CLASS, Check, Comparison, Evaluation, Gate, Model
+from classwise.review.rules import EVERY_CLASS, OPERATORS, Rule
+from classwise.text import code, counted, difference, label, listed, model, quoted
+
+REGRESSION_RULE = "--fail-on-regression"
+LARGE_CLASS_FALL = 0.02  # what the second look needs, so that it adds few false failures
+PLACES = 12  # so that a floor which is met exactly passes, whatever floating point says
+
+
+def run_gate(
+    evaluation: Evaluation,
+    rules: Sequence[Rule],
+    find_class: Callable[[str], int | None],
+    options: Options,
+) -> Gate | None:
+    if not options.has_gate:
+        return None
+    needs_baseline = [rule.text for rule in rules if rule.is_change]
+    needs_baseline += [REGRESSION_RULE] * options.fail_on_regression
+    if needs_baseline and not evaluation.comparisons:
+        raise InputError(
+            f"{quoted(needs_baseline[0])} needs a baseline and a candidate, and there is only one run",
+            "give both; until there is a baseline, give --no-fail-on-regression and no delta rule",
+        )
+    gated = [evaluation.models[name] for name in evaluation.comparisons] or [evaluation.baseline]
+    checks = [
+        _regression(comparison, evaluation.baseline.name, options.tolerance)
+        for comparison in evaluation.comparisons.values()
+        if options.fail_on_regression
+    ]
+    for rule in rules:
+        if not any(rule.metric.name in run.metrics | run.per_class for run in gated):
+            raise InputError(f"the rule {quoted(rule.text)} needs {rule.metric.needs}")
+        checks += [_check(rule, run, evaluation, find_class) for run in gated]
+    return Gate(tuple(checks), _summary(checks, gated))
+
+
+def _regression(comparison: Comparison, baseline: str, tolerance: float) -> Check:
+    change, large = comparison.balanced_accuracy, comparison.large_classes
+    where, allowed = "", tolerance
+    # A tiny class can widen the interval enough to hide a real fall in all the others.
+    if comparison.outcome == "inconclusive" and large and large.high < 0:
+        change, allowed = large, max(tolerance, LARGE_CLASS_FALL)
+        where = f" over the classes with at least {SMALL_CLASS} rows"
+    is_real = change.high < 0
+    passed = not is_real or round(-change.value, PLACES) <= allowed
+
+    name = model(comparison.candidate)
+    message = f"{name} is not clearly worse than {model(baseline)}."
+    if is_real:
+        message = (
+            f"{name} is {difference(change.value)} points worse than {model(baseline)}{where} "
+            f"(likely {difference(change.high)} to {difference(change.low)})"
+        )
+        limit = (
+            f", {'within' if passed else 'past'} the {difference(allowed)} allowed"
+            if allowed
+            else ""
+        )
+        message += f"{limit}."
+    return Check(REGRESSION_RULE, comparison.candidate, passed, change.value, 0 - allowed, message)
+
+
+def _check(
+    rule: Rule, run: Model, evaluation: Evaluation, find_class: Callable[[str], int | None]
+) -> Check:
+    values, places = _values(rule, run, evaluation).round(PLACES), np.zeros(1, int)
+    if rule.label == EVERY_CLASS:
+        places = np.flatnonzero(run.test_set.present)
+    elif rule.label is not None:
+        if (index := find_class(rule.label)) is None:
+            raise InputError(
+                f"the rule {quoted(rule.text)} names {quoted(rule.label)}, which is no class",
+                suggestion(rule.label, evaluation.classes),
+            )
+        places = np.array([index])
+
+    holds = OPERATORS[rule.operator]
+    sign = 1 if rule.operator.startswith(">") else -1
+    worst_first = places[
+        np.argsort(np.nan_to_num(sign * values[places], nan=-np.inf), kind="stable")
+    ]
+    failing = [place for place in worst_first.tolist() if not holds(values[place], rule.bound)]
+
+    def describe(place: int) -> str:
+        value = float(values[place])
+        subject = "" if rule.label is None else f" for {label(evaluation.classes[place])}"
+        if math.isnan(value):
+            return f"no value{subject}"
+        gap = abs(value - rule.bound)
+        margin = f" ({gap:.2g} {'short' if sign > 0 else 'over'})" if failing and gap else ""
+        return f"{_distinct_from(value, rule.bound)}{subject}{margin}"
+
+    message = f"{model(run.name)} has {listed(failing or worst_first[:1].tolist(), describe)}."
+    return Check(
+        rule.text, run.name, not failing, float(values[worst_first[0]]), rule.bound, message
+    )
+
+
+def _values(rule: Rule, run: Model, evaluation: Evaluation) -> Floats:
+    """The number that the rule is about: one, or one for each class."""
+    name = rule.metric.name
+
+    def own(run: Model) -> Floats:
+        estimate = run.per_class.get(name) or run.metrics.get(name)
+        return np.atleast_1d(getattr(estimate, rule.end, math.nan))
+
+    if not rule.is_change:
+        return own(run)
+    if rule.metric.change_has_interval:
+        return np.atleast_1d(getattr(getattr(evaluation.comparisons[run.name], name), rule.end))
+    return own(run) - own(evaluation.baseline)
+
+
+def _distinct_from(value: float, bound: float) -> str:
+    """With as many digits as it takes not to look like the bound."""
+    texts = (f"{value:.{digits}g}" for digits in range(4, 16))
+    return next((text for text in texts if float(text) != bound and "e+" not in text), f"{value:g}")
+
+
+def _summary(checks: list[Check], gated: list[Model]) -> str:
+    failed = sum(not check.passed for check in checks)
+    if failed:
+        return f"{failed} of {counted(len(checks), 'check')} failed."
+    rules = list(dict.fromkeys(check.rule for check in checks))
+    who = model(gated[0].name) if len(gated) == 1 else "Every candidate"
+    return f"{who} passes {listed(rules, code, 2)}."

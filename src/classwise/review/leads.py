@@ -1,0 +1,106 @@
+"""The sentence that opens each section, and says what it found. No data, no sentence, no section."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from classwise.metrics.counts import ratio
+from classwise.review.findings import winner_by
+from classwise.review.results import Evaluation
+from classwise.text import amount, code, counted, decimal, difference, label, model, percent, signed
+
+
+def changes(evaluation: Evaluation) -> str | None:
+    if all(comparison.outcome == "identical" for comparison in evaluation.comparisons.values()):
+        return None
+    comparison = evaluation.comparisons[evaluation.focus.name]
+    name, mover = model(comparison.candidate), int(abs(comparison.contribution).round(12).argmax())
+    if not round(comparison.contribution[mover], 12):
+        return f"Every class has the same recall with {name} as with {model(evaluation.baseline.name)}."
+    return (
+        f"For {name}, {label(evaluation.classes[mover])} moves balanced accuracy most: "
+        f"{signed(comparison.contribution[mover])} points, of {signed(comparison.balanced_accuracy.value)} in all."
+    )
+
+
+def alarms(evaluation: Evaluation) -> str | None:
+    run = evaluation.focus
+    wrong, right = run.confusion.false_alarms, run.confusion.right.count
+    if not any(other.confusion.false_alarms.any() for other in evaluation.models.values()):
+        return None
+    if not wrong.any():
+        return f"{model(run.name)} raises no false alarm."
+    noisiest = int(np.nanargmax(ratio(wrong, wrong + right).round(12)))
+    return (
+        f"Of the {counted(wrong[noisiest] + right[noisiest], 'row')} that {model(run.name)} flags as "
+        f"{label(evaluation.classes[noisiest])}, {amount(wrong[noisiest])} "
+        f"{'is' if wrong[noisiest] == 1 else 'are'} not: its noisiest class."
+    )
+
+
+def costs(evaluation: Evaluation) -> str | None:
+    if (cheapest := winner_by("cost", evaluation.models.values())) is None:
+        return None
+    who = "costs" if len(evaluation.models) == 1 else "is cheapest, at"
+    sentence = f"{model(cheapest.name)} {who} {decimal(cheapest.metrics['cost'].value)} a row"
+    if evaluation.cheapest_constant is None:
+        return f"{sentence}."
+    answer, cost = evaluation.cheapest_constant
+    return (
+        f"{sentence}; always answering {label(evaluation.classes[answer])} costs {decimal(cost)}."
+    )
+
+
+def prevalence(evaluation: Evaluation) -> str | None:
+    run = evaluation.focus
+    if run.at_prevalence is None or evaluation.prevalence is None:
+        return None
+    accuracy, there = run.at_prevalence
+    here = run.per_class["precision"].value
+    moved = int(np.nan_to_num(abs(there - here)).argmax())
+    return (
+        f"There {model(run.name)} would get {percent(accuracy)} of rows right, and its precision for "
+        f"{label(evaluation.classes[moved])} would go from {percent(here[moved])} to {percent(there[moved])}."
+    )
+
+
+def scores(evaluation: Evaluation) -> str | None:
+    if (best := winner_by("average_precision", evaluation.models.values())) is None:
+        return None
+    rivals = sum("average_precision" in run.metrics for run in evaluation.models.values()) > 1
+    sentence = (
+        f"{model(best.name)} {'ranks the rows best, with' if rivals else 'has'} an average precision "
+        f"of {decimal(best.metrics['average_precision'].value)}"
+    )
+    if best.thresholds:
+        gain = best.thresholds.best_balanced_accuracy - best.balanced_accuracy.value
+        if gain > 0.0005:
+            sentence += f"; a threshold of {best.thresholds.best:g} would gain it up to {difference(gain)} points"
+    return f"{sentence}."
+
+
+def slices(evaluation: Evaluation) -> str | None:
+    if not evaluation.slices:
+        return None
+    name = evaluation.focus.name
+    slicing = min(evaluation.slices, key=lambda s: np.nanmin(s.balanced_accuracy[name].value))
+    values = slicing.balanced_accuracy[name].value
+    weakest = int(np.nanargmin(values))
+    return (
+        f"{model(name)} is weakest where {code(slicing.column)} is {label(slicing.values[weakest])}: "
+        f"{percent(values[weakest])}, against {percent(evaluation.focus.balanced_accuracy.value)} overall."
+    )
+
+
+SECTIONS: tuple[Callable[[Evaluation], str | None], ...] = (
+    changes,
+    alarms,
+    slices,
+    costs,
+    prevalence,
+    scores,
+)
+
+
+def word_leads(evaluation: Evaluation) -> dict[str, str]:
+    return {section.__name__: lead for section in SECTIONS if (lead := section(evaluation))}

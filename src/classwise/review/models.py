@@ -1,0 +1,82 @@
+"""One run's own numbers."""
+
+import numpy as np
+
+from classwise.inputs.predictions import Predictions
+from classwise.metrics.confusion import Confusion, adjust_for_chance
+from classwise.metrics.counts import Floats, sums
+from classwise.metrics.estimate import Estimate, point, points
+from classwise.metrics.layout import balanced, by_class, plain
+from classwise.metrics.rates import precision
+from classwise.options import Options
+from classwise.review.results import Model
+from classwise.review.scores import review_scores
+from classwise.review.workbench import Workbench
+
+
+def review_model(
+    name: str,
+    bench: Workbench,
+    predictions: Predictions,
+    prevalence: Floats | None,
+    options: Options,
+) -> Model:
+    sample, marks, alpha = bench.counted, bench.marks(name), 1 - options.confidence
+    repeats = sample.runs[name].repeats
+    codes = list(repeats.values())
+    confusion = Confusion.of(sample.truth, codes, bench.classes, sample.mass)
+
+    balanced_accuracy = marks.rate(balanced, alpha).at(0)
+    metrics = {
+        "balanced_accuracy": balanced_accuracy,
+        "accuracy": marks.rate(plain, alpha).at(0),
+        "adjusted_balanced_accuracy": _adjusted(balanced_accuracy, bench.test_set.class_count),
+        "macro_f1": point(confusion.macro_f1()),
+        "mcc": point(confusion.mcc()),
+        "kappa": point(confusion.kappa()),
+        "invalid_share": point(confusion.invalid_share()),
+    }
+    if predictions.costs is not None:
+        metrics["cost"] = point(confusion.mean_cost(predictions.costs))
+    scores = review_scores(bench.rows, name, predictions.classes, confusion)
+
+    per_class = {
+        "recall": marks.rate(by_class, alpha),
+        "precision": precision(
+            sample.truth, codes, bench.classes, sample.mass, sample.group, alpha
+        ),
+        "f1": points(confusion.f_beta()),
+        "false_alarms": points(confusion.false_alarms),
+    }
+    if options.beta is not None:
+        per_class["f_beta"] = points(confusion.f_beta(options.beta))
+
+    each = marks.by_repeat(balanced)[:, 0].tolist()
+    return Model(
+        name,
+        bench.test_set,
+        metrics | {metric: point(value) for metric, value in scores.metrics.items()},
+        per_class,
+        confusion.merging_others(),
+        _commonest_strays(confusion, predictions.strays),
+        dict(zip(repeats, each, strict=True)) if len(each) > 1 else {},
+        None if prevalence is None else confusion.at_prevalence(prevalence),
+        scores.thresholds,
+        scores.problem,
+    )
+
+
+def _adjusted(estimate: Estimate[float], classes: int) -> Estimate[float]:
+    if classes == 1:
+        return point(np.nan)
+    return Estimate(
+        *(adjust_for_chance(x, classes) for x in (estimate.value, estimate.low, estimate.high))
+    )
+
+
+def _commonest_strays(confusion: Confusion, strays: list[str]) -> tuple[tuple[str, float], ...]:
+    rows = sums(confusion.predicted, confusion.mass.count, confusion.classes)[confusion.classes :]
+    least = np.sort(rows[rows > 0])[-3:].min(initial=np.inf)
+    # Ties go by text, so that the order of the rows changes nothing.
+    common = sorted((-rows[index], strays[index]) for index in np.flatnonzero(rows >= least))
+    return tuple((text, float(-count)) for count, text in common[:3])

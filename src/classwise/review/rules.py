@@ -1,0 +1,91 @@
+"""The rules of `--require`. They are parsed, never evaluated as code."""
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from classwise.errors import InputError
+from classwise.options import suggestion
+from classwise.review.catalogue import METRICS, Metric
+from classwise.text import quoted
+
+EVERY_CLASS = "*"
+OPERATORS: dict[str, Callable[[float, float], bool]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_RULE = re.compile(
+    r"""\s* (?P<change>delta\.)? (?P<metric>\w+) \s* (?:\[(?P<label>.+)\])? (?:\.(?P<end>\w+))?
+    \s* (?P<operator>[<>]=?) \s* (?P<bound>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?) \s* (?P<percent>%)? \s*""",
+    re.VERBOSE | re.DOTALL | re.ASCII | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    metric: Metric
+    is_change: bool
+    label: str | None
+    end: str  # of the estimate: value, low or high
+    operator: str
+    bound: float
+
+
+def parse_rule(text: str) -> Rule:
+    found = _RULE.fullmatch(text.replace("≥", ">=").replace("≤", "<=").replace("−", "-"))
+    if not found:
+        raise InputError(
+            f"cannot read the rule {quoted(text)}",
+            "write it as 'balanced_accuracy>=0.8' or 'recall[fraud].low>=0.7', in quotes: "
+            "a shell takes a bare > for a redirection",
+        )
+    if (metric := METRICS.get(found["metric"].lower())) is None:
+        raise InputError(
+            f"the rule {quoted(text)} names no metric", suggestion(found["metric"], METRICS)
+        )
+    rule = Rule(
+        text.strip(),
+        metric,
+        bool(found["change"]),
+        found["label"],
+        (found["end"] or "value").lower(),
+        found["operator"],
+        float(found["bound"]),
+    )
+    _check_subject(rule)
+    _check_bound(rule, is_percentage=bool(found["percent"]))
+    return rule
+
+
+def _check_subject(rule: Rule) -> None:
+    name, where = rule.metric.name, f"in the rule {quoted(rule.text)},"
+    if rule.metric.per_class and rule.label is None:
+        raise InputError(
+            f"{where} {name} needs a class", f"write {name}[CLASS], or {name}[*] for all"
+        )
+    if rule.label is not None and not rule.metric.per_class:
+        raise InputError(f"{where} {name} is not a class's own", "recall, precision and f1 are")
+    if rule.end not in ("value", "low", "high"):
+        raise InputError(
+            f"{where} .{rule.end} is not a part of a number", "there are .low and .high"
+        )
+    has_interval = rule.metric.change_has_interval if rule.is_change else rule.metric.has_interval
+    if rule.end != "value" and not has_interval:
+        subject = f"the change in {name}" if rule.is_change else name
+        raise InputError(f"{where} {subject} has no interval", f"leave out .{rule.end}")
+
+
+def _check_bound(rule: Rule, *, is_percentage: bool) -> None:
+    least, most = rule.metric.least, rule.metric.most
+    if rule.is_change:
+        least, most = least - most, most - least
+    if is_percentage or not least <= rule.bound <= most:
+        fraction = rule.bound / 100
+        raise InputError(
+            f"the rule {quoted(rule.text)} needs a bound from {least:g} to {most:g}",
+            f"give it as a fraction: {fraction:g}" if least <= fraction <= most else None,
+        )

@@ -1,0 +1,126 @@
+"""Sentences made of typed pieces, and the way numbers are written in them.
+
+A sentence is an ordinary string, so f-strings build it. Users' text enters only through `model`,
+`label` and `code`, which fence it with control characters that it is first cleaned of. Each
+output format then styles and escapes the `pieces` in its own way.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+UNDEFINED = "–"
+# Control characters, lone surrogates, and the marks that reorder the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PIECE = re.compile("\x01([a-z]+)\x02([^\x03]*)\x03")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with nothing that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
+
+
+def shorten(text: str, width: int) -> str:
+    """Cut from the middle, because long names often differ only at their ends."""
+    if len(text) <= width:
+        return text
+    tail = (width - 1) // 2
+    return f"{text[: width - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+def _piece(kind: str, width: int) -> Callable[[object], str]:
+    return lambda text: f"\x01{kind}\x02{printable(shorten(str(text), width))}\x03"
+
+
+model = _piece("model", 60)
+label = _piece("label", 60)
+code = _piece("code", 120)
+better = _piece("better", 60)
+worse = _piece("worse", 60)
+
+
+def pieces(sentence: str) -> Iterator[tuple[str, str]]:
+    """The (kind, text) pairs of a sentence. Our own words have the kind "plain"."""
+    parts = ["plain", *_PIECE.sub("\x01\\1\x01\\2\x01plain\x01", sentence).split("\x01")]
+    return ((kind, text) for kind, text in zip(parts[::2], parts[1::2], strict=True) if text)
+
+
+def plain(sentence: str) -> str:
+    return "".join(text for _, text in pieces(sentence))
+
+
+def listed(items: Sequence[Item], write: Callable[[Item], str] = str, most: int = 3) -> str:
+    """The first few items, as "a, b and c" or "a, b, c and 4 more"."""
+    shown = [write(item) for item in items[: most if len(items) > most + 1 else len(items)]]
+    if len(shown) < len(items):
+        shown.append(f"{len(items) - len(shown):,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(text: object) -> str:
+    """Users' text in an error message."""
+    return f"'{shorten(str(text), 50)}'"
+
+
+def amount(value: float) -> str:
+    """A count, which repeats or weights can make fractional."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    if abs(value - round(value)) < 1e-6 * min(abs(value), 1) or value == 0 or abs(value) >= 1000:
+        return f"{round(value):,}".replace("-", "−")
+    return (f"{value:,.1f}" if abs(value) >= 1 else f"{value:.2g}").replace("-", "−")
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    """A count with its noun: "1 row", "1,200 rows"."""
+    return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def hundredths(value: float, digits: int = 1) -> str:
+    """A rate times 100. What is not 0 never shows as 0, nor what is imperfect as 100."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    size, step = abs(round(value, 12)) * 100, 10**-digits
+    if 0 < size < step / 2 + 1e-12:
+        return f"{'>−' if value < 0 else '<'}{step:.{digits}f}"
+    if 100 - step / 2 - 1e-12 < size < 100 and value > 0:
+        return f">{100 - step:.{digits}f}"
+    return f"{'−' if value < 0 and size else ''}{size:.{digits}f}"
+
+
+def percent(value: float, digits: int = 1) -> str:
+    return f"{hundredths(value, digits)}%" if math.isfinite(value) else UNDEFINED
+
+
+def difference(value: float) -> str:
+    """The size of a difference in points, with as many digits as it takes not to be 0."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    size = abs(round(value, 12)) * 100
+    return f"{size:.{max(1, -math.floor(math.log10(size))) if size else 1}f}"
+
+
+def signed(value: float) -> str:
+    """A difference in points: "+21.2", "−0.03"."""
+    rounded = round(value, 12) if math.isfinite(value) else 0
+    return f"{'+' if rounded > 0 else '−' if rounded < 0 else ''}{difference(value)}"
+
+
+def decimal(value: float) -> str:
+    """A number that is no rate, such as a cost or a correlation."""
+    if not math.isfinite(value):
+        return UNDEFINED
+    size = abs(round(value, 12))
+    if 0.9995 <= size < 1:
+        return ">0.999" if value > 0 else "<−0.999"
+    digits = f"{size:.2g}" if 0 < size < 0.01 else f"{size:,.{3 if size < 10 else 1}f}"
+    return f"−{digits}" if value < 0 and size else digits
+
+
+def level(confidence: float) -> str:
+    """A confidence level: "95%", "97.5%", "99.995%"."""
+    digits = max(1, -math.floor(math.log10(100 * (1 - confidence))) + 1)
+    return f"{100 * confidence:.{digits}f}".rstrip("0").rstrip(".") + "%"
