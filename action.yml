@@ -1,0 +1,216 @@
+name: classwise
+description: Compare a pull request's predictions with the baseline's, comment, and gate the merge.
+
+inputs:
+  runs:
+    description: The prediction files, one on each line, as PATH or NAME=PATH.
+    required: true
+  baseline-file:
+    description: A committed prediction file. Its version on the base branch becomes the run "main".
+    default: ""
+  fail-on-regression:
+    description: true or false. Left empty, the configuration file decides.
+    default: ""
+  require:
+    description: Rules that must hold, one on each line, such as recall[fraud]>=0.7.
+    default: ""
+  options:
+    description: Other options of classwise report, one on each line with its value, unquoted.
+    default: ""
+  comment:
+    description: true or false. Whether to comment on the pull request.
+    default: "true"
+  key:
+    description: Keeps the comments of several reports on one pull request apart.
+    default: ""
+  token:
+    description: The token to comment with. It needs write access to pull requests.
+    default: ${{ github.token }}
+  working-directory:
+    description: The folder that paths are relative to, and whose pyproject.toml is read.
+    default: .
+  python:
+    description: A Python 3.11 or later to install classwise with. Left empty, one is set up.
+    default: ""
+
+outputs:
+  passed:
+    description: false if the gate failed, otherwise true.
+    value: ${{ steps.report.outputs.passed }}
+  report-url:
+    description: The address of the uploaded HTML report.
+    value: ${{ steps.upload.outputs.artifact-url }}
+  html:
+    description: The path of the HTML report.
+    value: ${{ steps.report.outputs.html }}
+  markdown:
+    description: The path of the Markdown report.
+    value: ${{ steps.report.outputs.markdown }}
+  json:
+    description: The path of the JSON report.
+    value: ${{ steps.report.outputs.json }}
+
+# Values reach the scripts through `env` alone: an expression inside `run` would be run as code.
+runs:
+  using: composite
+  steps:
+    - name: Set up Python
+      id: python
+      if: inputs.python == ''
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.13"
+        update-environment: false # the job's later steps keep their own Python
+
+    - name: Install classwise
+      id: install
+      shell: bash
+      env:
+        PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
+      run: |
+        venv=$(mktemp -d "$RUNNER_TEMP/classwise-venv-XXXXXX")
+        # -I keeps the job's own modules from standing in for venv and pip.
+        "$PYTHON" -I -m venv "$venv"
+        "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "classwise=$venv/bin/classwise" >> "$GITHUB_OUTPUT"
+
+    - name: Fetch the baseline
+      id: baseline
+      if: inputs.baseline-file != ''
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        FILE: ${{ inputs.baseline-file }}
+        # The remote's HEAD is its default branch.
+        BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || 'HEAD' }}
+      run: |
+        if [[ $(git rev-parse --is-shallow-repository) == true ]]; then
+          git fetch --quiet --no-tags --depth=1 origin "$BASE"
+        else
+          git fetch --quiet --no-tags origin "$BASE" # a depth would cut the job's history
+        fi
+
+        if git cat-file -e "FETCH_HEAD:./$FILE" 2> /dev/null; then
+          # The name is kept for its suffix, and --filters resolves a Git LFS pointer.
+          copy=$(mktemp -d "$RUNNER_TEMP/classwise-base-XXXXXX")/${FILE##*/}
+          git cat-file --filters "FETCH_HEAD:./$FILE" > "$copy"
+          echo "file=$copy" >> "$GITHUB_OUTPUT"
+        elif git cat-file -e "HEAD:./$FILE" 2> /dev/null; then
+          echo "::warning::The base branch has no baseline yet, so regressions were not checked."
+          echo "absent=true" >> "$GITHUB_OUTPUT"
+        else
+          # Otherwise a mistyped path would switch the gate off for good.
+          echo "::error::baseline-file is committed neither on the base branch nor on this one."
+          exit 2
+        fi
+
+    - name: Write the report
+      id: report
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        CLASSWISE: ${{ steps.install.outputs.classwise }}
+        PYTHONPATH: ""
+        RUNS: ${{ inputs.runs }}
+        RULES: ${{ inputs.require }}
+        OPTIONS: ${{ inputs.options }}
+        FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
+        BASELINE: ${{ steps.baseline.outputs.file }}
+        BASELINE_ABSENT: ${{ steps.baseline.outputs.absent }}
+      run: |
+        folder=$(mktemp -d "$RUNNER_TEMP/classwise-XXXXXX")
+        # An artifact is named after its file, and no two in a workflow run may share a name.
+        report=$folder/${folder##*/}
+        arguments=(--output "$report.html" --output "$report.md" --output "$report.json")
+
+        while read -r option; do
+          if [[ $option =~ ^(--[a-z-]+)[[:space:]]+(.*) ]]; then
+            arguments+=("${BASH_REMATCH[1]}=${BASH_REMATCH[2]}")
+          elif [[ $option ]]; then
+            arguments+=("$option")
+          fi
+        done <<< "$OPTIONS"
+
+        while read -r rule; do
+          if [[ $BASELINE_ABSENT && $rule == delta.* ]]; then continue; fi
+          if [[ $rule ]]; then arguments+=("--require=$rule"); fi
+        done <<< "$RULES"
+
+        case $FAIL_ON_REGRESSION in
+          true) arguments+=(--fail-on-regression) ;;
+          false) arguments+=(--no-fail-on-regression) ;;
+          "") ;;
+          *) echo "::error::fail-on-regression must be true or false."; exit 2 ;;
+        esac
+        if [[ $BASELINE_ABSENT ]]; then arguments+=(--no-fail-on-regression); fi
+
+        if [[ $BASELINE ]]; then arguments+=(--baseline=main "main=$BASELINE"); fi
+        arguments+=(--)
+        while read -r run; do
+          if [[ $run ]]; then arguments+=("$run"); fi
+        done <<< "$RUNS"
+
+        # The runner obeys commands in a log, and the name of a class could spell one.
+        resume=${folder##*/}-$RANDOM$RANDOM
+        echo "::stop-commands::$resume"
+        status=0
+        "$CLASSWISE" report "${arguments[@]}" 2>&1 || status=$?
+        echo "::$resume::"
+
+        # A failed gate waits for the last step, so that the report is published first.
+        case $status in
+          0) passed=true ;;
+          1) passed=false ;;
+          *) exit "$status" ;;
+        esac
+        if [[ $BASELINE_ABSENT ]]; then
+          printf '\n\n%s\n' "**The base branch has no baseline yet, so regressions were not checked.**" >> "$report.md"
+        fi
+        printf '%s\n' "passed=$passed" "html=$report.html" "markdown=$report.md" "json=$report.json" >> "$GITHUB_OUTPUT"
+
+    - name: Upload the HTML report
+      id: upload
+      uses: actions/upload-artifact@v7
+      continue-on-error: true # a full quota, or GitHub Enterprise Server, costs only the link
+      with:
+        path: ${{ steps.report.outputs.html }}
+        archive: false
+
+    - name: Write the job summary
+      shell: bash
+      env:
+        MARKDOWN: ${{ steps.report.outputs.markdown }}
+        REPORT_URL: ${{ steps.upload.outputs.artifact-url }}
+      run: |
+        cat "$MARKDOWN" >> "$GITHUB_STEP_SUMMARY"
+        if [[ $REPORT_URL ]]; then
+          printf '\n\n[Full report](%s)\n' "$REPORT_URL" >> "$GITHUB_STEP_SUMMARY"
+        fi
+
+    - name: Comment on the pull request
+      if: inputs.comment != 'false'
+      shell: bash
+      env:
+        CLASSWISE: ${{ steps.install.outputs.classwise }}
+        PYTHONPATH: ""
+        GITHUB_TOKEN: ${{ inputs.token }}
+        HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
+        KEY: ${{ inputs.key }}
+        MARKDOWN: ${{ steps.report.outputs.markdown }}
+        NUMBER: ${{ github.event.pull_request.number }}
+        REPORT_URL: ${{ steps.upload.outputs.artifact-url }}
+      run: |
+        if [[ -z $NUMBER ]]; then
+          echo "No comment: this is not a pull request. The report is in the job summary."
+        elif [[ $HEAD_REPOSITORY != "$GITHUB_REPOSITORY" || $GITHUB_ACTOR == "dependabot[bot]" ]]; then
+          echo "::notice::No comment: forks and Dependabot get a read-only token. The report is in the job summary."
+        else
+          "$CLASSWISE" comment "$MARKDOWN" --service=github --pr="$NUMBER" --key="$KEY" --report-url="$REPORT_URL"
+        fi
+
+    - name: Fail if the gate failed
+      if: steps.report.outputs.passed == 'false'
+      shell: bash
+      run: |
+        echo "::error::The classwise gate failed. The job summary says which rule, and by how much."
+        exit 1
