@@ -42,7 +42,7 @@ def write_faults() -> None:
     train_readings, train = simulate_machines(random, 8000)
     readings, test = simulate_machines(random, 4000)
     models = {
-        "baseline": RandomForestClassifier(200, max_depth=5, random_state=SEED),
+        "main": RandomForestClassifier(200, max_depth=5, random_state=SEED),
         "boosted": HistGradientBoostingClassifier(
             learning_rate=0.05, max_depth=3, l2_regularization=1, random_state=SEED
         ),
@@ -58,7 +58,7 @@ def write_faults() -> None:
 def write_wafer() -> None:
     cells = {
         "inspector": {"defect": (276, 24), "good": (3988, 95712)},
-        "baseline": {"defect": (0, 300), "good": (0, 99700)},
+        "always_good": {"defect": (0, 300), "good": (0, 99700)},
     }
     for name, counts in cells.items():
         rows = [

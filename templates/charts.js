@@ -33,7 +33,7 @@
   function drawHeatmap(table) {
     const rows = [...table.tBodies[0].rows];
     const cells = rows.map((row) => [...row.cells].slice(1));
-    const headings = { x: [...table.tHead.rows[1].cells].slice(1), y: rows.map((row) => row.cells[0]) };
+    const headings = { x: [...table.tHead.rows[0].cells].slice(1), y: rows.map((row) => row.cells[0]) };
     const whole = (heading) => escaped(heading.querySelector("bdi")?.title ?? heading.textContent);
     const numbers = (cell) => cell.querySelector("small")
       ? { share: escaped(cell.firstChild.textContent), amount: escaped(cell.lastChild.textContent) }
@@ -69,17 +69,17 @@
       tickvals: headings[name].map((_, index) => index), ticktext: headings[name].map((cell) => escaped(cell.textContent)),
       ticks: "", showgrid: false, zeroline: false, automargin: false,
     });
-    const caption = (words, place) => ({ text: `<b>${words}</b>`, showarrow: false, xref: "paper", yref: "paper", x: 0, y: 1, xanchor: "left", borderpad: 0, ...place });
+    const corner = {
+      text: "<b>Predicted →<br>True ↓</b>", align: "right", showarrow: false, borderpad: 0,
+      xref: "paper", yref: "paper", x: 0, y: 1, xanchor: "right", yanchor: "bottom", xshift: -4,
+    };
     const margin = { l: inner.left - outer.left, t: inner.top - outer.top, r: slanted ? rem() : 0, b: 0 };
     const outline = (_, at) => ({ type: "rect", x0: at - 0.48, x1: at + 0.48, y0: at - 0.48, y1: at + 0.48, line: { color: colour("muted"), width: 1 } });
     return plot(table, [trace], {
       margin, width: outer.width + margin.r,
       xaxis: { ...axis("x"), side: "top", tickangle: slanted ? -60 : 0, tickfont: { size: 0.6875 * rem() } },
       yaxis: { ...axis("y"), autorange: "reversed", ticklabelstandoff: 4, tickfont: { color: colour("ink") } },
-      annotations: [
-        caption("Predicted class", { yanchor: "top", yshift: margin.t }),
-        caption("True class", { xanchor: "right", yanchor: "bottom", xshift: -4 }),
-      ],
+      annotations: [corner],
       shapes: rows.map(outline),
     });
   }

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classwise import text
-from classwise.inputs.formats import as_utf8, read_bytes
+from classwise.inputs.formats import read_text
 from classwise.inputs.load import load_engine, load_sources
 from classwise.inputs.objects import engine_name
 from classwise.inputs.sources import find_sources, input_files
@@ -44,10 +44,7 @@ def compare(runs: Any, **options: Any) -> "Report":
     sources = [] if engine_name(runs) else find_sources(runs, settings)
     inputs = input_files(sources, settings)
     formats = {path: check_output(path, inputs) for path in settings.output}
-    notes = (
-        settings.notes
-        and as_utf8(read_bytes(settings.notes), settings.notes, settings.encoding).decode()
-    )
+    notes = read_text(settings.notes, settings.encoding) if settings.notes else None
 
     predictions = load_sources(sources, settings) if sources else load_engine(runs, settings)
     report = Report(build_review(predictions, settings, rules, notes), settings, inputs)
@@ -134,7 +131,6 @@ class Report:
 
     def _repr_html_(self) -> str:
         """In a frame, so that its style and its ids stay out of the notebook's page."""
-        return (
-            f'<iframe sandbox title="Model review" srcdoc="{html.escape(self.to_html(static=True))}" '
-            'style="width:100%;height:720px;border:0;resize:vertical"></iframe>'
-        )
+        page = html.escape(self.to_html(static=True))
+        style = "width:100%;height:720px;border:0;resize:vertical"
+        return f'<iframe sandbox title="Model review" style="{style}" srcdoc="{page}"></iframe>'

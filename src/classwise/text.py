@@ -1,7 +1,7 @@
 """Sentences made of typed pieces, and the way numbers are written in them.
 
 A sentence is an ordinary string, so f-strings build it. Users' text enters only through `model`,
-`label` and `code`, which fence it with control characters that it is first cleaned of. Each
+`label`, `cell` and `code`, which fence it with control characters that it is first cleaned of. Each
 output format then styles and escapes the `pieces` in its own way.
 """
 
@@ -36,10 +36,15 @@ def _piece(kind: str, width: int) -> Callable[[object], str]:
 
 
 model = _piece("model", 60)
-label = _piece("label", 60)
+cell = _piece("label", 60)
 code = _piece("code", 120)
 better = _piece("better", 60)
 worse = _piece("worse", 60)
+
+
+def label(name: str) -> str:
+    """A class within a sentence, where a bare number would read as an amount."""
+    return f"class {cell(name)}" if re.fullmatch(r"-?[0-9.]+", name) else cell(name)
 
 
 def pieces(sentence: str) -> Iterator[tuple[str, str]]:
@@ -69,7 +74,7 @@ def amount(value: float) -> str:
     """A count, which repeats or weights can make fractional."""
     if not math.isfinite(value):
         return UNDEFINED
-    if abs(value - round(value)) < 1e-6 * min(abs(value), 1) or value == 0 or abs(value) >= 1000:
+    if abs(value - round(value)) < 1e-6 * min(abs(value), 1) or value == 0 or abs(value) >= 100:
         return f"{round(value):,}".replace("-", "−")
     return (f"{value:,.1f}" if abs(value) >= 1 else f"{value:.2g}").replace("-", "−")
 

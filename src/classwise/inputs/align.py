@@ -19,7 +19,7 @@ from classwise.text import code, counted, label, listed, plain, quoted
 def align(
     runs: Sequence[Sheet], truth: Sheet | None, vocabulary: Vocabulary, notes: list[Note]
 ) -> list[Sheet]:
-    """`runs` starts with the baseline, whose rows are the reference where there is no truth file."""
+    """`runs` starts with the baseline, whose rows are the reference without a truth file."""
     options = vocabulary.options
     if truth:
         truth, runs = settle_guessed_ids(truth, runs)

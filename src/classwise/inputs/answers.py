@@ -174,7 +174,8 @@ class AnswerFinder:
         self.table.load(others)
         if rivals := [other for other in others if self._holds_only_classes(other)]:
             raise InputError(
-                f"{self.table.origin}: {quoted(self.table.title(column))} may be a copy of the truth, "
+                f"{self.table.origin}: {quoted(self.table.title(column))} "
+                "may be a copy of the truth, "
                 f"as {quoted(self.table.title(rivals[0]))} holds classes too",
                 "name the model's column with --prediction-column",
             )

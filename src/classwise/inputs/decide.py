@@ -40,7 +40,8 @@ class Decider:
         if answer.scores is None:
             raise InputError(
                 f"--threshold needs a score, and {origin} has none that is surely one class's",
-                "name its column with --prediction-column, or give --threshold RUN=X for other runs",
+                "name its column with --prediction-column, "
+                "or give --threshold RUN=X for other runs",
             )
         return self._from_scores(answer, self._labelled(answer.scores, origin), origin, threshold)
 
@@ -67,7 +68,8 @@ class Decider:
             and self._could_be_a_class_score(answer.scores)
         ):
             raise InputError(
-                f"{origin} has labels and a score that disagree, so the labels may be a copy of the truth",
+                f"{origin} has labels and a score that disagree, "
+                "so the labels may be a copy of the truth",
                 "name the model's column, its labels or its score, with --prediction-column",
             )
         if problem:
@@ -81,7 +83,7 @@ class Decider:
         return len(self.vocabulary.classes) == 2 and bool((scores.values < 0.5).any())
 
     def _beside_labels(self, values: Floats, labels: Labels) -> tuple[Scores | None, str | None]:
-        """A lone score may be the predicted class's confidence: one cut-off must give the labels."""
+        """A lone score may be a mere confidence, so one cut-off must give the labels."""
         classes, score = self.vocabulary.classes, values[:, 0]
         if len(classes) > 2:
             return None, "is a single column, which cannot rank more than two classes"

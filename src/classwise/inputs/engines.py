@@ -139,12 +139,14 @@ def _count(frame: Any, columns: Columns, runs: dict[str, str], options: Options)
         slice_tag(name): title
         for name, title in zip(options.slice, titles.get("slice", []), strict=True)
     }
-    tags |= {GROUP: title for title in titles.get(GROUP, [])}
+    if GROUP in titles:
+        tags[GROUP] = titles[GROUP][0]
     keys = list(dict.fromkeys([*titles[roles.TRUTH], *runs.values(), *tags.values()]))
     table = _collect(_grouped(frame, keys, titles).head(MOST_COUNTS + 1), origin)
     if table.size > MOST_COUNTS:
         raise InputError(
-            f"{origin} has more than {MOST_COUNTS:,} combinations of {', '.join(map(quoted, keys))}, "
+            f"{origin} has more than {MOST_COUNTS:,} combinations of "
+            f"{', '.join(map(quoted, keys))}, "
             "which is the limit",
             "is one of them an id or a score? group_column='none' takes the rows as independent",
         )
@@ -158,7 +160,8 @@ def _count(frame: Any, columns: Columns, runs: dict[str, str], options: Options)
     }
     if numbers.pop(FAULTS, np.zeros(1)).any():
         raise InputError(
-            f"{origin} has weights or counts that are empty, negative or not finite, or counts that are not whole"
+            f"{origin} has weights or counts that are empty, negative or not finite, "
+            "or counts that are not whole"
         )
     if WEIGHT_SUM in numbers:
         check_weights(numbers[WEIGHT_SUM], origin)

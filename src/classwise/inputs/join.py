@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from classwise.errors import InputError
+from classwise.inputs.indexes import check_same_order
 from classwise.inputs.keys import Keys
 from classwise.inputs.names import is_unnamed
-from classwise.inputs.objects import check_same_order
 from classwise.inputs.predictions import Note
 from classwise.inputs.sheet import Ids, Sheet
 from classwise.metrics.counts import Codes, Flags
@@ -28,7 +28,8 @@ def with_sound_ids(sheet: Sheet, options: Options, notes: list[Note]) -> Sheet:
     keys = sheet.ids.keys
     if keys.empty.any():
         raise InputError(
-            f"{sheet.origin}: row {keys.empty.argmax() + 1:,} has no id in {quoted(sheet.ids.name)}",
+            f"{sheet.origin}: row {keys.empty.argmax() + 1:,} has "
+            f"no id in {quoted(sheet.ids.name)}",
             "fill it in, or give --no-id to pair rows by position",
         )
     if keys.unique:
@@ -41,7 +42,10 @@ def with_sound_ids(sheet: Sheet, options: Options, notes: list[Note]) -> Sheet:
             "--drop-duplicates keeps the first of each; --id-column twice makes a longer key; "
             "--no-id ignores ids; --repeats takes a folder's files as repeats of one run",
         )
-    message = f"{counted(repeated.sum(), 'row')} of {code(sheet.origin)} repeated an id; the first was kept."
+    message = (
+        f"{counted(repeated.sum(), 'row')} of {code(sheet.origin)} repeated an id; "
+        "the first was kept."
+    )
     notes.append(Note("rows-left-out", LEFT_OUT, message))
     return sheet.take(np.flatnonzero(~repeated))
 
@@ -67,7 +71,7 @@ def settle_guessed_ids(truth: Sheet, runs: Sequence[Sheet]) -> tuple[Sheet, list
 def join(
     reference: Sheet, others: Sequence[Sheet], options: Options, notes: list[Note]
 ) -> tuple[Sheet, list[tuple[Sheet, Flags | None]]]:
-    """The reference's rows that count, and each other sheet in their order, with the rows it has."""
+    """The reference's rows that count; and each other sheet in their order, with those it has."""
     by_id = [sheet for sheet in others if sheet.ids and reference.ids]
     _check_positions(
         reference, [sheet for sheet in others if not (sheet.ids and reference.ids)], notes

@@ -182,7 +182,10 @@ def _hash(text: pa.Array) -> Words:
 
 
 def _mix(words: Words) -> Words:
-    """SplitMix64's finalizer: every input bit moves every output bit."""
-    words = (words ^ (words >> 30)) * _ODD[1]
-    words = (words ^ (words >> 27)) * _ODD[2]
-    return words ^ (words >> 31)
+    """SplitMix64's finalizer, in place: every input bit moves every output bit."""
+    words ^= words >> 30
+    words *= _ODD[1]
+    words ^= words >> 27
+    words *= _ODD[2]
+    words ^= words >> 31
+    return words

@@ -36,7 +36,7 @@ def check_headers(sheets: Sequence[Sheet]) -> None:
         spelling.key(labels.values[code])
         for sheet in sheets
         for labels in _label_columns(sheet)
-        for code in np.flatnonzero(np.bincount(labels.codes[bool(sheet.header_doubt) :]))
+        for code in np.flatnonzero(np.bincount(labels.codes[bool(sheet.header_doubt) :])).tolist()
     }
     for sheet in doubtful:
         for first in (labels.values[labels.codes[0]] for labels in _label_columns(sheet)):
@@ -59,14 +59,17 @@ def check_filler(sheets: Sequence[Sheet], vocabulary: Vocabulary) -> None:
     minus_one_is_odd = vocabulary.find("0") is not None or vocabulary.known == 1
     for code, text in enumerate(vocabulary.texts[: vocabulary.known]):
         key = spelling.key(text)
-        if key == "-100" or spelling.is_missing(key) or (key == "-1" and minus_one_is_odd):
-            if not any((answer.codes == code).any() for s in sheets for answer in s.answers):
-                origin = next(s.origin for s in sheets if s.truth and (s.truth.codes == code).any())
-                raise InputError(
-                    f"{origin} has the true label {quoted(text)}, which no run predicts and which "
-                    "looks like filler",
-                    f"--ignore-label {quoted(text)} leaves those rows out; --match loose keeps it as a class",
-                )
+        is_filler = key == "-100" or spelling.is_missing(key) or (key == "-1" and minus_one_is_odd)
+        if is_filler and not any((a.codes == code).any() for s in sheets for a in s.answers):
+            origin = next(
+                (s for s in sheets if s.truth and (s.truth.codes == code).any()), sheets[0]
+            ).origin
+            raise InputError(
+                f"{origin} has the true label {quoted(text)}, which no run predicts and which "
+                "looks like filler",
+                f"--ignore-label {quoted(text)} leaves those rows out; "
+                "--match loose keeps it as a class",
+            )
 
 
 def check_predictions(sheet: Sheet, answer: Answer, vocabulary: Vocabulary) -> None:
@@ -83,7 +86,8 @@ def check_predictions(sheet: Sheet, answer: Answer, vocabulary: Vocabulary) -> N
     examples = listed([texts[code] for code in used[:200]], quoted, 5)
     if used[0] >= known and known > 1:
         raise InputError(
-            f"no prediction of {run} is a true class: it has {examples}, and the classes are {classes}",
+            f"no prediction of {run} is a true class: it has {examples}, "
+            f"and the classes are {classes}",
             "--label-names names numbered classes; --prediction-column chooses another column",
         )
 
@@ -99,7 +103,8 @@ def check_predictions(sheet: Sheet, answer: Answer, vocabulary: Vocabulary) -> N
             right = true == [mended.get(code, -1) for code in predicted.tolist()]
             if rows[right].sum() > rows[true == predicted].sum():
                 raise InputError(
-                    f"the predictions of {run} ({examples}) look as if they {fault} for the classes {classes}",
+                    f"the predictions of {run} ({examples}) look as if they "
+                    f"{fault} for the classes {classes}",
                     f"{NAME_THEM}; to score them as they stand, declare every class with --label",
                 )
 

@@ -8,7 +8,7 @@ from typing import Any
 from classwise.errors import InputError
 from classwise.inputs import spelling
 from classwise.inputs.column import clean
-from classwise.inputs.formats import as_utf8, read_bytes
+from classwise.inputs.formats import read_text
 from classwise.inputs.sources import is_path
 from classwise.options import Options
 from classwise.text import listed, quoted
@@ -27,7 +27,8 @@ def read_label_names(options: Options) -> dict[str, str]:
             names = {number: name for name, number in names.items()}
         if not _are_whole(names):
             raise InputError(
-                f"--label-names must go from numbers to names, but has {listed(list(names), quoted)}"
+                "--label-names must go from numbers to names, "
+                f"but has {listed(list(names), quoted)}"
             )
     numbered = names.items() if isinstance(names, Mapping) else enumerate(names)
     result = {spelling.key(str(number)): clean(str(name)) for number, name in numbered}
@@ -37,7 +38,7 @@ def read_label_names(options: Options) -> dict[str, str]:
 
 
 def _parse_names(path: Path, options: Options) -> Any:
-    text = as_utf8(read_bytes(path), path, options.encoding).decode()
+    text = read_text(path, options.encoding)
     if path.suffix.lower() != ".json" and not text.lstrip().startswith(("{", '["')):
         return text.rstrip().splitlines()
     try:

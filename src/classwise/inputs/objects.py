@@ -1,6 +1,5 @@
 """Stage 1 for Python's own tables: frames, series, arrays and lists."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -12,6 +11,7 @@ from classwise.errors import InputError
 from classwise.inputs.column import from_python
 from classwise.inputs.formats.binary import array_table
 from classwise.inputs.formats.records import list_table, value_table
+from classwise.inputs.indexes import is_pandas
 from classwise.inputs.table import Table, chunked
 
 ENGINES = {"polars": "Polars", "pyspark": "Spark", "dask": "Dask", "duckdb": "DuckDB"}
@@ -21,11 +21,6 @@ def engine_name(data: object) -> str | None:
     """The engine whose frame this is, if any."""
     engine = ENGINES.get(type(data).__module__.partition(".")[0].lstrip("_"))
     return engine if engine and hasattr(data, "columns") else None
-
-
-def is_pandas(data: object, kind: str) -> bool:
-    """Without importing pandas: whoever has one of its objects has done that already."""
-    return "pandas" in sys.modules and isinstance(data, getattr(sys.modules["pandas"], kind))
 
 
 def object_table(data: Any, origin: str, *, with_index: bool = False) -> Table:
@@ -51,18 +46,6 @@ def object_table(data: Any, origin: str, *, with_index: bool = False) -> Table:
     if items and hasattr(items[0], "__array__") and np.ndim(items[0]):
         items = [np.asarray(item).tolist() for item in items]
     return list_table(items, origin)
-
-
-def check_same_order(indexes: Mapping[str, Any]) -> None:
-    """Rows are paired by position, so indexes that say otherwise mean that someone sorted."""
-    known = [(origin, index) for origin, index in indexes.items() if index is not None]
-    for origin, index in known[1:]:
-        first_origin, first = known[0]
-        if len(index) == len(first) and not index.equals(first) and index.isin(first).all():
-            raise InputError(
-                f"{origin} and {first_origin} have the same index values in another order",
-                "align them with .reindex(), or pass .to_numpy() if the positions are right",
-            )
 
 
 def _plain(value: Any) -> Any:

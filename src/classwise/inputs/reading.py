@@ -147,7 +147,8 @@ def _pooled(result: _Read) -> list[Note]:
         return []
     message = (
         f"{model(answers[0].run)} is the rows of {counted(len(source.paths), 'file')} under "
-        f"{code(source.origin)}, end to end. If each predicts all the rows, give {code('--repeats')}."
+        f"{code(source.origin)}, end to end. If each predicts all the rows, "
+        f"give {code('--repeats')}."
     )
     return [Note("pooled", "Rows were pooled.", message, answers[0].run)]
 

@@ -143,10 +143,12 @@ def _check_same_supports(first: Sheet, sheet: Sheet) -> None:
     if (ours != theirs).any():
         differing = int((ours != theirs).argmax())
         raise InputError(
-            f"{first.origin} and {sheet.origin} are not one test set: they have {amount(ours.sum())} "
+            f"{first.origin} and {sheet.origin} are not one test set: "
+            f"they have {amount(ours.sum())} "
             f"and {amount(theirs.sum())} rows, of which {amount(ours[differing])} and "
             f"{amount(theirs[differing])} are {quoted(texts[differing])}",
-            "--unpaired scores each on its own rows; with an id column, --missing drop scores the shared ones",
+            "--unpaired scores each on its own rows; with an id column, "
+            "--missing drop scores the shared ones",
         )
 
 
@@ -158,7 +160,8 @@ def _slice_codes(sheets: Sequence[Sheet], name: str) -> tuple[list[str], list[Co
     codes, count = number(np.concatenate([keys.fingerprints for keys in tags]))
     if count > MOST_SLICE_VALUES:
         raise InputError(
-            f"the slice column {quoted(name)} has {count:,} values, and the limit is {MOST_SLICE_VALUES:,}",
+            f"the slice column {quoted(name)} has {count:,} values, "
+            f"and the limit is {MOST_SLICE_VALUES:,}",
             "bin them into a few ranges or kinds first",
         )
     parts = np.split(codes, np.cumsum([len(keys) for keys in tags])[:-1])

@@ -4,9 +4,9 @@ import glob
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +100,7 @@ def _arguments(runs: Any) -> Iterator[tuple[str | None, Any]]:
             and not glob.glob(value)
         ):
             name, _, path = value.partition("=")
-            yield name.strip() or None, os.path.expanduser(path)  # noqa: PTH111
+            yield name.strip() or None, os.path.expanduser(path)
         else:
             yield None, value
 
@@ -117,7 +117,7 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
     if os.fspath(value) and path.is_dir():
         root, files = path, _data_files(path)
     else:
-        matches = [Path(match) for match in glob.glob(os.fspath(value), recursive=True)]  # noqa: PTH207
+        matches = [Path(match) for match in glob.glob(os.fspath(value), recursive=True)]
         if not matches:
             raise InputError(f"{os.fspath(value) or quoted('')} does not exist")
         root = Path(os.path.commonpath([match.parent for match in matches]))
@@ -263,8 +263,14 @@ def _with_distinct_names(sources: list[Source]) -> list[Source]:
 
 def _differing(paths: Sequence[Sequence[str]]) -> list[list[str]]:
     """The paths without the parts that they all start with, or all end with."""
-    start = len(os.path.commonprefix([list(path) for path in paths]))
-    end = len(os.path.commonprefix([list(path[start:][::-1]) for path in paths]))
+
+    def shared(parts: Iterable[Sequence[str]]) -> int:
+        return sum(
+            1 for _ in takewhile(lambda same: len(set(same)) == 1, zip(*parts, strict=False))
+        )
+
+    start = shared(paths)
+    end = shared(path[start:][::-1] for path in paths)
     return [list(path[start : len(path) - end]) for path in paths]
 
 

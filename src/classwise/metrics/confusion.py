@@ -23,7 +23,7 @@ def mean_recall(right: Floats, total: Floats) -> float:
 
 @dataclass(frozen=True)
 class Shift:
-    """The cells in which two confusion matrices differ, as a share of the true class and in weight."""
+    """The cells where two confusion matrices differ: in share of the true class, and in weight."""
 
     true: Codes
     predicted: Codes
@@ -69,7 +69,7 @@ class Confusion:
 
     @cached_property
     def right(self) -> Mass:
-        return self.mass.times(self._diagonal * 1.0).total(self.true, self.classes)
+        return self.mass.times(self._diagonal.astype(np.float64)).total(self.true, self.classes)
 
     @property
     def _diagonal(self) -> Flags:
@@ -79,11 +79,11 @@ class Confusion:
     def false_alarms(self) -> Floats:
         return (self.flagged.count - self.right.count).round(9)
 
-    @property
+    @cached_property
     def false_alarms_per_catch(self) -> Floats:
         return ratio(self.false_alarms, self.right.count)
 
-    @property
+    @cached_property
     def shares(self) -> Floats:
         """Each cell's share of its true class."""
         return np.nan_to_num(ratio(self.mass.weight, self.actual.weight[self.true]))

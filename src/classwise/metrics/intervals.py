@@ -119,7 +119,7 @@ def _multiplier(strata: Strata, is_past: Callable[[Floats, Floats], np.ndarray])
         fall = 2 * strata.up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
         logarithm += np.where(is_past(multiplier, strata.total(strata.share * fall)), -step, step)
         step /= 2
-    return np.exp(logarithm)
+    return np.asarray(np.exp(logarithm))
 
 
 def _largest_root(linear: Floats, constant: Floats) -> Floats:

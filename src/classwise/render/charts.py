@@ -13,6 +13,7 @@ from classwise.metrics.estimate import Estimate
 from classwise.render.excerpt import Excerpt
 from classwise.review.results import Evaluation, Model, Thresholds
 
+TICK_STEPS = (1, 2, 5, 10, 20, 50, 100, 200)  # in thousandths
 DASHES = ("solid", "dash", "dot", "dashdot")  # a line's pattern tells the models apart
 
 
@@ -40,14 +41,24 @@ def axis_around_zero(values: Iterable[float]) -> Axis:
     return Axis(min(with_zero), max(with_zero))
 
 
-def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[float]]:
-    """From chance or the lowest whisker up to 100%, with ticks that keep clear of chance's."""
+def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, str]]]:
+    """From chance to 100%; or closer in, where that would hide the whiskers. With its ticks."""
     runs, chance = evaluation.models.values(), evaluation.test_set.chance
-    lowest = min(chance, *(min([r.balanced_accuracy.low, *r.repeats.values()]) for r in runs))
-    axis = Axis(max(lowest - 0.03, 0), 1)
-    step = 10 if axis.start >= 0.45 else 20
-    ticks = [tick / 100 for tick in range(step, 101, step) if tick / 100 >= axis.start]
-    return axis, [tick for tick in ticks if abs(axis.at(tick) - axis.at(chance)) > 19]
+    ends = [
+        end
+        for run in runs
+        for end in (run.balanced_accuracy.low, run.balanced_accuracy.high, *run.repeats.values())
+    ]
+    low, high = min(ends), max(ends)
+    axis = Axis(max(min(low, chance) - 0.03, 0), 1)
+    if high - low < (low - chance) / 3:
+        width = max(high - low, 0.004)
+        axis = Axis(low - 0.7 * width, min(high + 0.1 * width, 1))
+    step = next(step for step in TICK_STEPS if (axis.end - axis.start) * 1000 / step < 5.1)
+    ticks = [tick / 1000 for tick in range(0, 1001, step) if axis.start <= tick / 1000 <= axis.end]
+    room = 36 if chance < axis.start else 24  # for chance's own label
+    clear = [tick for tick in ticks if abs(axis.at(tick) - axis.at(chance)) > room]
+    return axis, [(axis.at(tick), f"{100 * tick:g}") for tick in clear]
 
 
 def tone(change: Estimate[float]) -> str:

@@ -9,7 +9,7 @@ from classwise.metrics.counts import Codes, Floats
 from classwise.review.results import Evaluation, Finding, Model, Review, Slicing
 from classwise.text import label, model
 
-MOVERS = 8
+MOVERS = 6  # classes beside the verdict, which must leave the first screen short
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,15 @@ class Excerpt:
             _extremes(change, self.limits.worst_classes) if self.classes_left_out else self.classes
         )
 
+    @property
+    def leaders(self) -> list[Model]:
+        """For a section that has several columns a run."""
+        return (
+            self.runs
+            if len(self.runs) <= 4
+            else _leaders(self.review.evaluation, self.limits.leaders)
+        )
+
     def cost_bars(self) -> list[tuple[str, float]]:
         """The models and the cheapest constant answer, cheapest first."""
         evaluation = self.review.evaluation
@@ -77,10 +86,12 @@ class Excerpt:
             bars.append((f"Always answering {label(evaluation.classes[answer])}", cost))
         return sorted(bars, key=lambda bar: bar[1])
 
-    def noisy_classes(self, run: Model) -> list[int]:
+    def noisy_classes(self) -> list[int]:
         if not self.classes_left_out:
             return self.classes
-        return _lowest(-run.confusion.false_alarms, self.limits.worst_classes)
+        return _lowest(
+            -self.review.evaluation.focus.confusion.false_alarms, self.limits.worst_classes
+        )
 
 
 def excerpt(review: Review, limits: Limits) -> Excerpt:

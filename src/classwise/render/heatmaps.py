@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -19,7 +20,7 @@ SHIFT_STEPS = (0.01, 0.05, 0.15)
 OTHER, REST = "(other)", "(rest)"
 LABEL_LENGTH = 22
 # In rem: the printed page's width, a letter's, and the least and the most for a cell.
-PAGE, LETTER, NARROW_CELL, WIDE_CELL = 57, 0.42, 1.9, 5.5
+PAGE, LETTER, NARROW_CELL, WIDE_CELL = 57, 0.34, 1.9, 5.5
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,26 @@ class Heatmap:
 
     @property
     def side(self) -> float:
-        return 1 + LETTER * max(8, *map(_width, self.rows))
+        return _side(self.rows)
 
     @property
     def cell(self) -> float:
         return min(WIDE_CELL, (PAGE / self.across - 1.5 - self.side) / len(self.columns))
 
     @property
+    def level_cell(self) -> float:
+        """The cell that level column labels need; a long one may lean on a short neighbour."""
+        widths = [_width(column) for column in self.columns]
+        return LETTER * max(widths[-1] - 2, *((a + b) / 2 + 1 for a, b in pairwise([0, *widths])))
+
+    @property
     def slant(self) -> float:
         """The height of the column labels, if they only fit at a slant."""
-        longest = LETTER * max(map(_width, self.columns))
-        return 0 if longest < self.cell else 0.85 * longest + 1
+        return (
+            0
+            if self.level_cell <= self.cell
+            else 0.95 * LETTER * max(map(_width, self.columns)) + 1
+        )
 
     @property
     def is_dense(self) -> bool:
@@ -61,9 +71,9 @@ class Heatmap:
     @property
     def widths(self) -> tuple[float, float]:
         """The least and the most, for the whole table."""
-        return self.side + NARROW_CELL * len(self.columns), self.side + WIDE_CELL * len(
-            self.columns
-        )
+        cells = (max(NARROW_CELL, 0 if self.slant else self.level_cell), WIDE_CELL)
+        least, most = (self.side + cell * len(self.columns) for cell in cells)
+        return least, most
 
 
 def confusion_map(view: Excerpt, run: Model, among: int) -> Heatmap:
@@ -145,9 +155,12 @@ def _heatmap(
 
 
 def _across(columns: Sequence[str], among: int) -> int:
-    side = 2.5 + LETTER * max(8, *map(_width, columns))
-    fit = int(PAGE / (side + 1.1 * NARROW_CELL * len(columns)))
+    fit = int(PAGE / (1.5 + _side(columns) + 1.1 * NARROW_CELL * len(columns)))
     return max(1, min(fit, 2 if among in (1, 2, 4) else 3))
+
+
+def _side(labels: Sequence[str]) -> float:
+    return 0.6 + 1.15 * LETTER * max(11, *map(_width, labels))
 
 
 def _width(label: str) -> int:

@@ -86,7 +86,7 @@ def _rich(sentence: str) -> str:
     return "".join(write(kind, piece) for kind, piece in text.pieces(sentence))
 
 
-def _cell(sentence: str) -> str:
+def _in_table(sentence: str) -> str:
     return _rich(sentence).replace("|", "\\|")
 
 
@@ -101,7 +101,7 @@ def _heading(title: str) -> str:
 
 @cache
 def _environment() -> jinja2.Environment:
-    result = environment(autoescape=False)
-    result.filters |= {"rich": _rich, "cell": _cell, "heading": _heading, "tone": tone}
+    result = environment(autoescape=False, trim_blocks=True)
+    result.filters |= {"rich": _rich, "in_table": _in_table, "heading": _heading, "tone": tone}
     result.filters |= {"line": lambda line: code_span(text.printable(line))}
     return result

@@ -61,7 +61,10 @@ def _hash(script: bytes) -> str:
 
 
 def _rich(sentence: str) -> Markup:
-    return Markup().join(_MARKUP[kind].format(piece) for kind, piece in text.pieces(sentence))
+    return Markup().join(
+        _MARKUP[kind].format(piece.replace("'", "’") if kind == "plain" else piece)
+        for kind, piece in text.pieces(sentence)
+    )
 
 
 def _name(name: str, width: int = 60) -> Markup:

@@ -13,7 +13,7 @@ WRITERS = {
     name: getattr(text, name)
     for name in (
         *("amount", "counted", "decimal", "difference", "hundredths", "level", "percent", "signed"),
-        *("model", "label", "code", "listed"),
+        *("model", "label", "cell", "code", "listed"),
     )
 }
 
@@ -26,7 +26,6 @@ def environment(**settings: Any) -> jinja2.Environment:
     result = jinja2.Environment(
         loader=jinja2.FunctionLoader(read_template),
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         **settings,
     )

@@ -118,7 +118,8 @@ def _references(view: Excerpt) -> str:
         (f"… and {text.counted(hidden, 'more run')}. " if hidden else "")
         + f"{text.counted(test_set.rows, 'row')}{groups}, "
         f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
-        f"{text.percent(test_set.chance)}, and the majority baseline {text.percent(test_set.majority_baseline)}."
+        f"{text.percent(test_set.chance)}, and the majority baseline "
+        f"{text.percent(test_set.majority_baseline)}."
     )
 
 

@@ -1,15 +1,16 @@
-"""What a reviewer should know before shipping, in plain words. A check is one function in `CHECKS`."""
+"""What to know before shipping, in plain words. A check is one function in `CHECKS`."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from classwise.inputs.predictions import Note
-from classwise.metrics.counts import Flags, Floats
+from classwise.metrics.counts import Flags, Floats, ratio
 from classwise.review.catalogue import METRICS
 from classwise.review.results import SMALL_CLASS, Evaluation, Finding, Model
 from classwise.text import (
     amount,
+    cell,
     code,
     counted,
     difference,
@@ -28,12 +29,7 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
     for name, comparison in evaluation.comparisons.items():
         after = evaluation.models[name].recall.value
         if fallen := _ranked(comparison.regressed, comparison.recall.value):
-            falls = listed(
-                fallen,
-                lambda i: (
-                    f"{label(evaluation.classes[i])} from {percent(before[i])} to {percent(after[i])}"
-                ),  # noqa: B023
-            )
+            falls = listed([_from_to(evaluation, i, before, after) for i in fallen])
             title = "A class's recall fell by more than noise."
             yield Finding(
                 "class-regressed", "warning", title, f"{model(name)} takes {falls}.", name
@@ -45,7 +41,7 @@ def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
         for name, change in slicing.change.items():
             if fallen := _ranked(change.high < 0, change.value):
                 falls = [
-                    f"{difference(change.value[i])} points on {label(slicing.values[i])}"
+                    f"{difference(change.value[i])} points on {cell(slicing.values[i])}"
                     for i in fallen
                 ]
                 message = f"By {code(slicing.column)}, {model(name)} loses {listed(falls)}."
@@ -71,7 +67,10 @@ def chance(evaluation: Evaluation) -> Iterator[Finding]:
                 "below-chance", "warning", "A model is worse than guessing.", message, run.name
             )
         elif level < 1 and score.low <= level:
-            message = f"{scores} ({percent(score.low)} to {percent(score.high)}), and guessing gets {percent(level)}."
+            message = (
+                f"{scores} ({percent(score.low)} to {percent(score.high)}), "
+                f"and guessing gets {percent(level)}."
+            )
             yield Finding(
                 "near-chance",
                 "warning",
@@ -101,7 +100,8 @@ def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
                 for text, rows in run.commonest_strays
             ]
             message = (
-                f"{model(run.name)} gives no true class in {counted(share * run.test_set.rows, 'row')} "
+                f"{model(run.name)} gives no true class in "
+                f"{counted(share * run.test_set.rows, 'row')} "
                 f"({percent(share)}), most often {listed(commonest)}."
             )
             title = "Some predictions are no class, and count as mistakes."
@@ -111,16 +111,16 @@ def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
 def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
     """Balanced accuracy does not see how many of a rare class's alarms are false."""
     for run in evaluation.models.values():
-        precision = run.per_class["precision"].value
-        if noisy := _ranked(precision.round(12) < 0.5, precision):
-            alarms = listed(
-                noisy,
-                lambda i: f"{percent(1 - precision[i], 0)} for {label(evaluation.classes[i])}",  # noqa: B023
+        wrong, flagged = run.confusion.false_alarms, run.confusion.flagged.count
+        if noisy := _ranked(2 * wrong > flagged.round(9), -ratio(wrong, flagged)):
+            first, *others = (
+                f"{amount(wrong[i])} of {amount(flagged[i])} for {label(evaluation.classes[i])}"
+                for i in noisy
             )
-            message = f"Of the alarms that {model(run.name)} raises, the false ones are {alarms}."
-            yield Finding(
-                "false-alarms", "warning", "Most alarms for a class are false.", message, run.name
-            )
+            more = f", as are {listed(others, most=2)}" if others else ""
+            message = f"Of the alarms from {model(run.name)}, {first} are false{more}."
+            title = "Most alarms for a class are false."
+            yield Finding("false-alarms", "warning", title, message, run.name)
 
 
 def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
@@ -145,14 +145,17 @@ def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
     morals = {
         "accuracy": "Choose it if every row matters equally, and not every class.",
         "cost": "Choose it if those costs are the real ones.",
-        "average_precision": "It ranks the rows better, so the thresholds may be deciding the verdict.",
+        "average_precision": (
+            "It ranks the rows better, so the thresholds may be deciding the verdict."
+        ),
     }
     for name, moral in morals.items():
         metric, winner = METRICS[name], winner_by(name, evaluation.models.values())
         leader = winner_by(name, leaders)
         if winner and leader and round(winner.metrics[name].value - leader.metrics[name].value, 12):
             message = (
-                f"By {metric.title.lower()}, {model(winner.name)} ({metric.write(winner.metrics[name].value)}) "
+                f"By {metric.title.lower()}, {model(winner.name)} "
+                f"({metric.write(winner.metrics[name].value)}) "
                 f"beats {model(leader.name)} ({metric.write(leader.metrics[name].value)}). {moral}"
             )
             title = "Another measure picks another winner."
@@ -167,7 +170,8 @@ def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
     for run in evaluation.models.values():
         if round(run.metrics["cost"].value - least, 12) > 0:
             message = (
-                f"{model(run.name)} costs {write(run.metrics['cost'].value)} a row; always answering "
+                f"{model(run.name)} costs {write(run.metrics['cost'].value)} a row; "
+                "always answering "
                 f"{label(evaluation.classes[answer])} costs {write(least)}."
             )
             yield Finding(
@@ -182,10 +186,7 @@ def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
             return
         here, there = run.per_class["precision"].value, run.at_prevalence[1]
         if noisy := _ranked((there < 0.5) & (here >= 0.5), there):
-            falls = [
-                f"{label(evaluation.classes[i])} from {percent(here[i])} to {percent(there[i])}"
-                for i in noisy
-            ]
+            falls = [_from_to(evaluation, i, here, there) for i in noisy]
             message = f"For {model(run.name)}, precision falls for {listed(falls)}."
             title = "In production's class mix, most alarms for a class would be false."
             yield Finding("false-alarms-in-production", "warning", title, message, run.name)
@@ -206,7 +207,8 @@ def small_class(evaluation: Evaluation) -> Iterator[Finding]:
     if small := _ranked(test_set.present & (support < SMALL_CLASS), support):
         worth = 1 / support[small[0]]
         message = (
-            f"One row of {label(evaluation.classes[small[0]])} is worth {difference(worth)} points of "
+            f"One row of {label(evaluation.classes[small[0]])} is "
+            f"worth {difference(worth)} points of "
             f"its recall, and {difference(worth / test_set.class_count)} of balanced accuracy."
         )
         names = listed(small, _with_rows(evaluation, support))
@@ -244,7 +246,11 @@ def find(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Finding, ...]:
         Finding(note.code, "warning" if note.grave else "note", note.title, note.message, note.run)
         for note in notes
     ]
-    return tuple(sorted(findings, key=lambda finding: finding.severity != "warning"))
+    # What is wrong with the baseline matters less to whoever is deciding on a candidate.
+    old = evaluation.baseline.name if evaluation.comparisons else ""
+    return tuple(
+        sorted(findings, key=lambda found: (found.severity != "warning", found.model == old))
+    )
 
 
 def winner_by(metric: str, runs: Iterable[Model]) -> Model | None:
@@ -259,6 +265,11 @@ def _ranked(chosen: Flags, key: Floats) -> list[int]:
     """The indexes of the chosen, lowest key first."""
     indexes = np.flatnonzero(chosen)
     return [int(index) for index in indexes[np.argsort(key[indexes].round(12), kind="stable")]]
+
+
+def _from_to(evaluation: Evaluation, index: int, before: Floats, after: Floats) -> str:
+    name = label(evaluation.classes[index])
+    return f"{name} from {percent(before[index])} to {percent(after[index])}"
 
 
 def _with_rows(evaluation: Evaluation, support: Floats) -> Callable[[int], str]:

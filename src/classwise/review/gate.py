@@ -29,7 +29,8 @@ def run_gate(
     needs_baseline += [REGRESSION_RULE] * options.fail_on_regression
     if needs_baseline and not evaluation.comparisons:
         raise InputError(
-            f"{quoted(needs_baseline[0])} needs a baseline and a candidate, and there is only one run",
+            f"{quoted(needs_baseline[0])} needs a baseline and a candidate, "
+            "and there is only one run",
             "give both; until there is a baseline, give --no-fail-on-regression and no delta rule",
         )
     gated = [evaluation.models[name] for name in evaluation.comparisons] or [evaluation.baseline]

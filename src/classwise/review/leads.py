@@ -1,4 +1,4 @@
-"""The sentence that opens each section, and says what it found. No data, no sentence, no section."""
+"""The sentence that opens each section with what it found. Without data there is neither."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,18 @@ import numpy as np
 from classwise.metrics.counts import ratio
 from classwise.review.findings import winner_by
 from classwise.review.results import Evaluation
-from classwise.text import amount, code, counted, decimal, difference, label, model, percent, signed
+from classwise.text import (
+    amount,
+    cell,
+    code,
+    counted,
+    decimal,
+    difference,
+    label,
+    model,
+    percent,
+    signed,
+)
 
 
 def changes(evaluation: Evaluation) -> str | None:
@@ -16,10 +27,14 @@ def changes(evaluation: Evaluation) -> str | None:
     comparison = evaluation.comparisons[evaluation.focus.name]
     name, mover = model(comparison.candidate), int(abs(comparison.contribution).round(12).argmax())
     if not round(comparison.contribution[mover], 12):
-        return f"Every class has the same recall with {name} as with {model(evaluation.baseline.name)}."
+        return (
+            f"Every class has the same recall with {name} as with "
+            f"{model(evaluation.baseline.name)}."
+        )
     return (
         f"For {name}, {label(evaluation.classes[mover])} moves balanced accuracy most: "
-        f"{signed(comparison.contribution[mover])} points, of {signed(comparison.balanced_accuracy.value)} in all."
+        f"{signed(comparison.contribution[mover])} points, "
+        f"of {signed(comparison.balanced_accuracy.value)} in all."
     )
 
 
@@ -32,7 +47,8 @@ def alarms(evaluation: Evaluation) -> str | None:
         return f"{model(run.name)} raises no false alarm."
     noisiest = int(np.nanargmax(ratio(wrong, wrong + right).round(12)))
     return (
-        f"Of the {counted(wrong[noisiest] + right[noisiest], 'row')} that {model(run.name)} flags as "
+        f"Of the {counted(wrong[noisiest] + right[noisiest], 'row')} "
+        f"that {model(run.name)} flags as "
         f"{label(evaluation.classes[noisiest])}, {amount(wrong[noisiest])} "
         f"{'is' if wrong[noisiest] == 1 else 'are'} not: its noisiest class."
     )
@@ -59,8 +75,10 @@ def prevalence(evaluation: Evaluation) -> str | None:
     here = run.per_class["precision"].value
     moved = int(np.nan_to_num(abs(there - here)).argmax())
     return (
-        f"There {model(run.name)} would get {percent(accuracy)} of rows right, and its precision for "
-        f"{label(evaluation.classes[moved])} would go from {percent(here[moved])} to {percent(there[moved])}."
+        f"There {model(run.name)} would get {percent(accuracy)} of rows right, "
+        "and its precision for "
+        f"{label(evaluation.classes[moved])} would go from {percent(here[moved])} "
+        f"to {percent(there[moved])}."
     )
 
 
@@ -69,13 +87,17 @@ def scores(evaluation: Evaluation) -> str | None:
         return None
     rivals = sum("average_precision" in run.metrics for run in evaluation.models.values()) > 1
     sentence = (
-        f"{model(best.name)} {'ranks the rows best, with' if rivals else 'has'} an average precision "
+        f"{model(best.name)} {'ranks the rows best, with' if rivals else 'has'} "
+        "an average precision "
         f"of {decimal(best.metrics['average_precision'].value)}"
     )
     if best.thresholds:
         gain = best.thresholds.best_balanced_accuracy - best.balanced_accuracy.value
         if gain > 0.0005:
-            sentence += f"; a threshold of {best.thresholds.best:g} would gain it up to {difference(gain)} points"
+            sentence += (
+                f"; a threshold of {best.thresholds.best:g} would gain "
+                f"it up to {difference(gain)} points"
+            )
     return f"{sentence}."
 
 
@@ -87,8 +109,10 @@ def slices(evaluation: Evaluation) -> str | None:
     values = slicing.balanced_accuracy[name].value
     weakest = int(np.nanargmin(values))
     return (
-        f"{model(name)} is weakest where {code(slicing.column)} is {label(slicing.values[weakest])}: "
-        f"{percent(values[weakest])}, against {percent(evaluation.focus.balanced_accuracy.value)} overall."
+        f"{model(name)} is weakest where {code(slicing.column)} is "
+        f"{cell(slicing.values[weakest])}: "
+        f"{percent(values[weakest])}, against "
+        f"{percent(evaluation.focus.balanced_accuracy.value)} overall."
     )
 
 

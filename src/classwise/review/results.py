@@ -26,7 +26,7 @@ class TestSet:
 
     @property
     def rows(self) -> int:
-        return round(self.support.sum())
+        return round(float(self.support.sum()))
 
     @property
     def present(self) -> Flags:
@@ -183,7 +183,7 @@ class Evaluation:
 
     @property
     def focus(self) -> Model:
-        """The run that the verdict is about: the best candidate, and a clear win before a likely one."""
+        """The run that the verdict is about: the best candidate, a clear win coming first."""
         wins = (name for name, c in self.comparisons.items() if c.outcome == "better")
         return self.models[next(wins, next(iter(self.comparisons), self.baseline.name))]
 

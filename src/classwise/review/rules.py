@@ -19,7 +19,8 @@ OPERATORS: dict[str, Callable[[float, float], bool]] = {
 }
 _RULE = re.compile(
     r"""\s* (?P<change>delta\.)? (?P<metric>\w+) \s* (?:\[(?P<label>.+)\])? (?:\.(?P<end>\w+))?
-    \s* (?P<operator>[<>]=?) \s* (?P<bound>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?) \s* (?P<percent>%)? \s*""",
+    \s* (?P<operator>[<>]=?) \s* (?P<bound>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)
+    \s* (?P<percent>%)? \s*""",
     re.VERBOSE | re.DOTALL | re.ASCII | re.IGNORECASE,
 )
 

@@ -49,8 +49,10 @@ def _alone(evaluation: Evaluation, run: Model) -> Verdict:
         missed = worse(percent(1 - recall[weakest], 0))
         headline += f", but misses {missed} of {label(evaluation.classes[weakest])}"
     detail = (
-        f"That counts every class the same: likely {hundredths(score.low)} to {percent(score.high)}, "
-        f"where guessing gets {percent(test_set.chance)}. Plain accuracy is {percent(run.accuracy.value)}, "
+        "That counts every class the same: "
+        f"likely {hundredths(score.low)} to {percent(score.high)}, "
+        f"where guessing gets {percent(test_set.chance)}. "
+        f"Plain accuracy is {percent(run.accuracy.value)}, "
         f"and always answering {label(evaluation.classes[test_set.largest])} gets "
         f"{percent(test_set.majority_baseline)}."
     )
@@ -100,7 +102,8 @@ def _inconclusive(evaluation: Evaluation, comparison: Comparison) -> tuple[str, 
         headline += f", but it {_price(evaluation, comparison, payer)}"
     standing = f"{_points(change.value)} {'ahead' if change.value > 0 else 'behind'}"
     detail = (
-        f"{candidate} is {standing if round(change.value, 12) else 'level'} in {MEANING}, but the true "
+        f"{candidate} is {standing if round(change.value, 12) else 'level'} in {MEANING}, "
+        "but the true "
         f"difference could be anywhere from {signed(change.low)} to {signed(change.high)}. "
         f"{_plain_accuracy(comparison)} {_why_wide(evaluation, comparison)}"
     )
@@ -216,4 +219,7 @@ def _repeats(evaluation: Evaluation, comparison: Comparison) -> Iterator[str]:
 def _few_repeats(runs: list[Model]) -> Iterator[str]:
     if twice := [run.name for run in runs if len(run.repeats) == 2]:
         verb = "has" if len(twice) == 1 else "have"
-        yield f"{listed(twice, model)} {verb} only two repeats: a third would narrow the interval a great deal."
+        yield (
+            f"{listed(twice, model)} {verb} only two repeats: "
+            "a third would narrow the interval a great deal."
+        )

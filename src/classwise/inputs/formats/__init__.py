@@ -67,14 +67,18 @@ def split_suffixes(name: str) -> tuple[str, Format | None]:
     return path.stem if format else path.name, format
 
 
-def read_bytes(path: Path) -> bytes:
+def read_text(path: Path, encoding: str | None) -> str:
+    return _as_utf8(_read_bytes(path), path, encoding).decode()
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
-def as_utf8(data: bytes, origin: object, encoding: str | None) -> bytes:
+def _as_utf8(data: bytes, origin: object, encoding: str | None) -> bytes:
     if encoding is None and data.isascii():
         return data
     try:
@@ -91,7 +95,7 @@ def as_utf8(data: bytes, origin: object, encoding: str | None) -> bytes:
 
 def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
     """The file's table, or None if it is empty; and its SHA-256."""
-    data = read_bytes(path)
+    data = _read_bytes(path)
     digest = hashlib.sha256(data).hexdigest()
     if compression := COMPRESSIONS.get(path.suffix.lower()):
         data = _guarded(path, compression, lambda: _decompress(data, compression))
@@ -107,7 +111,7 @@ def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
         )
     format = seen if seen is JSON else format
     if format.is_text:
-        data = as_utf8(data, path, options.encoding)
+        data = _as_utf8(data, path, options.encoding)
     table = _guarded(path, format.name, lambda: format.read(data, str(path), options))
     return replace(
         table, read=lambda wanted: _guarded(path, format.name, lambda: table.read(wanted))

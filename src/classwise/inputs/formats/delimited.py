@@ -169,10 +169,11 @@ class _Body:
 
     def _check(self, columns: dict[int, pa.ChunkedArray]) -> None:
         rows, whole = len(next(iter(columns.values()))), self.data.endswith((b"\n", b"\r"))
-        if self._has_quotes and (not whole or self.data.count(b"\n", self.start) != rows):
-            self._check_quotes()
-        elif self._has_quotes and self.data.count(b'"', self.data.rfind(b"\n", 0, -1) + 1) % 2:
-            self._check_quotes()
+        if self._has_quotes:
+            # With a line for each row, only the last row can hide a quote that never closes.
+            last_line = self.data.rfind(b"\n", 0, -1) + 1
+            if self.data.count(b"\n", self.start) != rows or self.data.count(b'"', last_line) % 2:
+                self._check_quotes()
         if not whole and self.heading and self.width - 1 in columns:
             check_last_cell([Column("", data) for data in columns.values()], self.origin)
 

@@ -37,7 +37,8 @@ def check_quotes(data: bytes, start: int, separator: str, origin: str) -> None:
     ).match(data, start)
     if sound and sound.end() < len(data):
         raise InputError(
-            f"{origin}: line {_line_at(data, sound.end()):,} opens a quote that its cell never closes",
+            f"{origin}: line {_line_at(data, sound.end()):,} opens "
+            "a quote that its cell never closes",
             'was the file cut short? A quote within a cell is written twice: "say ""hi"""',
         )
 
@@ -55,7 +56,8 @@ def check_last_cell(columns: list[Column], origin: str) -> None:
     longer = [value for value in last.values if value.startswith(cell) and value in known]
     if longer and cell not in known:
         raise InputError(
-            f"{origin} seems cut short: it ends in {quoted(cell)}, the start of {quoted(longer[0])}",
+            f"{origin} seems cut short: it ends in {quoted(cell)}, "
+            f"the start of {quoted(longer[0])}",
             "if the file is whole, end it with a line break",
         )
 
