@@ -11,6 +11,7 @@ import pytest
 import yaml
 from publish.fake_runner import ACTION, ARTIFACT_URL, ROOT, Job, bash
 from publish.fake_service import TOKEN
+
 from tools import require
 
 PAGE = (ROOT / "docs" / "pull-requests.md").read_text()

@@ -113,9 +113,9 @@ def _settle_by_counting(frame: Any, columns: Columns, options: Options) -> None:
     )
     for column in [*columns.tiers(names.MODEL)[0], *groups]:
         name = table.names[column]
-        sizes = frame.drop_nulls(name).group_by(name).agg(nw.len().alias(FAULTS))
-        summary = sizes.select(nw.len().alias("values"), nw.col(FAULTS).max())
-        values, most = summary.collect(backend="pyarrow").row(0)
+        sizes = frame.drop_nulls(name).group_by(name).agg(nw.len().alias("classwise_rows"))
+        summary = sizes.select(nw.len().alias("values"), nw.col("classwise_rows").max())
+        values, most = summary.collect(backend="pyarrow").select("values", "classwise_rows").row(0)
         if values > 1 and column not in groups:
             raise InputError(
                 f"{table.origin} has several values in {quoted(name)}, and counts cannot pair them",

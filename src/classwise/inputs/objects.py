@@ -20,7 +20,7 @@ ENGINES = {"polars": "Polars", "pyspark": "Spark", "dask": "Dask", "duckdb": "Du
 def engine_name(data: object) -> str | None:
     """The engine whose frame this is, if any."""
     engine = ENGINES.get(type(data).__module__.partition(".")[0].lstrip("_"))
-    return engine if engine and hasattr(data, "columns") else None
+    return engine if engine and hasattr(type(data), "columns") else None
 
 
 def object_table(data: Any, origin: str, *, with_index: bool = False) -> Table:
@@ -30,14 +30,14 @@ def object_table(data: Any, origin: str, *, with_index: bool = False) -> Table:
         return _frame_table(data, origin, with_index)
     if isinstance(data, pa.Array | pa.ChunkedArray):
         return Table.of(origin, [""], [data])
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
+    if hasattr(data, "__arrow_c_stream__") and hasattr(type(data), "columns"):
         table = pa.table(data)
         return Table.of(origin, table.column_names, table.columns)
-    if hasattr(data, "__array__"):
+    if hasattr(data, "__array__") and not engine_name(data):
         return array_table(np.asarray(data), origin)
     if isinstance(data, Mapping):
         return value_table({str(key): _plain(item) for key, item in data.items()}, origin)
-    if not isinstance(data, Iterable) or hasattr(data, "columns") or isinstance(data, set | bytes):
+    if not isinstance(data, Iterable) or engine_name(data) or isinstance(data, set | bytes):
         raise InputError(
             f"{origin} is a {type(data).__name__}, which classwise cannot read as one run",
             "give a path, a pandas frame, an array or a list; an engine's frame goes in alone",

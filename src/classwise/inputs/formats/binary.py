@@ -90,7 +90,9 @@ def read_workbook(data: bytes, origin: str, options: Options) -> Table:
         )
     titles = [options.sheet] if options.sheet else book.sheet_names
     sheets = {
-        title: rows for title in titles if (rows := book.get_sheet_by_name(title).to_python())
+        title: rows
+        for title in titles
+        if (rows := book.get_sheet_by_name(title, load_merged_cells=False).to_python())
     }
     if not sheets:
         raise InputError(f"{origin} has no rows")

@@ -93,6 +93,7 @@ def _by_known_names(
 ) -> int | None:
     """The top row with the most known names. Rows above it must be titles, with fewer cells."""
     candidates, fullest = {}, 0
+    widest = max(sum(map(bool, row)) for row in rows[:TOP_ROWS])
     for index, row in enumerate(rows[:TOP_ROWS]):
         filled = sum(map(bool, row))
         known = {
@@ -101,7 +102,7 @@ def _by_known_names(
             if not _is_label(row, column, rows, recurs)
         }
         is_plain_header = len({names.simplify(name) for name in known} & names.KNOWN) > 1
-        if known and 2 * filled >= len(row) and (filled > fullest or is_plain_header):
+        if is_plain_header or (known and 2 * filled >= widest and filled > fullest):
             candidates[index] = (len(known), sum(map(bool, row[1:])))
         fullest = max(fullest, filled)
     return max(candidates, key=candidates.__getitem__, default=None)
@@ -110,7 +111,7 @@ def _by_known_names(
 def _is_label(row: Row, column: int, rows: Sequence[Row], recurs: Callable[[str], bool]) -> bool:
     """A word such as True is a label if it, or its opposite, is a value in its column."""
     cell = row[column]
-    if cell in NEVER_LABELS:
+    if cell in NEVER_LABELS or not row[0]:  # only a header leaves its index unnamed
         return False
     words = {cell, OPPOSITES.get(cell, cell)}
     if len(row) == 1:

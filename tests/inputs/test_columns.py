@@ -1,0 +1,159 @@
+"""Which column plays which role."""
+
+import pytest
+
+LABELS = ["x,x", "x,y", "y,y", "y,y"]
+
+
+def table(header, *extra):
+    return "\n".join([header, *map(",".join, zip(LABELS, *extra, strict=True))]) + "\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Ground Truth,Y-Hat",
+        "obs,.pred_class",
+        "kind,Prediction (kind)",
+        "kind,kind_predictions",
+        "label,svm_pred",
+    ],
+)
+def test_known_names(report, header):
+    assert report("a.csv", {"a.csv": table(header)}).score() == 0.75
+
+
+def test_a_name_that_is_not_there_gets_a_suggestion(report):
+    files = {"a.csv": table("y_true,y_pred,importance", "1234")}
+    for option in (
+        "weight-column",
+        "count-column",
+        "group-column",
+        "id-column",
+        "slice",
+        "model-column",
+    ):
+        report(f"a.csv --{option} importanse", files).assert_refused(f"--{option}", "'importance'")
+
+
+def test_the_truth_is_never_its_own_prediction(report):
+    report("a.csv --prediction-column y_true", {"a.csv": table("y_true,y_pred")}).assert_refused(
+        "both"
+    )
+
+
+def test_the_columns_used_are_recorded(report):
+    [record] = report("a.csv", {"a.csv": table("label,pred,id,note", "1234", "abcd")}).data[
+        "inputs"
+    ]
+    assert record["columns"] == {"truth": ["label"], "prediction": ["pred"], "id": ["id"]}
+    assert (record["path"], record["rows"], len(record["sha256"])) == ("a.csv", 4, 64)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        (
+            '"","truth","pred","Freq"\n"1","x","x",9\n"2","x","y",1\n"3","y","y",5\n"4","y","x",0\n',
+            15,
+        ),
+        ('y_true,y_pred,count\nx,x,"1,200"\ny,y,800\n', 2000),
+        ("y_true;y_pred;count\nx;x;1 200\ny;y;1.000.000\n", 1_001_200),
+        ("y_true,y_pred,count\nx,x,3.000\ny,y,2.000\n", 5),
+        ("y_true,y_pred,n\nx,x,9\nx,x,9\ny,y,5\n", 3),
+        ("id,y_true,y_pred,n\n1,x,x,9\n2,y,y,5\n", 2),
+        ("model,y_true,y_pred,n\na,x,x,9\na,y,y,5\nb,x,x,4\nb,x,y,5\nb,y,y,5\n", 14),
+    ],
+)
+def test_counted_tables(report, text, rows):
+    assert report("a.csv", {"a.csv": text}).data["rows"] == rows
+
+
+def test_a_count_beside_an_unused_column_is_pointed_out(report):
+    files = {"a.csv": "site,y_true,y_pred,count\nn,x,x,9\ns,y,y,5\n"}
+    assert "--count-column count" in report("a.csv", files).findings["count-unused"]
+    assert report("a.csv --slice site").data["rows"] == 14
+
+
+@pytest.mark.parametrize(
+    ("option", "cells", "word"),
+    [
+        ("count", ["1", "2.5", "1", "1"], "whole"),
+        ("count", ["1", "1.000", "1", "1"], "thousands"),
+        ("count", ["0", "0", "0", "0"], "no rows"),
+        ("weight", ["1", "", "1", "1"], "row 2"),
+        ("weight", ["1", "1", "heavy", "1"], "row 3"),
+        ("weight", ["1", "1", "inf", "1"], "finite"),
+        ("weight", ["0", "0", "0", "0"], "every weight"),
+        ("weight", ["1e200", "1", "1", "1"], "scale"),
+    ],
+)
+def test_bad_amounts(report, option, cells, word):
+    files = {"a.csv": table("y_true,y_pred,w", cells)}
+    report(f"a.csv --{option}-column w", files).assert_refused("a.csv", word)
+
+
+def test_a_weight_in_a_counted_table_is_each_rows(report):
+    files = {"a.csv": "y_true,y_pred,count,sample_weight\nx,x,3,1\nx,y,1,3\ny,y,2,1\n"}
+    assert report("a.csv", files).score() == 0.75
+
+
+def test_a_model_column_that_is_a_feature_is_pooled(report):
+    outcome = report(
+        "a.csv", {"a.csv": table("y_true,y_pred,model", ["golf", "polo", "polo", "polo"])}
+    )
+    assert (outcome.score(), "pooled" in outcome.findings) == (0.75, True)
+
+
+def test_runs_in_several_long_files_keep_their_files_names(report):
+    long = "model,y_true,y_pred\nsvm,x,x\nsvm,y,y\nknn,x,x\nknn,y,x\n"
+    models = report("a.csv b.csv", {"a.csv": long, "b.csv": long}).data["models"]
+    assert set(models) == {"a/svm", "a/knn", "b/svm", "b/knn"}
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "filename,label,prob\nd,dog,0.9\nc,dog,0.8\nb,dog,0.6\na,cat,0.9\n",
+        "picture,pred\nd,dog\nc,dog\nb,dog\na,cat\n",
+        "PictureId,pred\nd,dog\nc,dog\nb,dog\na,cat\n",
+        "id,cat,dog\nd,0,1\nc,0.2,0.8\nb,0.4,0.6\na,0.9,0.1\n",
+        "text,pred\nhello,cat\nthere,dog\nyou,dog\ntwo,dog\n",
+    ],
+)
+def test_runs_beside_a_truth_file(report, run):
+    files = {"a.csv": run, "gold.csv": "image,label\na,cat\nb,cat\nc,dog\nd,dog\n"}
+    assert report("a.csv --truth gold.csv", files).score() == 0.75
+
+
+def test_labels_that_a_score_contradicts_may_be_the_truth(report):
+    files = {
+        "a.csv": "id,label,prob\n1,0,0.7\n2,1,0.2\n3,0,0.1\n",
+        "gold.csv": "id,label\n1,0\n2,1\n3,0\n",
+    }
+    report("a.csv --truth gold.csv", files).assert_refused(
+        "copy of the truth", "--prediction-column"
+    )
+    assert report("a.csv --truth gold.csv --prediction-column prob").score() == 0.25
+
+
+def test_the_truth_file_is_no_perfect_model(report):
+    files = {"a.csv": "id,label\n1,0\n2,0\n", "gold.csv": "id,label\n1,0\n2,1\n"}
+    report("a.csv gold.csv --truth gold.csv", files).assert_refused("gold.csv is the truth")
+    assert (
+        list(report("'*.csv' --truth gold.csv").data["models"].values())[0]["accuracy"]["value"]
+        == 0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "header", "line", "count", "limit"),
+    [
+        ("", "y_true,y_pred", "{0},x", 100_001, "100,000"),
+        ("--slice site", "y_true,y_pred,site", "x,x,{0}", 1001, "1,000"),
+        ("", "model,y_true,y_pred", "m{0},x,x", 201, "200"),
+    ],
+)
+def test_limits_are_named(report, arguments, header, line, count, limit):
+    text = "\n".join([header, *map(line.format, range(count))]) + "\n"
+    report(f"a.csv {arguments}", {"a.csv": text}).assert_refused("limit", limit)

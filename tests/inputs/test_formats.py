@@ -1,0 +1,194 @@
+"""Every format gives the same review, and a broken file one clear message."""
+
+import bz2
+import gzip
+import io
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import classwise
+from samples import numbers, simulate
+
+
+def saved(write):
+    buffer = io.BytesIO()
+    write(buffer)
+    return buffer.getvalue()
+
+
+def csv(frame, **options):
+    return frame.to_csv(index=False, **options).encode()
+
+
+def arff(frame):
+    header = "".join(f"@ATTRIBUTE '{name}' STRING\n" for name in frame)
+    rows = frame.to_csv(index=False, header=False, quotechar="'")
+    return f"% a comment\n@RELATION run\n{header}\n@DATA\n% another\n{rows}".encode()
+
+
+WRITERS = {
+    "comma.csv": csv,
+    "semicolon.csv": lambda frame: (
+        b"\xef\xbb\xbfResults\r\n\r\n" + csv(frame, sep=";", lineterminator="\r\n")
+    ),
+    "bar.txt": lambda frame: csv(frame, sep="|"),
+    "tab.tsv": lambda frame: csv(frame, sep="\t", quoting=1),
+    "indexed.csv": lambda frame: frame.to_csv().encode(),
+    "run.csv.gz": lambda frame: gzip.compress(csv(frame)),
+    "run.csv.bz2": lambda frame: bz2.compress(csv(frame)),
+    "run.csv.zst": lambda frame: pa.compress(csv(frame), "zstd", asbytes=True),
+    "lines.jsonl": lambda frame: frame.to_json(orient="records", lines=True).encode(),
+    **{
+        f"{orient}.json": lambda frame, orient=orient: frame.to_json(orient=orient).encode()
+        for orient in ("records", "columns", "index", "split")
+    },
+    "lists.json": lambda frame: json.dumps(frame.to_dict("list")).encode(),
+    "wrapped.json": lambda frame: json.dumps(
+        {"seed": 1, "rows": frame.to_dict("records")}
+    ).encode(),
+    "run.parquet": lambda frame: frame.set_index("id").to_parquet(),
+    "categories.parquet": lambda frame: frame.astype("category").to_parquet(),
+    "run.feather": lambda frame: saved(frame.reset_index(drop=True).to_feather),
+    "run.xlsx": lambda frame: saved(
+        lambda file: frame.to_excel(file, index=False, startrow=2, startcol=1)
+    ),
+    "run.arff": arff,
+    "run.npy": lambda frame: saved(
+        lambda file: np.save(
+            file, np.rec.fromarrays([frame[c].tolist() for c in frame], names=list(frame))
+        )
+    ),
+}
+LABEL_SETS = [[0, 1, 2], [-1, 1], ["cat", "None", "big dog, brown", "Ünï"], [False, True]]
+SPELLINGS = [
+    lambda label: label,
+    lambda label: f" {label} ".upper(),
+    lambda label: f"**{label}**",
+    lambda label: f"__label__{label}",
+    lambda label: label if isinstance(label, str) else float(label),
+    lambda label: f"{label}." if isinstance(label, str) else f"tensor({int(label)})",
+]
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@settings(max_examples=8)
+@given(st.sampled_from(LABEL_SETS), st.sampled_from(SPELLINGS), st.integers(0, 999), st.booleans())
+def test_format_order_and_spelling_change_nothing(
+    tmp_path_factory, name, labels, spell, seed, text_ids
+):
+    wide = simulate(labels, 60, seed=seed)
+    wide["id"] = [f"0{n}-é" if text_ids else 10**14 + n for n in range(len(wide))]
+    expected = classwise.compare(wide, prediction_column=["main", "new"]).to_dict()
+
+    runs = {}
+    for shuffle, run in enumerate(["main", "new"]):
+        frame = wide[["id", "y_true"]].assign(y_pred=[spell(label) for label in wide[run].tolist()])
+        runs[run] = tmp_path_factory.mktemp(run) / name
+        runs[run].write_bytes(WRITERS[name](frame.sample(frac=1, random_state=seed + shuffle)))
+    assert numbers(classwise.compare(runs).to_dict()) == pytest.approx(numbers(expected))
+
+
+FRAME = simulate(["cat", "dog"], 300).rename(columns={"main": "y_pred"}).assign(id=range(300))
+BINARY = [name for name in WRITERS if not name.endswith((".csv", ".tsv", ".txt", ".arff"))]
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_a_file_cut_short_is_refused(report, name):
+    whole = WRITERS[name](FRAME)
+    report(name, {name: whole[: len(whole) * 2 // 3 + 1]}).assert_refused(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["run.parquet", "run.xlsx", "run.feather", "run.npy", "run.csv.gz"]
+)
+def test_a_file_of_another_kind_is_refused(report, name):
+    report("a.csv", {"a.csv": WRITERS[name](FRAME)}).assert_refused("a.csv", "its name says")
+    report(name, {name: csv(FRAME)}).assert_refused(name)
+
+
+class Tripwire:
+    def __reduce__(self):
+        return open, ("unpickled", "w")
+
+
+@pytest.mark.parametrize("name", ["a.pkl", "a.npy", "b.npy"])
+def test_nothing_is_unpickled(report, tmp_path, name):
+    in_array = saved(lambda file: np.save(file, np.array([Tripwire()]), allow_pickle=True))
+    report(name, {name: in_array if name == "b.npy" else pickle.dumps(Tripwire())}).assert_refused(
+        "pickle"
+    )
+    assert not (tmp_path / "unpickled").exists()
+
+
+def array(values):
+    return saved(lambda file: np.save(file, np.asarray(values)))
+
+
+@pytest.mark.parametrize(
+    ("run", "truth"),
+    [
+        ([0, 1, 1, 1], [0, 0, 1, 1]),
+        ([[0], [1], [1], [1]], np.array([0, 0, 1, 1], ">i2")),
+        (np.float16([0.1, 0.7, 0.8, 0.9]), [False, False, True, True]),
+        ([[2.5, -1], [0, 1], [-3, 4], [1, 2]], [[1, 0], [1, 0], [0, 1], [0, 1]]),
+        ([[9, 1], [2, 8], [3, 7], [0, 10]], ["cat", "cat", "dog", "dog"]),
+        ([[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8], [0, 0, 1]], [0, 0, 2, 2]),
+    ],
+)
+def test_arrays(report, run, truth):
+    assert (
+        report("a.npy --truth y.npy", {"a.npy": array(run), "y.npy": array(truth)}).score() == 0.75
+    )
+
+
+def test_array_columns_follow_the_label_names(report):
+    files = {
+        "a.npy": array([[0.9, 0.1], [0.2, 0.8]]),
+        "y.npy": array(["dog", "cat"]),
+        "n.txt": "dog\ncat\n",
+    }
+    assert report("a.npy --truth y.npy", files).score() == 0
+    assert report("a.npy --truth y.npy --label-names n.txt").score() == 1
+
+
+@pytest.mark.parametrize(
+    ("truth", "word"), [([[1, 1], [0, 1]], "multi-label"), (np.zeros((2, 2, 2)), "shape")]
+)
+def test_arrays_that_are_not_one_label_a_row(report, truth, word):
+    report("a.npy --truth y.npy", {"a.npy": array([0, 1]), "y.npy": array(truth)}).assert_refused(
+        word
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['["x", "y", "y", "y"]', '{"d": "y", "c": "y", "b": "y", "a": "x"}', '"x"\n"y"\n\n"y"\n"y"\n'],
+)
+def test_json_with_labels_alone(report, text):
+    files = {"a.json": text, "gold.csv": "id,label\na,x\nb,x\nc,y\nd,y\n"}
+    assert report("a.json --truth gold.csv", files).score() == 0.75
+
+
+def test_json_keeps_long_ids_and_names_a_broken_line(report):
+    lines = [f'{{"id": {10**25 + n}, "y_true": {n}, "y_pred": NaN}}' for n in range(2)]
+    lines += ['{"id": 1, "y_true": 1, "y_pred": true}']
+    assert report("a.jsonl", {"a.jsonl": "\n".join(lines)}).score() == 0.25
+    report("a.jsonl", {"a.jsonl": "\n".join([*lines, "", '{"id": 2,'])}).assert_refused("line 5")
+
+
+def test_a_workbook_with_several_sheets(report, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame({"about": ["notes"]}).to_excel(book, sheet_name="cover", index=False)
+        FRAME.to_excel(book, sheet_name="test", index=False)
+    assert report("a.xlsx").data["rows"] == 300
+    with pd.ExcelWriter(tmp_path / "a.xlsx", mode="a") as book:
+        FRAME.head(9).to_excel(book, sheet_name="validation", index=False)
+    report("a.xlsx").assert_refused("--sheet", "validation")
+    assert report("a.xlsx --sheet validation").data["rows"] == 9

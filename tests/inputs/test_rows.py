@@ -1,0 +1,159 @@
+"""Matching rows between files."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from classwise.inputs.column import Column
+from classwise.inputs.keys import Keys
+
+A = "id,y_true,y_pred\n1,x,x\n2,x,y\n3,y,y\n4,y,y\n"
+
+
+def keys(texts):
+    return Keys.of([Column("id", pa.chunked_array([texts[:2], texts[2:]], pa.string()))])
+
+
+@given(
+    st.lists(st.text("ab\0-", max_size=30), min_size=1, unique=True),
+    st.randoms(use_true_random=False),
+)
+def test_keys_find_each_text(texts, random):
+    others = random.sample(texts, len(texts))[1:] + ["extra"]
+    [rows] = keys(texts).locate([keys(others)])
+    assert keys(texts).unique
+    assert rows.tolist() == [others.index(text) if text in others else -1 for text in texts]
+
+
+def test_keys_that_differ_only_in_their_lowest_bits_are_joined():
+    fingerprints = np.random.default_rng(0).permutation(300).astype(np.uint64)
+    [rows] = Keys(fingerprints, []).locate([Keys(np.arange(300, dtype=np.uint64), [])])
+    assert rows.tolist() == fingerprints.tolist()
+
+
+def test_ids_are_trimmed_text_and_whole_numbers():
+    assert keys(["7.0", " a ", "e\u0301"]).same_as(keys(["7", "a", "é"]))
+    assert keys(["7", "07", "7.5", "7.50", "A", "a"]).unique
+
+
+def test_a_compound_key(report):
+    header = "fold,id,y_true,y_pred\n"
+    files = {
+        "a.csv": header + "1,11,x,x\n11,1,y,x\n1,1,y,y\n",
+        "b.csv": header + "1,1,y,y\n11,1,y,y\n1,11,x,x\n",
+    }
+    report("a.csv b.csv", files).assert_refused("--id-column")
+    assert (
+        report("a.csv b.csv --id-column fold --id-column id").data["comparisons"]["b"]["fixed"] == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "words"),
+    [
+        (A + "5,y,y\n", "", ["b.csv", "5", "--missing"]),
+        (A.replace("2,", ","), "", ["row 2", "no id"]),
+        ("id,y_true,y_pred\nr1,x,x\nr3,y,y\n", "--missing wrong", ["no id in common"]),
+        ("y_pred\nx\ny\n", "--truth a.csv", ["2 rows", "4"]),
+        ("y_true,y_pred\ny,x\nx,y\nx,y\ny,y\n", "--truth a.csv", ["disagree"]),
+    ],
+)
+def test_rows_that_do_not_match(report, other, options, words):
+    report(f"a.csv b.csv {options}", {"a.csv": A, "b.csv": other}).assert_refused(*words)
+
+
+def test_missing_wrong_keeps_the_baselines_rows(report):
+    files = {"a.csv": "id,y_true,y_pred\n3,y,y\n1,x,x\n9,x,x\n", "main.csv": A}
+    outcome = report("a.csv main.csv --missing wrong", files)
+    assert (outcome.data["rows"], outcome.score()) == (4, 0.5)
+    assert {"rows-left-out", "missing-predictions"} <= outcome.findings.keys()
+
+
+def test_a_row_that_is_left_out_needs_no_prediction(report):
+    files = {"a.csv": "id,y_pred\n1,x\n3,y\n", "gold.csv": "id,y_true\n1,x\n2,\n3,y\n"}
+    assert report("a.csv --truth gold.csv", files).score() == 1
+
+
+def test_a_class_whose_rows_were_all_dropped_is_gone(report):
+    files = {"a.csv": A + "5,z,z\n", "b.csv": A}
+    assert report("a.csv b.csv --missing drop", files).data["classes"] == ["x", "y"]
+
+
+def test_a_truth_without_ids_cannot_serve_two_orders(report):
+    files = {
+        "a.csv": "id,y_pred\n1,x\n2,y\n",
+        "b.csv": "id,y_pred\n2,y\n1,x\n",
+        "gold.csv": "y_true\nx\ny\n",
+    }
+    report("a.csv b.csv --truth gold.csv", files).assert_refused("--no-id")
+
+
+def test_an_index_that_r_restarted(report):
+    files = {"a.csv": '"","pred"\n"1","y"\n"2","x"\n', "gold.csv": '"","y"\n"2","y"\n"1","x"\n'}
+    report("a.csv --truth gold.csv", files).assert_refused("--no-id")
+    assert report("a.csv --truth gold.csv --no-id").score() == 1
+    assert report("a.csv --truth gold.csv --id-column 1").score() == 0
+
+
+def test_only_runs_in_the_baselines_order_are_paired(report):
+    files = {
+        "a.csv": A,
+        "b.csv": "y_true,y_pred\nx,x\nx,x\ny,y\ny,y\n",
+        "c.csv": "y_true,y_pred\ny,y\nx,x\nx,x\ny,y\n",
+    }
+    comparisons = report("a.csv b.csv c.csv", files).data["comparisons"]
+    assert (comparisons["b"]["paired"], comparisons["c"]["paired"]) == (True, False)
+
+
+def test_unpaired_runs_keep_their_own_test_sets(report):
+    files = {"a.csv": A, "b.csv": "id,y_true,y_pred\n7,x,x\n8,y,y\n9,z,x\n"}
+    data = report("a.csv b.csv --unpaired -o r.html -o r.md", files).data
+    assert (data["rows"], data["chance"], data["models"]["b"]["rows"]) == (4, 0.5, 3)
+    assert data["comparisons"]["b"]["balanced_accuracy"]["value"] == pytest.approx(2 / 3 - 0.75)
+    assert data["comparisons"]["b"]["balanced_accuracy"]["p"] is None
+
+
+@pytest.mark.parametrize(
+    ("column", "options"), [("sample_weight", ""), ("patient_id", ""), ("site", "--slice site")]
+)
+def test_facts_about_a_row_must_agree(report, column, options):
+    text = f"id,y_true,y_pred,{column}\nr1,x,x,1\nr2,x,y,1\nr3,y,y,2\nr4,y,y,"
+    report(f"a.csv b.csv {options}", {"a.csv": text + "2\n", "b.csv": text + "3\n"}).assert_refused(
+        "r4"
+    )
+    assert report(f"a.csv b.csv {options}", {"b.csv": text + "2.0\n"}).data["rows"] == 4
+
+
+def test_one_group_is_too_few(report):
+    report("a.csv --group-column g", {"a.csv": "g,y_true,y_pred\np,x,x\np,y,y\n"}).assert_refused(
+        "one group"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("x,y\n3,1\n1,1\n", "no row names"),
+        ("3,1\n1,1\n", "no row names"),
+        (",x,y\nx,0.75,0.25\ny,0.5,0.5\n", "whole"),
+        (",x,y\nx,3,1\nx,1,1\n", "twice"),
+        (",x,y,Total\nx,3,1,4\ny,1,1,3\n", "not the sum"),
+    ],
+)
+def test_bad_matrices(report, text, word):
+    report("a.csv --matrix", {"a.csv": text}).assert_refused(word)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",ALL,AML\nALL,3,1\nAML,1,1\n",
+        "Confusion,,\ntrue \\ predicted,0,1\n0,3,1\n1,1,1\n",
+        ",x,y,junk\nx,3,,1\ny,1,1,\nSum,4,1,1\n",
+        "row_0,0.0,1.0\n0,3,1\n1,1,1\n",
+    ],
+)
+def test_matrices(report, text):
+    assert report("a.csv --matrix", {"a.csv": text}).score() == 0.625

@@ -1,0 +1,102 @@
+"""Folders, patterns and the names of runs."""
+
+import pytest
+
+ROWS = "y_true,y_pred\nx,x\ny,y\n"
+
+
+@pytest.mark.parametrize(
+    ("paths", "options", "expected"),
+    [
+        ("fold1.csv fold2.csv fold10.csv", "", {"runs": 6}),
+        ("0/preds.csv 1/preds.csv 1/metrics.csv", "", {"runs": 4}),
+        ("preds_rank0.csv preds_rank1.csv", "", {"runs": 4}),
+        ("preds_0.csv preds_1.csv", "", {"runs": 4}),
+        (
+            "part-00000-ab12-c000.csv part-00001-ff31-c000.csv .part-0.csv _tmp/x.csv",
+            "",
+            {"runs": 4},
+        ),
+        ("test-00000-of-00002.csv test-00001-of-00002.csv", "", {"runs": 4}),
+        ("rank8.csv rank16.csv", "", {"rank8": 2, "rank16": 2}),
+        ("model1.csv model2.csv", "", {"model1": 2, "model2": 2}),
+        ("epoch_1/p.csv epoch_2/p.csv", "", {"epoch_1": 2, "epoch_2": 2}),
+        ("svm_fold0.csv svm_fold1.csv knn_fold0.csv knn_fold1.csv", "", {"svm": 4, "knn": 4}),
+        ("500/0.csv 500/1.csv 900/0.csv 900/1.csv", "", {"500": 4, "900": 4}),
+        ("svm/test/preds.csv knn/predictions.csv", "", {"svm": 2, "knn": 2}),
+        (
+            "a/seed1/part-0.csv a/seed1/part-1.csv a/seed2/part-0.csv a/seed2/part-1.csv",
+            "",
+            {"runs": 4},
+        ),
+        ("a_seed=1.csv a_seed=2.csv b.csv", "", {"a": 2, "b": 2}),
+        ("fold0.csv fold1.csv", "--repeats", {"runs": 2}),
+        ("one/part-0.csv one/part-1.csv two/part-0.csv two/part-1.csv", "--repeats", {"runs": 4}),
+    ],
+)
+def test_what_a_folder_holds(report, paths, options, expected):
+    outcome = report(f"runs {options}", {f"runs/{path}": ROWS for path in paths.split()})
+    assert {name: model["rows"] for name, model in outcome.data["models"].items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "names"),
+    [
+        ("lr=0.1/a.csv", {"a"}),
+        ("x/a.csv y/deep/a.csv x/b.csv.gz", {"x", "y/deep", "b"}),
+        ("x/a.csv x/a.tsv", {"a.csv", "a.tsv"}),
+        ("new=x/a.csv old=x/a.csv", {"new", "old"}),
+        ("'*/a.csv'", {"x", "lr=0.1"}),
+        ("v1.2.csv", {"v1.2"}),
+    ],
+)
+def test_names(report, arguments, names):
+    paths = ["lr=0.1/a.csv", "x/a.csv", "x/a.tsv", "y/deep/a.csv", "x/b.csv.gz", "v1.2.csv"]
+    assert set(report(arguments, dict.fromkeys(paths, ROWS)).data["models"]) == names
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "word"),
+    [
+        ("a.csv a.csv", {"a.csv": ROWS}, "both named"),
+        ("runs", {"runs/notes.md": "hello"}, "no file"),
+        ("runs", {"runs/a.csv": ROWS, "runs/a.tsv": ROWS}, "only in format"),
+        ("runs", {"runs/part-0.csv": ROWS, "runs/part-1.csv": "label,pred\nx,x\n"}, "columns"),
+        (
+            "runs",
+            {"runs/seed0.csv": ROWS, "runs/seed1.csv": "y_true,y_pred\ny,y\nx,x\n"},
+            "same rows",
+        ),
+        ("a=", {}, "does not exist"),
+    ],
+)
+def test_refusals(report, arguments, files, word):
+    report(arguments, files).assert_refused(word)
+
+
+def test_pieces_may_order_their_columns_differently(report):
+    files = {
+        "a/part-0.csv": "y_true,y_pred\nx,x\nx,y\n",
+        "a/part-1.csv": "y_pred,y_true\ny,y\nx,y\ny,y\ny,y\n",
+    }
+    assert report("a", files).score() == 0.625
+
+
+def test_a_folders_own_report_and_side_files_are_no_runs(report):
+    files = {"runs/a.csv": ROWS, "runs/b.csv": ROWS, "runs/costs.csv": ",x,y\nx,0,1\ny,1,0\n"}
+    for _ in range(2):
+        assert set(
+            report("runs --costs runs/costs.csv -o runs/out.json", files).data["models"]
+        ) == {"a", "b"}
+
+
+def test_matrices_as_repeats_give_what_their_rows_would(report):
+    matrices = {"m/seed0.csv": ",x,y\nx,8,2\ny,1,19\n", "m/seed1.csv": ",x,y\ny,5,15\nx,9,1\n"}
+    rows = {
+        "r/seed0.csv": "y_true,y_pred\nx,x ×8\nx,y ×2\ny,x\ny,y ×19\n",
+        "r/seed1.csv": "y_true,y_pred\nx,y\nx,x ×9\ny,y ×15\ny,x ×5\n",
+    }
+    counted, plain = report("a=m --matrix", matrices).data, report("a=r", rows).data
+    assert counted["models"]["a"]["balanced_accuracy"] == pytest.approx(
+        plain["models"]["a"]["balanced_accuracy"]
+    )
