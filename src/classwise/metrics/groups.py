@@ -17,13 +17,13 @@ class Clusters:
     cell: Codes
     group: Codes
     groups: int
-    weight: Floats
+    mass: Mass
 
     @classmethod
     def of(cls, cell: Codes, cells: int, group: Codes, mass: Mass) -> "Clusters":
         groups = int(group.max()) + 1
         of_row, (group_of, cell_of) = distinct([group, cell], [groups, cells])
-        return cls(of_row, cell_of, group_of, groups, mass.total(of_row, len(cell_of)).weight)
+        return cls(of_row, cell_of, group_of, groups, mass.total(of_row, len(cell_of)))
 
     def total(self, by_row: Floats) -> Floats:
         return sums(self.of_row, by_row, len(self.cell))
@@ -40,19 +40,31 @@ class Grouping:
     part: Floats  # the share of its question's answer that a unit of a stratum's weight has
     concentration: Floats  # Σ(a group's share)², for each question
     effective: Floats  # the effective number of groups, for each question
+    visible: Floats  # the share of its spread between groups that a question's residuals show
 
     @classmethod
     def of(
         cls, clusters: Clusters, stratum: Codes, question: Codes, questions: int, part: Floats
     ) -> "Grouping":
-        stratum = stratum[clusters.cell]
+        stratum, weight = stratum[clusters.cell], clusters.mass.weight
         member, (_, asked) = distinct(
             [clusters.group, question[stratum]], [clusters.groups, questions]
         )
-        squared = sums(member, clusters.weight * part[stratum], len(asked)) ** 2
+        squared = sums(member, weight * part[stratum], len(asked)) ** 2
         concentration = sums(asked, squared, questions)
         effective = ratio(concentration**2, sums(asked, squared**2, questions))
-        return cls(clusters.weight, stratum, member, asked, part, concentration, effective)
+
+        def left_by_means(squares: Floats) -> Floats:
+            """The share of the variance that is left once each stratum's mean is taken off."""
+            square, total = (sums(stratum, values, len(part)) for values in (squares, weight))
+            variance = square * part**2
+            left = variance * np.fmax(1 - ratio(square, total**2), 0).round(12)
+            return ratio(sums(question, left, questions), sums(question, variance, questions))
+
+        # A class that lies in few groups hides their spread in its own mean. The score interval
+        # already allows for what the mean hides of the spread between rows.
+        visible = np.fmin(ratio(left_by_means(weight**2), left_by_means(clusters.mass.square)), 1)
+        return cls(weight, stratum, member, asked, part, concentration, effective, visible)
 
     def shrinkage(
         self, net: Floats, mean: Floats, row_spread: Floats, row_square: Floats, alpha: float
@@ -65,12 +77,14 @@ class Grouping:
         residual = (net - self.weight * mean[self.stratum]) * self.part[self.stratum]
         by_member = sums(self.member, residual, len(self.question))
         group_spread = sums(self.question, by_member**2, len(self.effective))
-        # Where no row differs from its stratum, assume the worst: that a group's rows are one.
+        # Where no spread can be seen, assume the worst: that a group's rows are one.
         design_effect = np.where(
-            row_spread > 1e-20 * row_square,
+            (row_spread > 1e-20 * row_square) & (self.visible > 0) & (self.effective > 1 + 1e-9),
             ratio(group_spread, row_spread),
             ratio(self.concentration, row_square),
         )
-        freedom = np.fmax(self.effective - 1, 1)
+        # The means of up to two classes cost one degree of freedom, and each further one another.
+        hidden = self.effective * (1 - self.visible)
+        freedom = np.fmax(self.effective - np.fmax(hidden - 1, 1), 1)
         few_groups = (normal_quantile(alpha) / student_quantile(freedom, alpha)) ** 2
         return few_groups / np.fmax(1, design_effect * self.effective / freedom)
