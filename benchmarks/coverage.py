@@ -1,0 +1,118 @@
+"""How often a 95% interval of balanced accuracy holds the true value."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+from simulation import (
+    ALPHA,
+    SEED,
+    Rows,
+    covers,
+    lay_out,
+    long_tail,
+    marks,
+    print_heading,
+    print_row,
+    truth_of,
+)
+
+from classwise.metrics.counts import Codes, Floats
+from classwise.metrics.estimate import Estimate
+from classwise.metrics.intervals import normal_quantile
+from classwise.metrics.layout import balanced
+from classwise.metrics.rates import Contrast
+
+TRIALS = {2: 4000, 3: 4000, 10: 4000, 100: 1000, 1000: 400}  # by the number of classes
+RECALLS = ((0.6, 0.6), (0.9, 0.9), (0.98, 0.98), (0.99, 0.5))  # of the first and the last class
+FALL = 0.05
+RESAMPLES, RESAMPLED_TRIALS = 200, 200
+HEAVY_SHARE, HEAVY_WEIGHT = 0.1, 10
+
+
+def class_sizes(classes: int) -> dict[str, Codes]:
+    return {
+        "3 rows each": np.full(classes, 3),
+        "20 rows each": np.full(classes, 20),
+        "300 rows, then 8 each": np.append(300, np.full(classes - 1, 8)),
+        "a long tail from 200 rows": long_tail(classes, 200),
+    }
+
+
+def wald(recalls: Floats, sizes: Codes) -> Estimate[Floats]:
+    value = recalls.mean(axis=1)
+    error = np.sqrt((recalls * (1 - recalls) / sizes).sum(axis=1)) / len(sizes)
+    margin = normal_quantile(ALPHA) * error
+    return Estimate(value, value - margin, value + margin)
+
+
+def bootstrap(random: np.random.Generator, recalls: Floats, sizes: Codes) -> Estimate[Floats]:
+    """The percentile interval. Resampling a class's rows is a binomial draw at its recall."""
+    resampled = [(random.binomial(sizes, recalls) / sizes).mean(axis=1) for _ in range(RESAMPLES)]
+    low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0)
+    return Estimate(recalls.mean(axis=1), low, high)
+
+
+def measure(
+    random: np.random.Generator, sizes: Codes, recall: Floats
+) -> Iterator[tuple[str, float]]:
+    """The coverage of each kind of interval on one design."""
+    truth, trials, true = truth_of(sizes), TRIALS[len(sizes)], recall.mean()
+    rows, layout = Rows(random, trials, len(truth)), lay_out(truth, trials)
+    hits = rows.hits(recall[truth])
+    run = marks(layout, hits)
+    yield "One run", covers(run.rate(balanced, ALPHA), true)
+
+    observed = np.add.reduceat(hits, sizes.cumsum() - sizes, axis=1, dtype=int) / sizes
+    yield "One run, Wald", covers(wald(observed, sizes), true)
+    yield "One run, bootstrap", covers(bootstrap(random, observed[:RESAMPLED_TRIALS], sizes), true)
+
+    for name, fall in (("Paired, no difference", 0), ("Paired, a fall", FALL)):
+        contrast = Contrast(run, marks(layout, rows.hits(recall[truth] - fall)))
+        yield name, covers(contrast.difference(balanced, ALPHA), -fall)
+
+    if len(sizes) > 100:  # the rest would double the time
+        return
+    other_hits = Rows(random, trials, len(truth)).hits(recall[truth] - FALL)
+    contrast = Contrast(run, marks(lay_out(truth, trials), other_hits))
+    yield "Unpaired, a fall", covers(contrast.difference(balanced, ALPHA), -FALL)
+
+    heavy = random.random(hits.shape) < HEAVY_SHARE
+    weighted = lay_out(truth, trials, np.where(heavy, HEAVY_WEIGHT, 1.0))
+    yield "Weighted at random", covers(marks(weighted, hits).rate(balanced, ALPHA), true)
+
+    harder = marks(weighted, rows.hits(1 - (1 - recall[truth]) * (1 + heavy)))
+    heavy_part = HEAVY_SHARE * HEAVY_WEIGHT / (HEAVY_SHARE * HEAVY_WEIGHT + 1 - HEAVY_SHARE)
+    true = 1 - (1 - true) * (1 + heavy_part)
+    yield "Weighted, heavy rows err twice as often", covers(harder.rate(balanced, ALPHA), true)
+
+
+def main() -> None:
+    random = np.random.default_rng(SEED)
+    results = defaultdict(dict)
+    for classes, (first, last) in product(TRIALS, RECALLS):
+        for shape, sizes in class_sizes(classes).items():
+            design = classes, f"{shape}, recall {first} to {last}"
+            for interval, coverage in measure(random, sizes, np.linspace(first, last, classes)):
+                results[interval][design] = coverage
+
+    columns = ("Designs", "Mean", "Under 93%", "Lowest", "Its classes", "Its design")
+    print_heading("Coverage of a 95% interval", "Interval", *columns)
+    for interval, by_design in results.items():
+        values, worst = np.array(list(by_design.values())), min(by_design, key=by_design.get)
+        print_row(
+            [interval, len(values), values.mean(), (values < 0.93).sum(), values.min(), *worst]
+        )
+
+    print_heading("Lowest coverage, by classes", "Interval", *map(str, TRIALS))
+    for interval, by_design in results.items():
+        lowest = (
+            min((value for (k, _), value in by_design.items() if k == classes), default="")
+            for classes in TRIALS
+        )
+        print_row([interval, *lowest])
+
+
+if __name__ == "__main__":
+    main()
