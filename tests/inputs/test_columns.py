@@ -140,10 +140,8 @@ def test_labels_that_a_score_contradicts_may_be_the_truth(report):
 def test_the_truth_file_is_no_perfect_model(report):
     files = {"a.csv": "id,label\n1,0\n2,0\n", "gold.csv": "id,label\n1,0\n2,1\n"}
     report("a.csv gold.csv --truth gold.csv", files).assert_refused("gold.csv is the truth")
-    assert (
-        list(report("'*.csv' --truth gold.csv").data["models"].values())[0]["accuracy"]["value"]
-        == 0.5
-    )
+    [model] = report("'*.csv' --truth gold.csv").data["models"].values()
+    assert model["accuracy"]["value"] == 0.5
 
 
 @pytest.mark.parametrize(

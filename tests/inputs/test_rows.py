@@ -21,7 +21,7 @@ def keys(texts):
     st.randoms(use_true_random=False),
 )
 def test_keys_find_each_text(texts, random):
-    others = random.sample(texts, len(texts))[1:] + ["extra"]
+    others = [*random.sample(texts, len(texts) - 1), "extra"]
     [rows] = keys(texts).locate([keys(others)])
     assert keys(texts).unique
     assert rows.tolist() == [others.index(text) if text in others else -1 for text in texts]
@@ -29,7 +29,9 @@ def test_keys_find_each_text(texts, random):
 
 def test_keys_that_differ_only_in_their_lowest_bits_are_joined():
     fingerprints = np.random.default_rng(0).permutation(300).astype(np.uint64)
-    [rows] = Keys(fingerprints, []).locate([Keys(np.arange(300, dtype=np.uint64), [])])
+    [rows] = Keys(lambda: fingerprints, []).locate(
+        [Keys(lambda: np.arange(300, dtype=np.uint64), [])]
+    )
     assert rows.tolist() == fingerprints.tolist()
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 from classwise import __version__
 from classwise.cli import comment, report, score
-from classwise.cli.failures import exiting_with_2
+from classwise.cli.failures import FAILED, exiting_with_2
 
 app = typer.Typer(
     help="Is this model better, and at what cost to which class?",
@@ -45,4 +46,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    app()
+    try:
+        app()
+    except SystemExit as leaving:
+        if leaving.code == FAILED:  # do not wait for a thread that is still reading a file or pipe
+            sys.stderr.flush()
+            os._exit(FAILED)
+        raise

@@ -29,7 +29,7 @@ class AnswerFinder:
         notes: list[Note],
     ) -> None:
         self.columns, self.table = columns, columns.table
-        self.vocabulary = vocabulary  # made only if a rule asks: 100,000 classes take a while
+        self.vocabulary = vocabulary
         self.options, self.notes = options, notes
 
     @cached_property

@@ -10,13 +10,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 
-def to_numpy(data: pa.Array | pa.ChunkedArray, dtype: Any = None) -> NDArray[Any]:
+def to_numpy(data: pa.Array | pa.ChunkedArray | list[pa.Array], dtype: Any = None) -> NDArray[Any]:
     """Numbers or booleans, which must hold no null."""
-    if data.type == pa.bool_():
-        return to_numpy(data.cast(pa.uint8())).view(bool)
-    chunks = data.chunks if isinstance(data, pa.ChunkedArray) else [data]
-    parts = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
-    return np.concatenate(parts or [np.empty(0, np.int8)], dtype=dtype)
+    chunks = data if isinstance(data, list) else getattr(data, "chunks", [data])
+    parts = [
+        np.from_dlpack(chunk.cast(pa.uint8())).view(bool)
+        if chunk.type == pa.bool_()
+        else np.from_dlpack(chunk)
+        for chunk in chunks
+        if len(chunk)
+    ]
+    return np.concatenate(parts or [np.empty(0, bool)], dtype=dtype)
 
 
 def from_numpy(numbers: NDArray[Any]) -> pa.Array:

@@ -4,7 +4,6 @@ import json
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from classwise.inputs.arrow import from_numpy, strings, to_numpy
-from classwise.metrics.counts import Codes, Floats, narrow
+from classwise.inputs.lazy import lazy
+from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
 
 MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"})
 GLANCE = 100  # rows that show whether a column is worth parsing as numbers
@@ -31,7 +31,7 @@ class Labels:
     values: Sequence[str]
 
     def recoded(self, code_of_value: Sequence[int] | Codes, values: Sequence[str]) -> "Labels":
-        return Labels(narrow(code_of_value, len(values))[self.codes], values)
+        return Labels(look_up(narrow(code_of_value, len(values)), self.codes), values)
 
     def renamed(self, names: Sequence[str]) -> "Labels":
         """With a new text for each value; values that get the same one merge."""
@@ -51,7 +51,7 @@ class Column:
     def __len__(self) -> int:
         return len(self.data)
 
-    @cached_property
+    @lazy
     def encoded(self) -> tuple[Codes, pa.Array]:
         """Each row's index into the values that occur, and those values."""
         data = self.data
@@ -61,32 +61,31 @@ class Column:
             data = pc.dictionary_encode(data if _is_simple(data) else as_text(data), "encode")
         chunks = data.unify_dictionaries().chunks
         values = chunks[0].dictionary
-        codes = np.concatenate([narrow(to_numpy(chunk.indices), len(values)) for chunk in chunks])
-        used = np.zeros(len(values), bool)
-        used[codes] = True
+        codes = to_numpy([chunk.indices for chunk in chunks], narrow([], len(values)).dtype)
+        used = occurring(codes, len(values))
         if used.all():
             return codes, values
         renumbered = narrow(used.cumsum() - 1, len(values))
-        return renumbered[codes], values.take(from_numpy(np.flatnonzero(used)))
+        return look_up(renumbered, codes), values.take(from_numpy(np.flatnonzero(used)))
 
-    @cached_property
+    @lazy
     def labels(self) -> Labels:
         codes, values = self.encoded
         texts = as_text(values).to_pylist()
         return Labels(codes, texts).renamed([clean(text) for text in texts])
 
-    @cached_property
+    @lazy
     def numbers(self) -> Floats | None:
         """With NaN for an empty cell; None if any cell is a word."""
         if pa.types.is_dictionary(self.data.type):
             codes, values = self.encoded
             numbers = _parse(values, self.decimal_comma)
-            return None if numbers is None else numbers[codes]
+            return None if numbers is None else look_up(numbers, codes)
         if _parse(self.data[:GLANCE], self.decimal_comma) is None:
             return None
         return _parse(self.data, self.decimal_comma)
 
-    @cached_property
+    @lazy
     def fractions(self) -> Floats:
         """The numbers that are not whole, if the column holds only numbers."""
         numbers: Floats | None = None

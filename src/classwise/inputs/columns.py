@@ -1,11 +1,10 @@
 """Finding a table's columns: by an option, by a known name, or by what they hold."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.keys import Keys
+from classwise.inputs.keys import KeyPool, Keys
 from classwise.inputs.table import Table
 from classwise.options import Options, flag, suggestion
 from classwise.text import listed, quoted
@@ -41,10 +40,13 @@ def no_such_column(option: str, wanted: str, origin: str, titles: Iterable[str])
 class Columns:
     """A table's columns, and which of them already have a role."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, pool: KeyPool) -> None:
         self.table = table
         self.roles: dict[str, list[int]] = {}
-        self.keys = cache(lambda column: Keys.of([table[column]]))
+        self._pool = pool
+
+    def keys(self, *columns: int) -> Keys:
+        return self._pool.keys([self.table[column] for column in columns])
 
     @property
     def free(self) -> list[int]:

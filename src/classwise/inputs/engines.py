@@ -14,7 +14,7 @@ from classwise.inputs import names, roles
 from classwise.inputs.amounts import check_weights, claim_count
 from classwise.inputs.baseline import choose_baseline
 from classwise.inputs.columns import NO_GROUP, Columns, named_columns
-from classwise.inputs.keys import Keys
+from classwise.inputs.keys import KeyPool, Keys
 from classwise.inputs.objects import engine_name
 from classwise.inputs.predictions import Input, Note
 from classwise.inputs.reading import Reading
@@ -28,7 +28,7 @@ from classwise.inputs.sheet import (
     Sheet,
     slice_tag,
 )
-from classwise.inputs.split import find_answers, no_prediction_column
+from classwise.inputs.split import Splitter, no_prediction_column
 from classwise.inputs.table import Table
 from classwise.metrics.counts import Floats
 from classwise.options import Options
@@ -85,11 +85,11 @@ def _collect(frame: Any, origin: str) -> Table:
 
 def _assign_roles(sample: Table, options: Options, label_names: Mapping[str, str]) -> Columns:
     """By the rules for files, on the first rows."""
-    columns = Columns(sample)
+    splitter = Splitter(options, label_names)
+    columns = splitter.start(sample)
     for option, wanted in named_columns(options):
         columns.named(option, wanted, required=True)
-    roles.claim_named(columns, options)
-    answers = find_answers(columns, None, options, label_names, []).by_name()
+    answers = splitter.answer_finder(columns, []).by_name()
     if not answers:
         raise no_prediction_column(sample)
     if any(answer.labels is None for answer in answers):
@@ -150,7 +150,7 @@ def _count(frame: Any, columns: Columns, runs: dict[str, str], options: Options)
             "which is the limit",
             "is one of them an id or a score? group_column='none' takes the rows as independent",
         )
-    counted = Columns(table)
+    counted = Columns(table, KeyPool())
     counted.claim(roles.TRUTH, table.names.index(titles[roles.TRUTH][0]))
     column = {name: table[index] for index, name in enumerate(table.names)}
     numbers: dict[str, Floats] = {

@@ -1,31 +1,30 @@
 """Stages 1 to 3 for every source, side by side."""
 
 import logging
-import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 
 from classwise.errors import InputError
 from classwise.inputs.columns import matching, named_columns, no_such_column
 from classwise.inputs.formats import read_file
+from classwise.inputs.keys import SIDE_BY_SIDE, Keys
 from classwise.inputs.matrices import Matrix, matrix_sheet, read_costs
 from classwise.inputs.objects import object_table
 from classwise.inputs.predictions import Input, Note
 from classwise.inputs.roles import load_likely_columns
 from classwise.inputs.sheet import Sheet
 from classwise.inputs.sources import Source, is_path, truth_source
-from classwise.inputs.split import Split, TruthFile, split_table
+from classwise.inputs.split import Split, Splitter
 from classwise.inputs.table import Table, concatenate
 from classwise.options import Options, flag
 from classwise.text import code, counted, model, quoted
 
 log = logging.getLogger("classwise")
 
-# Arrow parses one file on all cores; a second file keeps them busy while the first is encoded.
-FILES_AT_ONCE = min(2, os.cpu_count() or 1)
 NOT_FOR_A_MATRIX = ("truth", "threshold", "drop_duplicates")
 
 
@@ -50,27 +49,21 @@ def read_sources(
 ) -> Reading:
     if options.matrix:
         _check_matrix_options(options)
-    truth = None
-    if (true_source := truth_source(options)) is not None:
-        true_table, true_files = _table(true_source, options)
-        truth = TruthFile(true_table, options, label_names)
+    truth = truth_source(options)
+    true_table, true_files = _table(truth, options) if truth else (None, [])
+    splitter = Splitter(options, label_names, true_table)
 
     def read(source: Source) -> _Read:
         table, files = _table(source, options)
-        if options.matrix:
-            return _Read(source, table.names, Split([matrix_sheet(table)], {}), files)
-        return _Read(source, table.names, split_table(table, truth, options, label_names), files)
+        split = Split([matrix_sheet(table)], {}) if options.matrix else splitter.split_run(table)
+        return _Read(source, table.names, split, files)
 
-    pool = ThreadPoolExecutor(FILES_AT_ONCE)
-    try:
-        results = _with_run_names(list(pool.map(read, sources)))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    results = _with_run_names(_side_by_side(read, sources))
     runs = [sheet for result in results for sheet in result.split.sheets]
-    if truth and true_source:
-        _check_not_the_truth(results, true_source)
-        split = truth.split([sheet.ids.name for sheet in runs if sheet.ids])
-        results.append(_Read(true_source, truth.table.names, split, true_files))
+    if truth and true_table:
+        _check_not_the_truth(results, truth)
+        split = splitter.split_truth([sheet.ids.name for sheet in runs if sheet.ids])
+        results.append(_Read(truth, true_table.names, split, true_files))
     _check_named_columns(results, options)
     return Reading(
         runs,
@@ -86,6 +79,22 @@ def read_cost_matrix(options: Options) -> tuple[Matrix, list[Input]]:
     as_matrix = replace(options, matrix=True, header=None, sheet=None)
     table, files = _table(Source("costs", str(given) if paths else "costs", paths, data), as_matrix)
     return read_costs(table), [replace(file, columns={"costs": []}) for file in files]
+
+
+def _side_by_side(read: Callable[[Source], _Read], sources: Sequence[Source]) -> list[_Read]:
+    """Also checks the first files' ids for repeats, while the last files are being read."""
+    pool = ThreadPoolExecutor(SIDE_BY_SIDE)
+    results: list[_Read] = []
+    checks: dict[Keys, Future[bool]] = {}
+    try:
+        for result in pool.map(read, sources):
+            results.append(result)
+            for keys in (sheet.ids.keys for sheet in result.split.sheets if sheet.ids):
+                checks[keys] = checks.get(keys) or pool.submit(attrgetter("unique"), keys)
+        wait(checks.values())
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return results
 
 
 def _table(source: Source, options: Options) -> tuple[Table, list[Input]]:

@@ -85,7 +85,7 @@ def claim_id(columns: Columns, options: Options, partners: Sequence[str] = ()) -
     table = columns.table
     if options.id_column:
         found = columns.roles[ID]
-        return Ids(Keys.of([table[column] for column in found]), "/".join(options.id_column))
+        return Ids(columns.keys(*found), "/".join(options.id_column))
 
     shared = columns.where(lambda name: not names.is_unnamed(name) and name in partners)
     tiers = [shared[:1], *columns.tiers(names.ID)]

@@ -21,7 +21,7 @@ from classwise.inputs.sheet import (
     slice_tag,
 )
 from classwise.inputs.vocabulary import Vocabulary
-from classwise.metrics.counts import Codes, Mass, narrow, sums
+from classwise.metrics.counts import Codes, Mass, look_up, narrow, occurring, sums
 from classwise.options import Options
 from classwise.text import amount, code, counted, listed, model, quoted
 
@@ -37,7 +37,7 @@ def order_labels(
     if not order:
         has_rows = np.zeros(vocabulary.known, bool)
         for sheet in sheets:
-            has_rows[sheet.true_codes] = True
+            has_rows |= occurring(sheet.true_codes, vocabulary.known)
         order = sorted(
             np.flatnonzero(has_rows).tolist(), key=lambda c: spelling.sort_order(texts[c])
         )
@@ -61,7 +61,7 @@ def make_samples(
     slices = {name: _slice_codes(sheets, name) for name in options.slice}
     samples = [
         Sample(
-            places[sheet.true_codes],
+            look_up(places, sheet.true_codes),
             _mass(sheet),
             _runs(sheet.answers, places),
             {name: codes[index] for name, (_, codes) in slices.items()},
@@ -89,7 +89,7 @@ def _runs(answers: Sequence[Answer], places: Codes) -> dict[str, Run]:
         by_run[answer.run].append(answer)
     return {
         name: Run(
-            {answer.repeat: places[answer.codes] for answer in repeats},
+            {answer.repeat: look_up(places, answer.codes) for answer in repeats},
             tuple(answer.scores for answer in repeats if answer.scores),
             repeats[0].threshold,
         )
@@ -175,7 +175,7 @@ def _slice_codes(sheets: Sequence[Sheet], name: str) -> tuple[list[str], list[Co
     values = sorted(set(texts), key=spelling.sort_order)
     place = {text: index for index, text in enumerate(values)}
     renumbered = narrow([place[text] for text in texts], count)
-    return values, [renumbered[part] for part in parts]
+    return values, [look_up(renumbered, part) for part in parts]
 
 
 def _group_codes(sheet: Sheet, notes: list[Note]) -> Codes | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 Codes = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
+Item = TypeVar("Item", bound=np.generic)
+
+BLOCK = 1 << 15  # rows whose arrays fit the processor's cache
 
 
 def sums(codes: Codes, values: NDArray[Any] | None, size: int) -> Floats:
@@ -29,6 +32,24 @@ def narrow(codes: ArrayLike, size: int) -> Codes:
     return np.asarray(codes, np.min_scalar_type(-size - 1))
 
 
+def look_up(table: NDArray[Item], codes: Codes) -> NDArray[Item]:
+    """`table[codes]`, in blocks: NumPy first widens narrow codes, which is quick only in cache."""
+    found = np.empty(len(codes), table.dtype)
+    for start in range(0, len(codes), BLOCK):
+        table.take(codes[start : start + BLOCK], out=found[start : start + BLOCK], mode="wrap")
+    return found
+
+
+def occurring(codes: Codes, size: int) -> Flags:
+    """Which codes occur. It stops as soon as all have."""
+    seen, step = np.zeros(size, bool), max(BLOCK, size)
+    for start in range(0, len(codes), step):
+        seen[codes[start : start + step].astype(np.intp)] = True
+        if seen.all():
+            break
+    return seen
+
+
 def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, list[Codes]]:
     """Number the combinations of codes that occur, in sorted order.
 
@@ -40,12 +61,10 @@ def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, lis
         key *= size
         key += column
     if space <= 8 * len(key):  # marking is then cheaper than sorting
-        seen = np.zeros(space, bool)
-        seen[key] = True
-        found = np.flatnonzero(seen)
+        found = np.flatnonzero(occurring(key, space))
         numbers = np.empty(space, np.intp)
         numbers[found] = np.arange(len(found))
-        numbered = numbers[key]
+        numbered = look_up(numbers, key)
     else:
         found, numbered = np.unique(key, return_inverse=True)
     return numbered, list(np.unravel_index(found, sizes))

@@ -12,11 +12,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, sums
+from classwise.metrics.counts import Codes, Floats, ratio, sums
 from classwise.metrics.estimate import Estimate
 
 LOG_MULTIPLIER_RANGE = (-30.0, 34.0)
-BISECTIONS = 40
+BISECTIONS, INTERPOLATIONS = 18, 3
+BISECTIONS_FOR_P = 40  # its root often lies on a kink of G, where interpolation gains little
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def score_interval(strata: Strata, alpha: float) -> Estimate[Floats]:
         return _wilson(mean, strata.total(strata.size), z)
     pooled = _pool_single_rows(strata)
     below, above = (
-        z**2 / _multiplier(side, lambda multiplier, fall: multiplier * fall > z**2)
+        z**2 / _multiplier(side, lambda multiplier, fall: multiplier * fall - z**2)
         for side in (pooled, pooled.mirrored())
     )
     return Estimate(mean, np.maximum(mean - below, -1), np.minimum(mean + above, 1))
@@ -65,7 +66,7 @@ def p_value(strata: Strata) -> float:
     if round(mean, 14) == 0:
         return 1.0
     pooled = _pool_single_rows(strata if mean > 0 else strata.mirrored())
-    multiplier = _multiplier(pooled, lambda _, fall: fall > abs(mean))[0]
+    multiplier = _multiplier(pooled, lambda _, fall: fall - abs(mean), BISECTIONS_FOR_P)[0]
     return math.erfc(math.sqrt(multiplier * abs(mean) / 2))
 
 
@@ -100,8 +101,10 @@ def _pool_single_rows(strata: Strata) -> Strata:
     )
 
 
-def _multiplier(strata: Strata, is_past: Callable[[Floats, Floats], np.ndarray]) -> Floats:
-    """For each question, the Lagrange multiplier t at which `is_past(t, G(t))` turns true.
+def _multiplier(
+    strata: Strata, excess: Callable[[Floats, Floats], Floats], bisections: int = BISECTIONS
+) -> Floats:
+    """For each question, the Lagrange multiplier t at which `excess(t, G(t))` rises past 0.
 
     G(t) is how far the constrained maximum-likelihood estimate lies below the observed one.
     """
@@ -110,16 +113,29 @@ def _multiplier(strata: Strata, is_past: Callable[[Floats, Floats], np.ndarray])
     scale = strata.share / np.maximum(strata.size - 1 + leverage, 1)
     net, level = strata.up - strata.down, np.maximum(1 - strata.up - strata.down, 0)
 
-    start, end = LOG_MULTIPLIER_RANGE
-    logarithm, step = np.full(strata.questions, (start + end) / 2), (end - start) / 4
-    for _ in range(BISECTIONS):
+    def excess_at(logarithm: Floats) -> Floats:
         multiplier = np.exp(logarithm)
         pull = multiplier[strata.question] * scale
         root = _largest_root(pull * (pull - net), level * pull * pull)
         fall = 2 * strata.up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
-        logarithm += np.where(is_past(multiplier, strata.total(strata.share * fall)), -step, step)
-        step /= 2
-    return np.asarray(np.exp(logarithm))
+        return excess(multiplier, strata.total(strata.share * fall))
+
+    return np.asarray(np.exp(_crossing(excess_at, strata.questions, bisections)))
+
+
+def _crossing(rising: Callable[[Floats], Floats], count: int, bisections: int) -> Floats:
+    """Where each of many rising functions crosses 0: by bisection, and then by false position."""
+    left, right = (np.full(count, end) for end in LOG_MULTIPLIER_RANGE)
+    below = above = np.full(count, np.nan)
+    guess: Floats = (left + right) / 2
+    for step in range(1, bisections + INTERPOLATIONS):
+        value = rising(guess)
+        past = value > 0
+        left, below = np.where(past, left, guess), np.where(past, below, value)
+        right, above = np.where(past, guess, right), np.where(past, value, above)
+        along = 0.5 if step < bisections else np.nan_to_num(ratio(below, below - above), nan=0.5)
+        guess = left + along * (right - left)
+    return guess
 
 
 def _largest_root(linear: Floats, constant: Floats) -> Floats:

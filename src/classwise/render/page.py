@@ -3,6 +3,7 @@
 import base64
 import gzip
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,28 +32,28 @@ _MARKUP = {
 
 
 def to_html(review: Review, *, static: bool = False, limits: Limits = SCREEN) -> str:
-    view = excerpt(review, limits)
-    scripts = {}
-    if not static:
-        bundle, bundle_hash = plotly_bundle()
-        script = "\n".join(map(read_template, ("charts.js", "explorer.js")))
-        hashes = f"'{_hash(script.encode())}' '{bundle_hash}'"
-        scripts = {"bundle": Markup(bundle), "script": Markup(script), "hashes": Markup(hashes)}
-    style = "\n".join(map(read_template, ("page.css", "screen.css", "print.css")))
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(context(view), scripts=scripts, style=Markup(style))
-    )
+    names = context(excerpt(review, limits)) | {"scripted": not static}
+    template = _environment().get_template
+    with ThreadPoolExecutor(1) as pool:  # zlib packs plotly.js while Jinja2 compiles
+        packing = None if static else pool.submit(_scripts)
+        body = Markup(template("body.html").render(names))
+    style = Markup("\n".join(map(read_template, ("page.css", "screen.css", "print.css"))))
+    scripts = packing and packing.result()
+    return template("page.html").render(names, body=body, style=style, scripts=scripts)
 
 
 @cache
-def plotly_bundle() -> tuple[str, str]:
-    """plotly.js from the installed package, packed to under half its size; and its hash."""
+def _scripts() -> dict[str, Markup]:
+    """Our script; plotly.js from its package, packed to under half its size; and their hashes."""
     package = find_spec("plotly")  # importing it is not needed, and slow
     assert package and package.origin, "plotly is a dependency"
-    source = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()
-    return base64.b64encode(gzip.compress(source, 1, mtime=0)).decode(), _hash(source)
+    plotly = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()
+    own = "\n".join(map(read_template, ("charts.js", "explorer.js")))
+    return {
+        "own": Markup(own),
+        "plotly": Markup(base64.b64encode(gzip.compress(plotly, 1, mtime=0)).decode()),
+        "hashes": Markup(f"'{_hash(own.encode())}' '{_hash(plotly)}'"),
+    }
 
 
 def _hash(script: bytes) -> str:
