@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classwise import text
-from classwise.inputs.formats import read_text
+from classwise.inputs.formats.content import read_text
 from classwise.inputs.load import load_engine, load_sources
 from classwise.inputs.objects import engine_name
 from classwise.inputs.sources import find_sources, input_files

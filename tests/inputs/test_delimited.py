@@ -51,7 +51,7 @@ def test_reads_the_same_as_a_clean_file(report, text):
         (HEADER + 'x,x\ny,y\nx,"y', ["line 4", "quote"]),
         ('text\ty_true\ty_pred\n"a\tx\tx\nb\tx\ty\n"c\ty\ty\nd\ty\ty\n', ["line 2", "quote"]),
         (HEADER + "spam,spam\nham,ham\nspam,sp", ["cut short"]),
-        ((HEADER + "é,é\ny,y\n").encode("cp1252"), ["--encoding", "line 2"]),
+        ((HEADER + "é,é\ny,y\n").encode("cp1252"), ["--encoding", "near"]),
         ((HEADER + ROWS).encode("utf-16"), ["--encoding"]),
         ((HEADER + ROWS).encode("utf-16-le"), ["--encoding"]),
         ("", ["no rows"]),

@@ -58,6 +58,13 @@ def test_a_fall_of_exactly_the_tolerance_passes(report):
     assert report("main.csv new.csv --fail-on-regression --tolerance 0.099").code == 1
 
 
+@pytest.mark.parametrize("small_class", ["s,s,s ×29\n", "s,big,s ×6\ns,s,s ×23\n"])
+def test_a_gain_in_a_small_class_never_turns_a_pass_into_a_failure(report, small_class):
+    rows = {"a.csv": f"y_true,pred_main,pred_new\nbig,big,s ×300\nbig,big,big ×692\n{small_class}"}
+    assert report("a.csv --fail-on-regression --tolerance 0.16", rows).code == 0
+    assert report("a.csv --fail-on-regression --tolerance 0.15").code == 1
+
+
 def test_every_format_is_written_and_says_what_failed(command, tmp_path):
     outcome = command(
         "report main.csv new.csv --require 'accuracy>=0.9' -o r.html -o r.md -o r.json", FILES

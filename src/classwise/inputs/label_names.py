@@ -8,7 +8,7 @@ from typing import Any
 from classwise.errors import InputError
 from classwise.inputs import spelling
 from classwise.inputs.column import clean
-from classwise.inputs.formats import read_text
+from classwise.inputs.formats.content import read_text
 from classwise.inputs.sources import is_path
 from classwise.options import Options
 from classwise.text import listed, quoted

@@ -41,7 +41,7 @@ def order_labels(
         order = sorted(
             np.flatnonzero(has_rows).tolist(), key=lambda c: spelling.sort_order(texts[c])
         )
-    rest = np.setdiff1d(np.arange(len(texts)), order)
+    rest = np.delete(np.arange(len(texts)), order)
     strays = [texts[code] for code in rest.tolist()]
     if "" not in strays:
         strays.append("")

@@ -1,5 +1,6 @@
 """The Jinja2 environment that the page and the Markdown share."""
 
+from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
@@ -27,6 +28,8 @@ def environment(**settings: Any) -> jinja2.Environment:
         loader=jinja2.FunctionLoader(read_template),
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
+        optimized=False,  # folding constants costs more than it saves in one rendering
+        bytecode_cache=_bytecode_cache(),
         **settings,
     )
     result.filters |= WRITERS
@@ -37,6 +40,13 @@ def environment(**settings: Any) -> jinja2.Environment:
         "code": text.code,
     }
     return result
+
+
+def _bytecode_cache() -> jinja2.BytecodeCache | None:
+    """Compiling the templates takes a quarter of a small report's time. It holds no user data."""
+    with suppress(OSError, RuntimeError):  # there is no private temporary folder
+        return jinja2.FileSystemBytecodeCache(pattern=f"classwise-{__version__}-%s.cache")
+    return None
 
 
 def context(view: Excerpt) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.layout import balanced, balanced_over, by_class, plain
 from classwise.metrics.rates import Contrast
-from classwise.review.results import SMALL_CLASS, BrokenRow, Comparison, Levels, Model, Outcome
+from classwise.review.results import BrokenRow, Comparison, Levels, Model, Outcome
 from classwise.review.workbench import Workbench
 
 EXAMPLES = 5
@@ -24,9 +24,10 @@ def compare_models(
     recall = contrast.difference(by_class, 1 - levels.classes)
 
     test_set, large_classes = baseline.test_set, None
-    large = test_set.present & (test_set.support >= SMALL_CLASS)
+    large = test_set.large
     if 0 < large.sum() < test_set.class_count:
-        large_classes = contrast.difference(balanced_over(large), alpha).at(0)
+        # Stricter, because the gate's false failures here add to those of the verdict.
+        large_classes = contrast.difference(balanced_over(large), alpha / 2).at(0)
 
     fixed = broken = None
     examples: tuple[BrokenRow, ...] = ()

@@ -7,7 +7,7 @@ import numpy as np
 from classwise.inputs.predictions import Note
 from classwise.metrics.counts import Flags, Floats, ratio
 from classwise.review.catalogue import METRICS
-from classwise.review.results import SMALL_CLASS, Evaluation, Finding, Model
+from classwise.review.results import Evaluation, Finding, Model
 from classwise.text import (
     amount,
     cell,
@@ -204,7 +204,7 @@ def single_class(evaluation: Evaluation) -> Iterator[Finding]:
 def small_class(evaluation: Evaluation) -> Iterator[Finding]:
     test_set = evaluation.test_set
     support = test_set.support
-    if small := _ranked(test_set.present & (support < SMALL_CLASS), support):
+    if small := _ranked(test_set.present & ~test_set.large, support):
         worth = 1 / support[small[0]]
         message = (
             f"One row of {label(evaluation.classes[small[0]])} is "

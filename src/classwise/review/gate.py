@@ -35,7 +35,7 @@ def run_gate(
         )
     gated = [evaluation.models[name] for name in evaluation.comparisons] or [evaluation.baseline]
     checks = [
-        _regression(comparison, evaluation.baseline.name, options.tolerance)
+        _regression(comparison, evaluation.baseline, options.tolerance)
         for comparison in evaluation.comparisons.values()
         if options.fail_on_regression
     ]
@@ -46,30 +46,38 @@ def run_gate(
     return Gate(tuple(checks), _summary(checks, gated))
 
 
-def _regression(comparison: Comparison, baseline: str, tolerance: float) -> Check:
-    change, large = comparison.balanced_accuracy, comparison.large_classes
-    where, allowed = "", tolerance
+def _regression(comparison: Comparison, baseline: Model, tolerance: float) -> Check:
+    change, large, test_set = (
+        comparison.balanced_accuracy,
+        comparison.large_classes,
+        baseline.test_set,
+    )
+    fall, where = -change.value, ""
     # A tiny class can widen the interval enough to hide a real fall in all the others.
-    if comparison.outcome == "inconclusive" and large and large.high < 0:
-        change, allowed = large, max(tolerance, LARGE_CLASS_FALL)
-        where = f" over the classes with at least {SMALL_CLASS} rows"
+    if (
+        comparison.outcome == "inconclusive"
+        and large
+        and round(-large.value, PLACES) > LARGE_CLASS_FALL
+    ):
+        change, where = large, f" over the classes with at least {SMALL_CLASS} rows"
+        # The tolerance is of the whole, so it is set against their part of the whole.
+        fall = max(fall, -large.value * float(test_set.large.sum()) / test_set.class_count)
     is_real = change.high < 0
-    passed = not is_real or round(-change.value, PLACES) <= allowed
+    passed = not is_real or round(fall, PLACES) <= tolerance
 
-    name = model(comparison.candidate)
-    message = f"{name} is not clearly worse than {model(baseline)}."
+    name, other = model(comparison.candidate), model(baseline.name)
+    message = f"{name} is not clearly worse than {other}."
     if is_real:
         message = (
-            f"{name} is {difference(change.value)} points worse than {model(baseline)}{where} "
-            f"(likely {difference(change.high)} to {difference(change.low)})"
+            f"{name} is {difference(change.value)} points worse than {other}{where} "
+            f"(likely {difference(change.high)} to {difference(change.low)})."
         )
-        limit = (
-            f", {'within' if passed else 'past'} the {difference(allowed)} allowed"
-            if allowed
-            else ""
+    if is_real and tolerance:
+        side = "within" if passed else "past"
+        message += (
+            f" That is {difference(fall)} in all, {side} the {difference(tolerance)} allowed."
         )
-        message += f"{limit}."
-    return Check(REGRESSION_RULE, comparison.candidate, passed, change.value, 0 - allowed, message)
+    return Check(REGRESSION_RULE, comparison.candidate, passed, 0 - fall, 0 - tolerance, message)
 
 
 def _check(

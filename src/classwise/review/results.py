@@ -34,6 +34,10 @@ class TestSet:
         return self.weight > 0
 
     @property
+    def large(self) -> Flags:
+        return self.present & (self.support >= SMALL_CLASS)
+
+    @property
     def class_count(self) -> int:
         return int(self.present.sum())
 

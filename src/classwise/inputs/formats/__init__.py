@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs.formats import binary, delimited, records
+from classwise.inputs.formats.content import Content, read_content
 from classwise.inputs.table import Table
 from classwise.options import Options
 from classwise.text import shorten
@@ -22,14 +24,14 @@ Result = TypeVar("Result")
 class Format:
     name: str
     suffixes: str
-    read: Callable[[bytes, str, Options], Table]
+    read: Callable[[Content, str, Options], Table]
     signature: bytes = b""  # a pattern for how such a file starts
     is_text: bool = False
 
 
-def _refuse(data: bytes, origin: str, options: Options) -> Table:
+def _refuse(content: Content, origin: str, options: Options) -> Table:
     raise InputError(
-        f"{origin} is {_by_signature(data).name}, which classwise does not read",
+        f"{origin} is {_by_signature(content).name}, which classwise does not read",
         "save the predictions as CSV or Parquet",
     )
 
@@ -67,64 +69,47 @@ def split_suffixes(name: str) -> tuple[str, Format | None]:
     return path.stem if format else path.name, format
 
 
-def read_text(path: Path, encoding: str | None) -> str:
-    return _as_utf8(_read_bytes(path), path, encoding).decode()
-
-
-def _read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-
-
-def _as_utf8(data: bytes, origin: object, encoding: str | None) -> bytes:
-    if encoding is None and data.isascii():
-        return data
-    try:
-        return data.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"{origin} is not {encoding or 'UTF-8'} text (line {line:,})",
-            "name its encoding, as in --encoding cp1252 or --encoding utf-16, or save it as UTF-8",
-        ) from error
-    except LookupError as error:
-        raise InputError(f"--encoding {encoding} is not a text encoding") from error
-
-
 def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
     """The file's table, or None if it is empty; and its SHA-256."""
-    data = _read_bytes(path)
-    digest = hashlib.sha256(data).hexdigest()
+    digest = hashlib.sha256()
+    content = read_content(path, digest)
     if compression := COMPRESSIONS.get(path.suffix.lower()):
-        data = _guarded(path, compression, lambda: _decompress(data, compression))
-    if not data or data.isspace():
-        return None, digest
+        content = _guarded(path, compression, partial(_decompress, content, compression))
+    if content.is_blank():
+        return None, digest.hexdigest()
 
-    named, seen = split_suffixes(path.name)[1], _by_signature(data)
-    format = named or seen
-    if seen not in (format, DELIMITED) and not (seen is JSON and path.suffix == ".txt"):
+    format = _format(path, content)
+    if format.is_text:
+        content = content.as_utf8(path, options.encoding)
+    table = _guarded(path, format.name, partial(format.read, content, str(path), options))
+
+    def read(wanted: list[int]) -> Sequence[pa.ChunkedArray]:
+        return _guarded(path, format.name, partial(table.read, wanted))
+
+    return replace(table, read=read), digest.hexdigest()
+
+
+def _format(path: Path, content: Content) -> Format:
+    """By its name; by how it starts if that says nothing, as a pipe's or a .txt's."""
+    named, seen = split_suffixes(path.name)[1], _by_signature(content)
+    if named is None or (seen is JSON and ".txt" in path.suffixes):
+        return seen
+    if seen not in (named, DELIMITED):
         raise InputError(
-            f"{path} is {seen.name}, although its name says {format.name}",
+            f"{path} is {seen.name}, although its name says {named.name}",
             "give it the suffix of what it holds, or save it again",
         )
-    format = seen if seen is JSON else format
-    if format.is_text:
-        data = _as_utf8(data, path, options.encoding)
-    table = _guarded(path, format.name, lambda: format.read(data, str(path), options))
-    return replace(
-        table, read=lambda wanted: _guarded(path, format.name, lambda: table.read(wanted))
-    ), digest
+    return named
 
 
-def _by_signature(data: bytes) -> Format:
-    found = (f for f in FORMATS if f.signature and re.match(f.signature, data[:200]))
-    return next(found, DELIMITED)
+def _by_signature(content: Content) -> Format:
+    start = content.head()[:200]
+    return next((f for f in FORMATS if f.signature and re.match(f.signature, start)), DELIMITED)
 
 
-def _decompress(data: bytes, compression: str) -> bytes:
-    return bytes(pa.input_stream(pa.py_buffer(data), compression).read())
+def _decompress(content: Content, compression: str) -> Content:
+    with pa.CompressedInputStream(content.open(), compression) as stream:
+        return Content.of(stream.read())
 
 
 def _guarded(path: Path, kind: str, read: Callable[[], Result]) -> Result:

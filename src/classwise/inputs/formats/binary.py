@@ -15,16 +15,17 @@ from classwise.inputs import names
 from classwise.inputs.arrow import from_numpy
 from classwise.inputs.column import from_python, spell
 from classwise.inputs.formats import delimited
+from classwise.inputs.formats.content import Content
 from classwise.inputs.formats.header import TOP_ROWS
 from classwise.inputs.table import Table
 from classwise.options import Options, suggestion
 from classwise.text import listed, quoted
 
 
-def read_parquet(data: bytes, origin: str, options: Options) -> Table:
+def read_parquet(content: Content, origin: str, options: Options) -> Table:
     import pyarrow.parquet
 
-    schema = pyarrow.parquet.ParquetFile(pa.BufferReader(data)).schema_arrow
+    schema = pyarrow.parquet.ParquetFile(content.open()).schema_arrow
     stored = _index_first(schema)
     # Labels are stored as a dictionary already; ids would only be slower as one.
     labels = frozenset().union(*names.TRUTH, *names.PREDICTION)
@@ -35,20 +36,22 @@ def read_parquet(data: bytes, origin: str, options: Options) -> Table:
     ]
 
     def read(wanted: list[int]) -> list[pa.ChunkedArray]:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=as_dictionary)
+        file = pyarrow.parquet.ParquetFile(content.open(), read_dictionary=as_dictionary)
         table = file.read([stored[index] for index in wanted])
         return [table[stored[index]] for index in wanted]
 
     return Table(origin, stored, read)
 
 
-def read_feather(data: bytes, origin: str, options: Options) -> Table:
-    schema = pa.ipc.open_file(data).schema
+def read_feather(content: Content, origin: str, options: Options) -> Table:
+    schema = pa.ipc.open_file(content.open()).schema
     stored = _index_first(schema)
 
     def read(wanted: list[int]) -> list[pa.ChunkedArray]:
         fields = [schema.names.index(stored[index]) for index in wanted]
-        file = pa.ipc.open_file(data, options=pa.ipc.IpcReadOptions(included_fields=fields))
+        file = pa.ipc.open_file(
+            content.open(), options=pa.ipc.IpcReadOptions(included_fields=fields)
+        )
         table = file.read_all()
         table.validate(full=True)  # the format has no checksum
         return [table[stored[index]] for index in wanted]
@@ -56,13 +59,13 @@ def read_feather(data: bytes, origin: str, options: Options) -> Table:
     return Table(origin, stored, read)
 
 
-def read_array(data: bytes, origin: str, options: Options) -> Table:
-    if b"'descr': '|O'" in data[:100]:
+def read_array(content: Content, origin: str, options: Options) -> Table:
+    if b"'descr': '|O'" in content.head()[:100]:
         raise InputError(
             f"{origin} holds pickled Python objects, which are never loaded",
             "save it as numbers or text: np.save(path, labels.astype(str))",
         )
-    return array_table(np.load(io.BytesIO(data), allow_pickle=False), origin)
+    return array_table(np.load(io.BytesIO(content.whole()), allow_pickle=False), origin)
 
 
 def array_table(array: NDArray[Any], origin: str) -> Table:
@@ -78,11 +81,11 @@ def array_table(array: NDArray[Any], origin: str) -> Table:
     return replace(table, is_array=array.dtype.kind in "iufb")
 
 
-def read_workbook(data: bytes, origin: str, options: Options) -> Table:
+def read_workbook(content: Content, origin: str, options: Options) -> Table:
     """The sheet as CSV, so that titles, blank rows and headers are found by the same code."""
     from python_calamine import CalamineWorkbook
 
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content.whole()))
     if options.sheet and options.sheet not in book.sheet_names:
         raise InputError(
             f"{origin} has no sheet {quoted(options.sheet)}",
@@ -107,7 +110,7 @@ def read_workbook(data: bytes, origin: str, options: Options) -> Table:
         [cell if cell.__class__ is str else spell(cell) for cell in row]
         for row in sheets[chosen[0]]
     )
-    table = delimited.read(text.getvalue().encode(), origin, options, separator=",")
+    table = delimited.read(Content.of(text.getvalue().encode()), origin, options, separator=",")
     return replace(table, decimal_comma=False)
 
 

@@ -8,14 +8,15 @@ import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs.column import from_python
+from classwise.inputs.formats.content import Content
 from classwise.inputs.names import is_known
 from classwise.inputs.table import Table, chunked
 from classwise.options import Options
 from classwise.text import quoted
 
 
-def read(data: bytes, origin: str, options: Options) -> Table:
-    return value_table(_parse(data.decode(), origin), origin)
+def read(content: Content, origin: str, options: Options) -> Table:
+    return value_table(_parse(content.whole().decode(), origin), origin)
 
 
 def list_table(items: list[Any], origin: str) -> Table:

@@ -1,0 +1,144 @@
+"""The rows of delimited text under its header, parsed by Arrow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from classwise.inputs.arrow import from_numpy, strings, to_numpy
+from classwise.inputs.column import Column
+from classwise.inputs.formats.content import Content
+from classwise.inputs.formats.faults import check_last_cell, check_quotes, ragged_row
+from classwise.inputs.formats.header import Row
+from classwise.metrics.counts import Codes, Flags
+
+SAMPLE_ROWS = 500  # that tell which columns repeat their values
+BLOCK = 1 << 22  # bytes that one thread parses at a time, and so the longest row
+
+
+@dataclass
+class Body:
+    content: Content
+    start: int
+    origin: str
+    separator: str
+    width: int
+    sample: list[Row]
+    heading: Row | None
+    quote: str = '"'
+    escape: str | bool = False
+    _checked: bool = False
+    _kept: Codes | None = None
+
+    def read(self, wanted: list[int]) -> list[pa.ChunkedArray]:
+        columns = self._parse(wanted)
+        if not self._checked and len(columns[wanted[0]]):
+            self._check(columns)
+            self._kept, self._checked = self._rows_with_data(columns), True
+        if self._kept is None:
+            return list(columns.values())
+        return [column.take(from_numpy(self._kept)) for column in columns.values()]
+
+    def _parse(self, wanted: list[int]) -> dict[int, pa.ChunkedArray]:
+        """As text, since 007 is not 7 and NA may be a class."""
+        if self.content.is_blank(self.start):
+            return {index: pa.chunked_array([], pa.string()) for index in wanted}
+        ragged: list[Any] = []
+
+        def on_ragged(row: Any) -> str:
+            if not row.text.strip(self.separator + " \t"):
+                return "skip"
+            ragged.append(row)
+            return "error"
+
+        file = self.content.open()
+        file.seek(self.start)
+        try:
+            table = pyarrow.csv.read_csv(
+                file,
+                pyarrow.csv.ReadOptions(column_names=map(str, range(self.width)), block_size=BLOCK),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char=self.quote,
+                    escape_char=self.escape,
+                    newlines_in_values=self.content.has_quotes or bool(self.escape),
+                    invalid_row_handler=on_ragged,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=[str(index) for index in wanted],
+                    column_types={str(index): self._type(index) for index in wanted},
+                    check_utf8=False,
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            self._check_quotes()
+            if ragged:
+                raise ragged_row(
+                    self.content.whole(), self.start, ragged[0], self.origin
+                ) from error
+            raise
+        return dict(zip(wanted, table.columns, strict=True))
+
+    def _type(self, index: int) -> pa.DataType:
+        """A dictionary where the top rows repeat their values; this only affects speed."""
+        cells = [row[index] for row in self.sample if len(row) == self.width]
+        repeats = len(set(cells)) < 0.9 * len(cells) or len(cells) < SAMPLE_ROWS // 2
+        return pa.dictionary(pa.int32(), pa.string()) if repeats else pa.string()
+
+    def _check(self, columns: dict[int, pa.ChunkedArray]) -> None:
+        rows, tail = len(next(iter(columns.values()))), self.content.tail()
+        if self.content.has_quotes:
+            # With a line for each row, only the last row can hide a quote that never closes.
+            lines = sum(block.count(b"\n") for block in self.content.blocks(self.start))
+            if lines != rows or tail[:-1].rpartition(b"\n")[2].count(b'"') % 2:
+                self._check_quotes()
+        if not tail.endswith((b"\n", b"\r")) and self.heading and self.width - 1 in columns:
+            check_last_cell([Column("", data) for data in columns.values()], self.origin)
+
+    def _check_quotes(self) -> None:
+        if self.content.has_quotes and not self.escape:
+            check_quotes(self.content.whole(), self.start, self.separator, self.origin)
+
+    def _rows_with_data(self, columns: dict[int, pa.ChunkedArray]) -> Codes | None:
+        """Not rows of bare separators, nor repeats of the header; None if there are no such."""
+        junk = [self._rows_spelling(self.heading, columns)] if self.heading else []
+        if self.width > 1:
+            junk.append(self._rows_spelling([""] * self.width, columns))
+        else:  # a line of spaces is blank, but "" is an empty prediction
+            junk.append(_where(columns[0], lambda text: pc.utf8_is_space(text)))
+        found = [rows for rows in junk if rows is not None]
+        return np.flatnonzero(~np.any(found, axis=0)) if found else None
+
+    def _rows_spelling(self, row: Row, columns: dict[int, pa.ChunkedArray]) -> Flags | None:
+        """The rows equal to this one. The other columns are parsed only if these leave a doubt."""
+
+        def every_column() -> Iterator[tuple[int, pa.ChunkedArray]]:
+            yield from sorted(columns.items(), key=lambda item: item[1].type == pa.string())
+            if others := [index for index in range(self.width) if index not in columns]:
+                yield from self._parse(others).items()
+
+        rows: Any = True
+        for index, column in every_column():
+            cell = strings([row[index]])
+            found = _where(
+                column, lambda text, c=cell: pc.is_in(pc.utf8_trim(text, " \t\ufeff"), c)
+            )
+            if found is None or not (rows := rows & found).any():
+                return None
+        return np.asarray(rows)
+
+
+def _where(column: pa.ChunkedArray, test: Any) -> Flags | None:
+    """The rows that pass a test, which a dictionary's values take once each; None if none do."""
+    if not pa.types.is_dictionary(column.type):
+        found = to_numpy(test(column))
+        return found if found.any() else None
+    passing = [to_numpy(test(chunk.dictionary)) for chunk in column.chunks]
+    if not any(values.any() for values in passing):
+        return None
+    chunks = zip(passing, column.chunks, strict=True)
+    return np.concatenate([values[to_numpy(chunk.indices)] for values, chunk in chunks])
