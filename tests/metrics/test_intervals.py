@@ -9,6 +9,7 @@ from scipy import stats
 from classwise.metrics.counts import Mass
 from classwise.metrics.layout import Layout, balanced
 from classwise.metrics.rates import Contrast, Marks
+from classwise.metrics.student import student_quantile
 
 
 def ends(estimate):
@@ -94,3 +95,11 @@ def test_the_interval_agrees_with_the_test_and_mirrors(classes):
         (-value, -high, -low), abs=1e-8
     )
     assert (low > 0 or high < 0) == (pair.p_value(balanced, 0.05) < 0.05)
+
+
+@pytest.mark.parametrize("alpha", [0.5, 0.05, 1e-4, 1e-9, 1e-14])
+def test_students_quantile_is_scipys(alpha):
+    freedom = np.append(np.geomspace(1, 1e8, 200), [2, 1, 2])
+    assert student_quantile(freedom, alpha) == pytest.approx(
+        stats.t.isf(alpha / 2, freedom), rel=1e-9
+    )

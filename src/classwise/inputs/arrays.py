@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs.arrow import to_numpy
+from classwise.inputs.arrow import from_numpy, to_numpy
 from classwise.inputs.indexes import check_same_order, is_pandas
 from classwise.metrics.counts import Codes, Floats
 
@@ -59,13 +59,16 @@ def _factorize(data: Any, name: str) -> tuple[Codes, list[Label]]:
     if not (isinstance(data, list | tuple) or is_pandas(data, "Series")):
         data = np.asarray(data)
         data = data[:, 0] if data.shape[1:] == (1,) else data
+    is_text = (
+        isinstance(data, np.ndarray) and data.dtype.kind == "U" and data.ndim == 1 and data.size
+    )
     try:
-        array = pa.array(data, from_pandas=True)
+        array = from_numpy(data) if is_text else pa.array(data, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError) as error:
         raise InputError(
             f"{name} must be one label a row, all numbers or all text ({error})"
         ) from error
-    if pa.types.is_dictionary(array.type):
+    if pa.types.is_dictionary(array.type) and not is_text:  # it may have categories with no rows
         array = array.cast(array.type.value_type)
     if pa.types.is_list(array.type) and len(array.flatten()) == len(array):
         array = array.flatten()  # a column, written as [[0], [1]]

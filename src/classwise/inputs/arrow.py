@@ -3,6 +3,7 @@
 pyarrow's own `array` and `to_numpy` import pandas, which takes as long as a whole small report.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,15 +24,22 @@ def to_numpy(data: pa.Array | pa.ChunkedArray | list[pa.Array], dtype: Any = Non
     return np.concatenate(parts or [np.empty(0, bool)], dtype=dtype)
 
 
-def from_numpy(numbers: NDArray[Any]) -> pa.Array:
-    numbers = np.ascontiguousarray(numbers, numbers.dtype.newbyteorder("="))
-    buffers = [None, pa.py_buffer(numbers)]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    """Numbers; or NumPy's fixed-width text, of which only the distinct values are converted."""
+    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    buffers = [None, pa.py_buffer(values.view(np.uint8))]
+    if values.dtype.kind != "U":
+        return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+    encoded = pa.Array.from_buffers(
+        pa.binary(values.itemsize), len(values), buffers
+    ).dictionary_encode()
+    found = np.frombuffer(encoded.dictionary.buffers()[1], values.dtype, len(encoded.dictionary))
+    return pa.DictionaryArray.from_arrays(encoded.indices, strings(found.tolist()))
 
 
-def strings(texts: list[str]) -> pa.Array:
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(
-        len(texts), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    )
+def strings(texts: Sequence[str]) -> pa.Array:
+    joined = "".join(texts)
+    lengths = map(len, texts if joined.isascii() else map(str.encode, texts))
+    offsets = np.append(0, np.fromiter(lengths, np.int64, len(texts)).cumsum())
+    buffers = pa.py_buffer(offsets), pa.py_buffer(joined.encode())
+    return pa.LargeStringArray.from_buffers(len(texts), *buffers).cast(pa.string())

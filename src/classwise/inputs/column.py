@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -124,22 +125,24 @@ def as_text(data: Any) -> Any:
 
 def spell(cell: object) -> str:
     """A Python value as a cell of text."""
-    if isinstance(cell, np.ndarray):
+    if hasattr(cell, "tolist"):  # an array, a tensor or one of their numbers
         cell = cell.tolist()
     if isinstance(cell, list | tuple | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     if isinstance(cell, float) and (cell != cell or cell.is_integer()):
         return "" if cell != cell else str(int(cell))
-    return "" if cell is None else str(cell)
+    return "" if cell is None or type(cell).__name__ in ("NAType", "NaTType") else str(cell)
 
 
 def from_python(cells: Any) -> pa.Array:
     """A list or an array of values, which may be of mixed types, as a column's data."""
-    try:
-        data = pa.array(cells, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
-        return pa.array([spell(cell) for cell in cells], pa.string())
-    return data
+    kinds = set(map(type, cells)) if isinstance(cells, list | tuple) else None
+    with suppress(pa.ArrowException, OverflowError, TypeError):
+        if kinds is None:
+            return pa.array(cells, from_pandas=True)
+        if kinds in ({int}, {float}):
+            return from_numpy(np.array(cells, *kinds))
+    return strings(cells if kinds == {str} else [spell(cell) for cell in cells])
 
 
 def _is_simple(data: pa.ChunkedArray) -> bool:

@@ -65,6 +65,10 @@ class Keys:
         ordered = np.sort(self.fingerprints)
         return not (ordered[1:] == ordered[:-1]).any()
 
+    @lazy
+    def numbered(self) -> tuple[Codes, int]:
+        return number(self.fingerprints)
+
     def repeated(self) -> Flags:
         """The rows whose key an earlier row has."""
         later = np.ones(len(self), bool)

@@ -83,7 +83,7 @@ def check_predictions(sheet: Sheet, answer: Answer, vocabulary: Vocabulary) -> N
     )
     used = np.unique(predicted)
     run, classes = quoted(answer.run), listed(vocabulary.true_labels, quoted, 5)
-    examples = listed([texts[code] for code in used[:200]], quoted, 5)
+    examples = listed(used.tolist(), lambda code: quoted(texts[code]), 5)
     if used[0] >= known and known > 1:
         raise InputError(
             f"no prediction of {run} is a true class: it has {examples}, "

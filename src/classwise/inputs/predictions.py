@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, Mass, distinct
+from classwise.metrics.counts import Codes, Floats, Mass, tabulate
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Sample:
         sizes = [int(column.max()) + 1 for column in columns]
         if self.group is not None or math.prod(sizes) > len(self.truth):
             return self
-        entry, merged = distinct(columns, sizes)
+        merged, mass = tabulate(columns, self.mass)
         take = iter(merged).__next__
         return Sample(
             truth=take(),
@@ -76,7 +76,7 @@ class Sample:
                 name: replace(run, repeats={repeat: take() for repeat in run.repeats}, scores=())
                 for name, run in self.runs.items()
             },
-            mass=self.mass.total(entry, len(merged[0])),
+            mass=mass,
         )
 
 

@@ -141,9 +141,10 @@ def claim_tags(columns: Columns, options: Options) -> dict[str, Keys]:
 
 
 def _has_groups(keys: Keys, is_counted: bool) -> bool:
-    filled = keys.take(np.flatnonzero(~keys.empty)) if keys.empty.any() else keys
-    several = bool((filled.fingerprints != filled.fingerprints[:1]).any())
-    return several and (is_counted or not filled.unique)
+    """Whether it has several values, and some value repeats."""
+    blanks, (_, values) = int(keys.empty.sum()), keys.numbered
+    values -= bool(blanks)
+    return values > 1 and (is_counted or values < len(keys) - blanks)
 
 
 def numbers_of(table: Table, columns: Sequence[int]) -> Floats | None:

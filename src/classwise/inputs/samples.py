@@ -182,9 +182,11 @@ def _group_codes(sheet: Sheet, notes: list[Note]) -> Codes | None:
     if GROUP not in sheet.tags:
         return None
     keys = sheet.tags[GROUP]
-    fingerprints, blanks = keys.fingerprints.copy(), int(keys.empty.sum())
-    fingerprints[keys.empty] = np.arange(1, blanks + 1)
-    codes, count = number(fingerprints)
+    codes, count = keys.numbered
+    if blanks := int(keys.empty.sum()):
+        codes, count = number(
+            np.where(keys.empty, keys.empty.cumsum(dtype=np.uint64), keys.fingerprints)
+        )
     if count < 2:
         raise InputError(
             f"all the rows of {sheet.origin} are in one group, and an interval needs at least two",

@@ -6,7 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Flags, Floats, Mass, distinct, ratio, sums
+from classwise.metrics.counts import (
+    Codes,
+    Flags,
+    Floats,
+    Mass,
+    distinct,
+    ratio,
+    sums,
+    tabulate,
+    tabulate_mean,
+)
 
 
 def adjust_for_chance(balanced_accuracy: float, classes: int) -> float:
@@ -43,12 +53,10 @@ class Confusion:
     @classmethod
     def of(cls, truth: Codes, repeats: Sequence[Codes], classes: int, mass: Mass) -> "Confusion":
         """Count the rows; with several repeats, the counts are their mean."""
-        predicted = np.concatenate(repeats)
-        cell, (true, answer) = distinct(
-            [np.tile(truth, len(repeats)), predicted], [classes, int(predicted.max()) + 1]
+        (true, predicted), cells = tabulate_mean(
+            [tabulate([truth, codes], mass) for codes in repeats]
         )
-        every = mass if len(repeats) == 1 else mass.take(np.arange(len(cell)) % len(truth))
-        return cls(classes, true, answer, every.total(cell, len(true)).times(1 / len(repeats)))
+        return cls(classes, true, predicted, cells)
 
     def merging_others(self) -> "Confusion":
         """With all the predictions that are no class in one column."""

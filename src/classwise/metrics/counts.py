@@ -100,6 +100,9 @@ class Mass:
             return Mass(count, count, count)
         return Mass(count, sums(codes, self.weight, size), sums(codes, self.square, size))
 
+    def weigh(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if self.single and not self.weighted else values * self.weight
+
     def take(self, rows: Codes) -> "Mass":
         count = np.broadcast_to(1.0, len(rows)) if self.single else self.count[rows]
         if not self.weighted:
@@ -113,8 +116,29 @@ class Mass:
             return Mass(count, count, count)
         return Mass(count, self.weight * share, self.square * share)
 
-    def shared_between(self, copies: int) -> "Mass":
-        """The entries `copies` times over, with sums that stay what they were."""
-        if copies == 1:
-            return self
-        return self.take(np.tile(np.arange(len(self.count)), copies)).times(1 / copies)
+    @classmethod
+    def mean(cls, repeats: Sequence["Mass"]) -> "Mass":
+        """Their entries end to end, each repeat with an equal share."""
+        if len(repeats) == 1:
+            return repeats[0]
+        count, weight, square = (
+            np.concatenate([getattr(mass, name) for mass in repeats]) / len(repeats)
+            for name in ("count", "weight", "square")
+        )
+        return cls(count, weight, square) if repeats[0].weighted else cls(count, count, count)
+
+
+def tabulate(columns: Sequence[Codes], mass: Mass) -> tuple[list[Codes], Mass]:
+    """Merge the entries that are equal in every column."""
+    entry, merged = distinct(columns, [int(column.max()) + 1 for column in columns])
+    return merged, mass.total(entry, len(merged[0]))
+
+
+def tabulate_mean(repeats: Sequence[tuple[list[Codes], Mass]]) -> tuple[list[Codes], Mass]:
+    """The mean of several repeats' tables."""
+    if len(repeats) == 1:
+        return repeats[0]
+    tables, masses = zip(*repeats, strict=True)
+    return tabulate(
+        [np.concatenate(parts) for parts in zip(*tables, strict=True)], Mass.mean(masses)
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, Mass, distinct, ratio, sums
+from classwise.metrics.counts import Codes, Floats, Mass, distinct, look_up, ratio, sums
 from classwise.metrics.intervals import Strata
 from classwise.metrics.layout import Layout, Questions
 
@@ -25,7 +25,7 @@ class Outcomes:
         entry, (cell, found) = distinct([layout.cell, kind], [layout.cells, len(up)])
         net = None
         if layout.clusters is not None:
-            net = layout.clusters.total((up - down)[kind] * layout.mass.weight)
+            net = layout.clusters.total(layout.mass.weigh(look_up(up - down, kind)))
         return cls(cell, layout.mass.total(entry, len(cell)), up[found], down[found], net)
 
     def rows(self, cells: int) -> tuple[Floats, Floats]:

@@ -7,7 +7,16 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Flags, Floats, Mass, narrow, sums
+from classwise.metrics.counts import (
+    Codes,
+    Flags,
+    Floats,
+    Mass,
+    narrow,
+    sums,
+    tabulate,
+    tabulate_mean,
+)
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals import p_value, score_interval, square_and_add
 from classwise.metrics.layout import Ask, Layout, by_class
@@ -51,7 +60,7 @@ class Marks:
         if len(self.hits) == 1:  # already counted
             counted = self._outcomes
             return [sums(counted.cell, counted.mass.weight * counted.up, layout.cells)]
-        return [sums(layout.cell, layout.mass.weight * hit, layout.cells) for hit in self.hits]
+        return [sums(layout.cell, layout.mass.weigh(hit), layout.cells) for hit in self.hits]
 
 
 @dataclass(frozen=True)
@@ -111,17 +120,19 @@ def precision(
     alpha: float,
 ) -> Estimate[Floats]:
     """Each class's precision: its recall, with the rows laid out by what is predicted."""
-    count = len(repeats)
-    predicted = np.minimum(np.concatenate(repeats), classes)
-    right = predicted == np.tile(truth, count)
-    groups = None if group is None else np.tile(group, count)
-    layout = Layout.of(predicted, classes + 1, mass.shared_between(count), groups)
-    estimate = Marks(layout, [right]).rate_from_counts(by_class, alpha)
-    if count > 1:
-        own = [
-            Marks(Layout.of(labels, classes + 1, mass), [hits]).by_repeat(by_class)[0]
-            for labels, hits in zip(np.split(predicted, count), np.split(right, count), strict=True)
-        ]
+    groups = [] if group is None else [group]
+    tables = [
+        tabulate([narrow(codes == truth, 2), codes.clip(max=classes), *groups], mass)
+        for codes in repeats
+    ]
+
+    def marks(table: list[Codes], entries: Mass) -> Marks:
+        layout = Layout.of(table[1], classes + 1, entries, table[2] if table[2:] else None)
+        return Marks(layout, [table[0] == 1])
+
+    estimate = marks(*tabulate_mean(tables)).rate_from_counts(by_class, alpha)
+    if len(tables) > 1:
+        own = [marks(table[:2], entries).by_repeat(by_class)[0] for table, entries in tables]
         estimate = with_repeats(estimate, [np.array(own)], alpha)
     estimate = _within(estimate, 0, 1)
     return Estimate(estimate.value[:classes], estimate.low[:classes], estimate.high[:classes])

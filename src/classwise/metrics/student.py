@@ -4,13 +4,34 @@ import numpy as np
 
 from classwise.metrics.counts import Floats, ratio
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import square_and_add
+from classwise.metrics.intervals import normal_quantile, square_and_add
+
+NODES, REACH, NEWTON_STEPS = 32, 9, 5
 
 
 def student_quantile(freedom: Floats, alpha: float) -> Floats:
-    from scipy.special import stdtrit  # slow to import, and most reviews never need it
+    """The two-sided quantile, for at least one degree of freedom.
 
-    return np.asarray(-stdtrit(freedom, alpha / 2))
+    Importing SciPy's takes longer than counting a million rows. On the scale u = √(ν·ln(1 + t²/ν))
+    the density is nearly normal for every ν, so a fixed quadrature gives its tail to nine digits.
+    """
+    nodes, weights = np.polynomial.legendre.leggauss(NODES)
+    unique, position = np.unique(freedom, return_inverse=True)
+    degrees = unique[:, None]
+
+    def density(u: Floats) -> Floats:
+        scaled = u**2 / degrees
+        return np.asarray(np.exp(-(u**2) / 2) * np.sqrt(-scaled / np.expm1(-scaled)))
+
+    def tail(start: Floats) -> Floats:
+        return density(start + REACH * (nodes + 1) / 2) @ weights[:, None] * (REACH / 2)
+
+    wanted = alpha * tail(np.zeros_like(degrees))
+    u = np.full_like(degrees, normal_quantile(alpha))
+    for _ in range(NEWTON_STEPS):
+        beyond = tail(u)
+        u += np.log(beyond / wanted) * beyond / density(u)
+    return np.asarray(np.sqrt(degrees * np.expm1(u**2 / degrees))[position, 0])
 
 
 def with_repeats(estimate: Estimate[Floats], runs: list[Floats], alpha: float) -> Estimate[Floats]:

@@ -1,6 +1,7 @@
 """What a review holds. Nothing here grows with the rows, and per-class results are columns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -137,7 +138,7 @@ class Comparison:
     def paired(self) -> bool:
         return self.fixed is not None
 
-    @property
+    @cached_property
     def regressed(self) -> Flags:
         return self.recall.high < 0
 

@@ -69,7 +69,7 @@ def _two_classes(
     )
     # The curve of the repeats' rows together is that of their mean counts.
     flags, score = np.tile(is_positive, len(repeats)), np.concatenate(repeats)
-    shared = mass.shared_between(len(repeats))
+    shared = Mass.mean([mass] * len(repeats))
     curve = curves[0] if len(curves) == 1 else Curve.of(flags, score, shared.weight)
     reliability = None
     if "brier" in metrics:
