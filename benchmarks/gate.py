@@ -62,8 +62,8 @@ def failure_rate(truth: Codes, hits: list[Flags], second_look: bool = True) -> f
     alpha = 1 - first.levels.verdict
     overall, over_large = changes(truth, hits, alpha), {}
     if second_look and first.comparisons["1"].large_classes:
-        large = first.test_set.support[truth] >= SMALL_CLASS
-        over_large = changes(truth[large], [right[:, large] for right in hits], alpha)
+        large = first.test_set.large[truth]
+        over_large = changes(truth[large], [right[:, large] for right in hits], 1 - first.levels.large_classes)
 
     for name, whole in first.comparisons.items():
         assert np.isclose(whole.balanced_accuracy.high, overall[name].high[0])

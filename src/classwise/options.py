@@ -71,7 +71,8 @@ class Options:
     id_column: Texts = _option((), COLUMNS, "COLUMN", "The row's id. Repeat it for a longer key.")
     model_column: str | None = _option(None, COLUMNS, "COLUMN", "Which model a row belongs to.")
     weight_column: str | None = _option(None, COLUMNS, "COLUMN", "The row's weight.")
-    count_column: str | None = _option(None, COLUMNS, "COLUMN", "How many rows the row stands for.")
+    count_column: str | None = _option(None, COLUMNS, "COLUMN", ("How many rows a line stands for; "
+    "or 'none'."))
     group_column: str | None = _option(
         None, COLUMNS, "COLUMN", "The patient, user or such that a row belongs to; or 'none'.")
 

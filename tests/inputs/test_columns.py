@@ -75,6 +75,12 @@ def test_a_count_beside_an_unused_column_is_pointed_out(report):
     assert report("a.csv --slice site").data["rows"] == 14
 
 
+def test_large_counts_beside_an_unused_column_are_never_passed_over(report):
+    files = {"a.csv": "note,y_true,y_pred,count\na,x,x,9000\nb,y,y,50\n"}
+    report("a.csv", files).assert_refused("--count-column")
+    assert report("a.csv --count-column none").data["rows"] == 2
+
+
 @pytest.mark.parametrize(
     ("option", "cells", "word"),
     [

@@ -156,6 +156,13 @@ def test_a_score_at_the_threshold_is_negative_and_an_empty_one_a_mistake(report)
     assert "empty" in outcome.findings["scores-skipped"]
 
 
+def test_a_word_among_scores(report):
+    scores = "0.9,0.1 low,0.8"
+    report("a.csv", rows("x y", scores, "y_true,prob_x,prob_y")).assert_refused("row 2", "'low'")
+    outcome = report("a.csv", rows("x,x y,y", scores, "y_true,y_pred,prob_x,prob_y"))
+    assert (outcome.score(), "scores-skipped" in outcome.findings) == (1, True)
+
+
 def test_score_columns_of_two_models(report):
     outcome = report(
         "a.csv --threshold knn=0.8", rows("0 1", "0.2,0.6 0.7,0.9", "y_true,pred_svm,pred_knn")

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 import classwise
-from samples import AWKWARD, CLASSWISE, SAMPLES, simulate
+from samples import AWKWARD, CLASSWISE, ROOT, SAMPLES, simulate
+from tools import unavailable
 
 
 @pytest.fixture
@@ -161,3 +162,25 @@ def test_the_same_inputs_give_the_same_bytes(pango, tmp_path, monkeypatch):
         subprocess.run([*CLASSWISE, "report", SAMPLES / "wafer", *outputs], check=True)
     for suffix in suffixes:
         assert (tmp_path / f"1.{suffix}").read_bytes() == (tmp_path / f"2.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"color_scheme": "dark", "viewport": {"width": 390, "height": 800}}]
+)
+def test_axe_finds_no_serious_fault(visit, settings):
+    axe = ROOT / ".tools/node_modules/axe-core/axe.min.js"
+    if not axe.exists():
+        unavailable("axe-core")
+    runs = [f"run{number}" for number in range(9)]
+    scores = pd.DataFrame({"y_true": [0, 0, 1, 1], "prob": [0.1, 0.6, 0.4, 0.9]})
+    for report in (
+        classwise.compare(SAMPLES / "faults", slice="site", require="accuracy>=0.9"),
+        classwise.compare(scores, costs=pd.DataFrame([[0, 1], [1, 0]]), prevalence="1=0.1"),
+        classwise.compare(simulate(25, runs=runs), prediction_column=runs),
+    ):
+        page = visit(report, **settings)
+        page.locator("#explorer").evaluate_all("found => found.forEach(part => part.open = true)")
+        page.evaluate(axe.read_text("utf-8"))
+        violations = page.evaluate("axe.run()")["violations"]
+        grave = [v for v in violations if v["impact"] in ("serious", "critical")]
+        assert [(v["id"], v["nodes"][0]["html"]) for v in grave] == []

@@ -21,6 +21,7 @@ from classwise.options import Options
 from classwise.text import code, quoted
 
 MOST_ROWS = 2**53  # what a float counts exactly
+SURELY_COUNTS, FEW_LINES = 100, 30  # a mean count, and too few lines to be a test set
 WEIGHT_RANGE = (1e-100, 1e100)  # the largest weight's square must be a float too
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.'’\s]\d{3})+")
 
@@ -39,7 +40,16 @@ def claim_count(columns: Columns, options: Options, notes: list[Note]) -> bool:
         columns.claim(COUNT, *found)
         columns.roles.pop(ID, None)
         return True
-    name = table.title(found[0])
+    name, numbers = table.title(found[0]), table[found[0]].numbers
+    if numbers is None or table[found[0]].fractions.size:
+        return False
+    is_by_category = not any(columns.keys(c).unique for c in columns.free if c not in found)
+    if np.nan_to_num(numbers).mean() > SURELY_COUNTS and (is_by_category or table.size < FEW_LINES):
+        raise InputError(
+            f"{table.origin} has unused columns, so {quoted(name)} may be a feature, "
+            "or may say how many rows a line stands for",
+            f"give --count-column {quoted(name)}, or --count-column none",
+        )
     message = (
         f"Each line of {code(table.origin)} was taken as one row. If {code(name)} says how many "
         f"rows it stands for, give {code(f'--count-column {name}')}."

@@ -8,7 +8,7 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs import names, spelling
-from classwise.inputs.class_scores import claim_class_scores
+from classwise.inputs.class_scores import claim_class_scores, not_a_score
 from classwise.inputs.columns import Columns, no_such_column
 from classwise.inputs.predictions import Note, Scores
 from classwise.inputs.roles import PREDICTION, SCORE, numbers_of
@@ -95,11 +95,7 @@ class AnswerFinder:
             self.columns.claim(PREDICTION, column)
             return Answer("", labels=data.labels)
         if data.numbers is None:
-            row, word = data.first_word()
-            raise InputError(
-                f"{self.table.origin}: row {row + 1:,} has {quoted(word)} in the score column "
-                f"{quoted(data.name)}, which is not a number"
-            )
+            raise not_a_score(data, self.table.origin)
         self.columns.claim(SCORE, column)
         return Answer("", scores=Scores(data.numbers[:, None], ()))
 
@@ -143,8 +139,13 @@ class AnswerFinder:
         """Scores beside a label are a bonus: a doubt about them never stops the run."""
         if answer.labels is None:
             return answer
-        if self._class_scores:
-            return replace(answer, scores=self._class_scores)
+        try:
+            if self._class_scores:
+                return replace(answer, scores=self._class_scores)
+        except InputError:
+            where = code(self.table.origin)
+            self.notes.append(skipped_scores(None, f"In {where}, a class's scores hold a word."))
+            return answer
         leftover = [
             c for tier in self._prediction_tiers() for c in tier if not self._holds_labels(c)
         ]

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from classwise.errors import InputError
 from classwise.inputs import names
+from classwise.inputs.column import Column
 from classwise.inputs.columns import Columns
 from classwise.inputs.predictions import Scores
 from classwise.inputs.roles import SCORE, is_one_hot, numbers_of
 from classwise.inputs.table import Table
 from classwise.inputs.vocabulary import Vocabulary
 from classwise.metrics.scores import are_probabilities
+from classwise.text import quoted
 
 
 def claim_class_scores(columns: Columns, vocabulary: Callable[[], Vocabulary]) -> Scores | None:
@@ -46,10 +49,14 @@ def _read(
     covered = {labels[column] for column in known}
     if not known or len(covered) < len(known) or not (classes <= covered or one_will_do):
         return None
-    if (values := numbers_of(table, known)) is None:
-        return None
-
+    values = numbers_of(table, known)
     has_fractions = any(table[column].fractions.size for column in known)
+    if values is None:
+        if prefix and has_fractions:
+            raise not_a_score(
+                next(table[c] for c in known if table[c].numbers is None), table.origin
+            )
+        return None
     if prefix.endswith(("pred", "prediction")) and not (has_fractions or is_one_hot(table, known)):
         return None  # pred_1 and pred_2 that hold labels are two models
     if len(known) == 1 or not are_probabilities(values):
@@ -59,6 +66,14 @@ def _read(
         known = [column for column in family if table[column].numbers is not None]
         values = numbers_of(table, known)
     return None if values is None else (known, Scores(values, tuple(labels[c] for c in known)))
+
+
+def not_a_score(column: Column, origin: str) -> InputError:
+    row, word = column.first_word()
+    return InputError(
+        f"{origin}: row {row + 1:,} has {quoted(word)} in the score column {quoted(column.name)}, "
+        "which is not a number"
+    )
 
 
 def _labels(family: dict[int, str], vocabulary: Vocabulary) -> dict[int, str]:

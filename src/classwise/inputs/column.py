@@ -15,7 +15,8 @@ from classwise.inputs.arrow import from_numpy, strings, to_numpy
 from classwise.inputs.lazy import lazy
 from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
 
-MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"})
+SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!")
+MISSING_WORDS = frozenset({"na", "n/a", "<na>", "nan", "none", "null", "?", *SPREADSHEET_ERRORS})
 GLANCE = 100  # rows that show whether a column is worth parsing as numbers
 INVISIBLE = "\ufeff\u200b"
 

@@ -9,7 +9,8 @@ from classwise.inputs.table import Table
 from classwise.options import Options, flag, suggestion
 from classwise.text import listed, quoted
 
-NO_GROUP = "none"
+NONE = "none"  # for a group or a count that is not to be recognised
+_SWITCHED_OFF = (("group_column", NONE), ("count_column", NONE))
 
 
 def named_columns(options: Options) -> list[tuple[str, str]]:
@@ -18,7 +19,7 @@ def named_columns(options: Options) -> list[tuple[str, str]]:
     given = [(option, getattr(options, option)) for option in single]
     for option in ("prediction_column", "id_column", "slice"):
         given += [(option, column) for column in getattr(options, option)]
-    return [pair for pair in given if pair[1] and pair != ("group_column", NO_GROUP)]
+    return [pair for pair in given if pair[1] and pair not in _SWITCHED_OFF]
 
 
 def matching(titles: Sequence[str], wanted: str) -> list[int]:
@@ -61,7 +62,7 @@ class Columns:
         return self.roles[role][0] if role in self.roles else None
 
     def named(self, option: str, wanted: str | None, *, required: bool = False) -> int | None:
-        if wanted is None:
+        if wanted is None or (option, wanted) in _SWITCHED_OFF:
             return None
         found = matching(self.table.names, wanted)
         if required and not found:

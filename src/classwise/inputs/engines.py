@@ -13,7 +13,7 @@ from classwise.errors import InputError
 from classwise.inputs import names, roles
 from classwise.inputs.amounts import check_weights, claim_count
 from classwise.inputs.baseline import choose_baseline
-from classwise.inputs.columns import NO_GROUP, Columns, named_columns
+from classwise.inputs.columns import NONE, Columns, named_columns
 from classwise.inputs.keys import KeyPool, Keys
 from classwise.inputs.objects import engine_name
 from classwise.inputs.predictions import Input, Note
@@ -98,7 +98,7 @@ def _assign_roles(sample: Table, options: Options, label_names: Mapping[str, str
             "apply the threshold in the engine",
         )
     has_ids = any(columns.tiers(names.ID))
-    roles.claim_tags(columns, replace(options, group_column=options.group_column or NO_GROUP))
+    roles.claim_tags(columns, replace(options, group_column=options.group_column or NONE))
     if not has_ids:
         claim_count(columns, options, [])
     columns.roles.pop(roles.SCORE, None)

@@ -7,7 +7,7 @@ import numpy as np
 from classwise.errors import InputError
 from classwise.inputs import names, spelling
 from classwise.inputs.column import Labels
-from classwise.inputs.columns import NO_GROUP, Columns, matching, named_columns
+from classwise.inputs.columns import Columns, matching, named_columns
 from classwise.inputs.keys import Keys
 from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, Ids, slice_tag
 from classwise.inputs.table import Table
@@ -40,8 +40,7 @@ def claim_named(columns: Columns, options: Options) -> None:
     columns.claim(ID, *(columns.named("id_column", n, required=True) for n in options.id_column))
     columns.claim(WEIGHT, columns.named("weight_column", options.weight_column))
     columns.claim(COUNT, columns.named("count_column", options.count_column))
-    if options.group_column != NO_GROUP:
-        columns.claim(GROUP, columns.named("group_column", options.group_column))
+    columns.claim(GROUP, columns.named("group_column", options.group_column))
     if not options.weight_column:
         columns.claim(WEIGHT, columns.best(columns.tiers(names.WEIGHT), "weight_column"))
 

@@ -26,8 +26,7 @@ def compare_models(
     test_set, large_classes = baseline.test_set, None
     large = test_set.large
     if 0 < large.sum() < test_set.class_count:
-        # Stricter, because the gate's false failures here add to those of the verdict.
-        large_classes = contrast.difference(balanced_over(large), alpha / 2).at(0)
+        large_classes = contrast.difference(balanced_over(large), 1 - levels.large_classes).at(0)
 
     fixed = broken = None
     examples: tuple[BrokenRow, ...] = ()

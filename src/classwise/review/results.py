@@ -165,6 +165,11 @@ class Levels:
     classes: float
     slices: float
 
+    @property
+    def large_classes(self) -> float:
+        """Stricter, because the gate's false failures there add to those of the verdict."""
+        return 1 - (1 - self.verdict) / 2
+
 
 @dataclass(frozen=True)
 class Evaluation:

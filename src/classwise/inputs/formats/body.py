@@ -12,7 +12,13 @@ import pyarrow.csv
 from classwise.inputs.arrow import from_numpy, strings, to_numpy
 from classwise.inputs.column import Column
 from classwise.inputs.formats.content import Content
-from classwise.inputs.formats.faults import check_last_cell, check_quotes, ragged_row
+from classwise.inputs.formats.faults import (
+    check_footer,
+    check_last_cell,
+    check_quotes,
+    footer_word,
+    ragged_row,
+)
 from classwise.inputs.formats.header import Row
 from classwise.metrics.counts import Codes, Flags
 
@@ -96,6 +102,10 @@ class Body:
             lines = sum(block.count(b"\n") for block in self.content.blocks(self.start))
             if lines != rows or tail[:-1].rpartition(b"\n")[2].count(b'"') % 2:
                 self._check_quotes()
+        if self.heading and self.width > 1 and (found := footer_word(tail, self.separator)):
+            index, word = found
+            cells = columns[index] if index in columns else self._parse([index])[index]
+            check_footer(Column("", cells), word, self.origin)
         if not tail.endswith((b"\n", b"\r")) and self.heading and self.width - 1 in columns:
             check_last_cell([Column("", data) for data in columns.values()], self.origin)
 

@@ -22,7 +22,10 @@ _ARFF_ATTRIBUTE = re.compile(rb"""(?im)^\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|(
 
 def read(content: Content, origin: str, options: Options, separator: str | None = None) -> Table:
     if b"\0" in content.head()[:1000]:
-        raise InputError(f"{origin} is not UTF-8 text", "if it is UTF-16, give --encoding utf-16")
+        raise InputError(
+            f"{origin} holds NUL bytes, as no UTF-8 text does",
+            "if it is UTF-16, give --encoding utf-16",
+        )
 
     def split(separator: str) -> list[Row]:
         return [row for row, _ in islice(_rows(content, separator), TOP_ROWS)]

@@ -10,6 +10,8 @@ from classwise.inputs.column import Column
 from classwise.inputs.spelling import is_number
 from classwise.text import counted, quoted
 
+_FOOTER = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?", re.IGNORECASE)
+
 
 def ragged_row(data: bytes, start: int, row: Any, origin: str) -> InputError:
     """From pyarrow's `InvalidRow`, whose threads do not know line numbers."""
@@ -59,6 +61,24 @@ def check_last_cell(columns: list[Column], origin: str) -> None:
             f"{origin} seems cut short: it ends in {quoted(cell)}, "
             f"the start of {quoted(longer[0])}",
             "if the file is whole, end it with a line break",
+        )
+
+
+def footer_word(tail: bytes, separator: str) -> tuple[int, str] | None:
+    """The column and the word, if the last row starts with one such as "Total"."""
+    last_line = tail.decode(errors="replace").rstrip(f"{separator} \r\n").splitlines()[-1:]
+    cells = [cell.strip('" ') for line in last_line for cell in line.split(separator)]
+    index, word = next(((index, cell) for index, cell in enumerate(cells) if cell), (0, ""))
+    return (index, word) if _FOOTER.fullmatch(word) and cells.count(word) == 1 else None
+
+
+def check_footer(column: Column, word: str, origin: str) -> None:
+    """A spreadsheet's row of sums would pass for a row of some class."""
+    labels = column.labels
+    if word in labels.values and (labels.codes == labels.values.index(word)).sum() == 1:
+        raise InputError(
+            f"the last row of {origin} starts with {quoted(word)}, and looks like a summary",
+            "remove it; if it is a test row, move it up",
         )
 
 

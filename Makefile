@@ -1,0 +1,46 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+DEMO := $(BIN)/classwise report sample_runs/faults --title "Machine faults" --slice site
+
+.PHONY: demo test lint bench simulations samples pictures
+.PRECIOUS: $(VENV)/with-%
+
+# Without Pango the PDF is skipped, with the command that installs it; any other failure counts.
+demo: $(VENV)/installed
+	mkdir -p demo
+	$(DEMO) -o demo/report.html
+	$(DEMO) -o demo/report.pdf >/dev/null && echo "Wrote demo/report.pdf" \
+	  || ! $(BIN)/python -c "import weasyprint" >/dev/null 2>&1
+
+test: $(VENV)/with-test
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: $(VENV)/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Compiled first, as pip compiles what it installs, the peers included.
+bench: $(VENV)/with-bench
+	$(BIN)/python -m compileall -q src
+	for name in peers library breadth engines; do $(BIN)/python benchmarks/$$name.py || exit; done
+
+simulations: $(VENV)/with-bench
+	for name in coverage gate noise; do $(BIN)/python benchmarks/$$name.py || exit; done
+
+samples: $(VENV)/with-test
+	$(BIN)/python sample_runs/generate.py
+
+pictures: $(VENV)/with-test
+	$(BIN)/python docs/pictures.py
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# An extra of pyproject.toml.
+$(VENV)/with-%: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
