@@ -37,6 +37,7 @@ class Body:
     heading: Row | None
     quote: str = '"'
     escape: str | bool = False
+    may_have_totals: bool = False  # as a matrix may
     _checked: bool = False
     _kept: Codes | None = None
 
@@ -102,7 +103,8 @@ class Body:
             lines = sum(block.count(b"\n") for block in self.content.blocks(self.start))
             if lines != rows or tail[:-1].rpartition(b"\n")[2].count(b'"') % 2:
                 self._check_quotes()
-        if self.heading and self.width > 1 and (found := footer_word(tail, self.separator)):
+        is_plain = self.heading and self.width > 1 and not self.may_have_totals
+        if is_plain and (found := footer_word(tail, self.separator)):
             index, word = found
             cells = columns[index] if index in columns else self._parse([index])[index]
             check_footer(Column("", cells), word, self.origin)

@@ -43,7 +43,16 @@ def read(content: Content, origin: str, options: Options, separator: str | None 
     header = find_header(rows, recurs, ".csv" in origin.lower(), options)
     above = header.rows_above_data
     start, heading = (sample[above - 1][1], rows[above - 1]) if above else (0, None)
-    body = Body(content, start, origin, separator, len(header.names), rows[above:], heading)
+    body = Body(
+        content,
+        start,
+        origin,
+        separator,
+        len(header.names),
+        rows[above:],
+        heading,
+        may_have_totals=options.matrix,
+    )
 
     # Spreadsheets pad their rows with cells that have neither a name nor a value.
     used = [
