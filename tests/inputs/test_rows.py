@@ -154,6 +154,9 @@ def test_bad_matrices(report, text, word):
         ",ALL,AML\nALL,3,1\nAML,1,1\n",
         "Confusion,,\ntrue \\ predicted,0,1\n0,3,1\n1,1,1\n",
         ",x,y,junk\nx,3,,1\ny,1,1,\nSum,4,1,1\n",
+        '"x","y"\n"x",3,1\n"y",1,1\n',
+        ",x,y,support\nx,3,1,4\ny,1,1,2\nColumn total,4,2,6\n",
+        ",sales,support\nsales,3,1\nsupport,1,1\n",
         "row_0,0.0,1.0\n0,3,1\n1,1,1\n",
     ],
 )

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.join import LEFT_OUT, examples, join, settle_guessed_ids, with_sound_ids
+from classwise.inputs.ids import settle_guessed_ids
+from classwise.inputs.join import LEFT_OUT, examples, join, with_sound_ids
 from classwise.inputs.predictions import Note
 from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, Sheet
 from classwise.inputs.vocabulary import EMPTY, IGNORED, Vocabulary

@@ -34,29 +34,32 @@ def claim_count(columns: Columns, options: Options, notes: list[Note]) -> bool:
     numbering = [*columns.roles.get(ID, []), *columns.roles.get(UNUSED_ID, [])]
     described = [column for column in table.columns if column not in found + numbering]
     table.load(described)
-    if not described or not Keys.of([table[column] for column in described]).unique:
-        return False
-    if columns.free == found:
+    name, column = table.title(found[0]), table[found[0]]
+    if columns.free == found and described and Keys.of([table[c] for c in described]).unique:
         columns.claim(COUNT, *found)
         columns.roles.pop(ID, None)
         return True
-    name, numbers = table.title(found[0]), table[found[0]].numbers
-    if numbers is None or table[found[0]].fractions.size:
+    if column.numbers is None or column.fractions.size or not np.isfinite(column.numbers).all():
         return False
-    is_by_category = not any(columns.keys(c).unique for c in columns.free if c not in found)
-    if np.nan_to_num(numbers).mean() > SURELY_COUNTS and (is_by_category or table.size < FEW_LINES):
+    is_by_row = table.size >= FEW_LINES and any(
+        columns.keys(c).unique for c in columns.free if c not in found
+    )
+    if (columns.free == found and table.pieces > 1) or (
+        column.numbers.mean() > SURELY_COUNTS and not is_by_row
+    ):
         raise InputError(
-            f"{table.origin} has unused columns, so {quoted(name)} may be a feature, "
-            "or may say how many rows a line stands for",
+            f"in {table.origin}, {quoted(name)} may say how many rows a line stands for, "
+            "or be a feature",
             f"give --count-column {quoted(name)}, or --count-column none",
         )
-    message = (
-        f"Each line of {code(table.origin)} was taken as one row. If {code(name)} says how many "
-        f"rows it stands for, give {code(f'--count-column {name}')}."
-    )
-    notes.append(
-        Note("count-unused", "A column that may hold counts was not used.", message, grave=True)
-    )
+    if not is_by_row:
+        title = "A column that may hold counts was not used."
+        message = (
+            f"Each line of {code(table.origin)} was taken as one row. "
+            f"If {code(name)} says how many "
+            f"rows it stands for, give {code(f'--count-column {name}')}."
+        )
+        notes.append(Note("count-unused", title, message, grave=True))
     return False
 
 

@@ -10,12 +10,13 @@ from classwise.errors import InputError
 from classwise.inputs import names, spelling
 from classwise.inputs.class_scores import claim_class_scores, not_a_score
 from classwise.inputs.columns import Columns, no_such_column
+from classwise.inputs.lookalikes import check_array, check_confidence, rival_of_copy
 from classwise.inputs.predictions import Note, Scores
 from classwise.inputs.roles import PREDICTION, SCORE, numbers_of
 from classwise.inputs.sheet import Answer
 from classwise.inputs.vocabulary import Vocabulary
 from classwise.options import Options
-from classwise.text import code, listed, quoted
+from classwise.text import code, listed
 
 
 class AnswerFinder:
@@ -44,15 +45,13 @@ class AnswerFinder:
         if any(self._holds_labels(column) for tier in tiers for column in tier):
             column = self.columns.best(tiers, "prediction_column", self._holds_labels)
             return self._answers({"": column} if column is not None else {})
-        if self._class_scores is None and (models := self._model_columns()):
-            labelled = any(map(self._holds_labels, models.values()))
-            if labelled or (len(models) > 1 and not any(tiers)):
-                return self._answers(models)
-        if self._class_scores:
-            labelled_models = {
-                n: c for n, c in self._model_columns().items() if self._holds_labels(c)
-            }
-            return self._answers(labelled_models) or [Answer("", scores=self._class_scores)]
+        scores, models = self._class_scores, self._model_columns()
+        if any(map(self._holds_labels, models.values())) or (
+            len(models) > 1 and not (scores or any(tiers))
+        ):
+            return self._answers(models)
+        if scores:
+            return [Answer("", scores=scores)]
         column = self.columns.best(tiers, "prediction_column")
         return [] if column is None else [self._answer(column)]
 
@@ -63,6 +62,7 @@ class AnswerFinder:
         if len(free) > 1 and (numbered or not any(self.table.names[c] for c in free)):
             values = numbers_of(self.table, free)
             if values is not None and (truth_name is not None or numbered):
+                check_array(values, self.table.origin, self.vocabulary())
                 self.columns.claim(SCORE, *free)
                 return [Answer("", scores=Scores(values, ()))]
 
@@ -72,7 +72,12 @@ class AnswerFinder:
         lone = self.columns.best(self.columns.tiers(names.SCORE), "prediction_column")
         if lone is None:
             lone = self.columns.only([*self._model_columns().values()], "prediction_column")
-        return [] if lone is None else [self._answer(lone, is_score=True)]
+        if lone is None:
+            return []
+        answer = self._answer(lone, is_score=True)
+        if not self.options.threshold:
+            check_confidence(self.columns, lone, self.vocabulary())
+        return [answer]
 
     def _flagged(self) -> dict[str, int]:
         wanted = self.options.prediction_column
@@ -143,8 +148,8 @@ class AnswerFinder:
             if self._class_scores:
                 return replace(answer, scores=self._class_scores)
         except InputError:
-            where = code(self.table.origin)
-            self.notes.append(skipped_scores(None, f"In {where}, a class's scores hold a word."))
+            reason = f"In {code(self.table.origin)}, they hold a word or name other classes."
+            self.notes.append(skipped_scores(None, reason))
             return answer
         leftover = [
             c for tier in self._prediction_tiers() for c in tier if not self._holds_labels(c)
@@ -171,23 +176,10 @@ class AnswerFinder:
             found = free
         if (column := self.columns.only(found, "prediction_column")) is None:
             return None
-        others = [other for other in free if other != column and other not in scored]
-        self.table.load(others)
-        if rivals := [other for other in others if self._holds_only_classes(other)]:
-            raise InputError(
-                f"{self.table.origin}: {quoted(self.table.title(column))} "
-                "may be a copy of the truth, "
-                f"as {quoted(self.table.title(rivals[0]))} holds classes too",
-                "name the model's column with --prediction-column",
-            )
-        return replace(self._with_scores(self._answer(column)), may_be_truth=True)
-
-    def _holds_only_classes(self, column: int) -> bool:
-        vocabulary, data = self.vocabulary(), self.table[column]
-        if len(data.encoded[1]) > 10 * vocabulary.known + 10:
-            return False
-        texts = [vocabulary.true_spelling(text) for text in data.labels.values if text]
-        return bool(texts) and all(vocabulary.find(text) is not None for text in texts)
+        answer = self._with_scores(self._answer(column))
+        return replace(
+            answer, may_be_truth=True, rival=rival_of_copy(self.columns, column, self.vocabulary())
+        )
 
 
 def skipped_scores(run: str | None, reason: str) -> Note:

@@ -11,8 +11,9 @@ from classwise.inputs.predictions import Scores
 from classwise.inputs.roles import SCORE, is_one_hot, numbers_of
 from classwise.inputs.table import Table
 from classwise.inputs.vocabulary import Vocabulary
+from classwise.metrics.counts import Floats
 from classwise.metrics.scores import are_probabilities
-from classwise.text import quoted
+from classwise.text import listed, quoted
 
 
 def claim_class_scores(columns: Columns, vocabulary: Callable[[], Vocabulary]) -> Scores | None:
@@ -28,6 +29,8 @@ def claim_class_scores(columns: Columns, vocabulary: Callable[[], Vocabulary]) -
 
     read = (_read(table, prefix, family, vocabulary()) for prefix, family in families.items())
     if not (found := [pair for pair in read if pair]):
+        for family in (family for prefix, family in families.items() if prefix and len(family) > 1):
+            _check_not_renamed(table, list(family), vocabulary())
         return None
     chosen, scores = max(
         found, key=lambda pair: len(found) > 1 and are_probabilities(pair[1].values)
@@ -57,8 +60,15 @@ def _read(
                 next(table[c] for c in known if table[c].numbers is None), table.origin
             )
         return None
-    if prefix.endswith(("pred", "prediction")) and not (has_fractions or is_one_hot(table, known)):
+    if prefix.endswith(("pred", "predicted", "prediction")) and not (
+        has_fractions or is_one_hot(table, known)
+    ):
         return None  # pred_1 and pred_2 that hold labels are two models
+    if prefix and _are_ranks(table, family, values):
+        raise InputError(
+            f"{table.origin} lists each row's top classes, with their scores",
+            "name the first of those columns with --prediction-column",
+        )
     if len(known) == 1 or not are_probabilities(values):
         if not prefix:
             return None
@@ -66,6 +76,25 @@ def _read(
         known = [column for column in family if table[column].numbers is not None]
         values = numbers_of(table, known)
     return None if values is None else (known, Scores(values, tuple(labels[c] for c in known)))
+
+
+def _check_not_renamed(table: Table, family: list[int], vocabulary: Vocabulary) -> None:
+    """Probabilities named after the classes, beside a truth that numbers them, as mljar writes."""
+    values = numbers_of(table, family)
+    if values is not None and are_probabilities(values) and table[family[0]].fractions.size:
+        raise InputError(
+            f"{table.origin} has the probabilities "
+            f"{listed([table.title(c) for c in family], quoted)}, "
+            f"but the true classes are {listed(vocabulary.true_labels, quoted)}",
+            "give --label-names a file with each number's class, one a line from 0",
+        )
+
+
+def _are_ranks(table: Table, family: dict[int, str], values: Floats) -> bool:
+    """In timm's top k, prob_0 belongs to whatever class is in label_0."""
+    titles = {names.simplify(name) for name in table.names}
+    is_beside_labels = all({f"label{rest}", f"index{rest}"} & titles for rest in family.values())
+    return is_beside_labels and bool((values[:, 1:] <= values[:, :-1]).all())
 
 
 def not_a_score(column: Column, origin: str) -> InputError:

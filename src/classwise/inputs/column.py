@@ -57,8 +57,10 @@ class Column:
     def encoded(self) -> tuple[Codes, pa.Array]:
         """Each row's index into the values that occur, and those values."""
         data = self.data
-        if pa.types.is_dictionary(data.type) and data.null_count:
-            data = data.cast(data.type.value_type)
+        if pa.types.is_dictionary(data.type) and (
+            data.null_count or data.type.value_type not in (pa.string(), pa.large_string())
+        ):
+            data = as_text(data)
         if not pa.types.is_dictionary(data.type):
             data = pc.dictionary_encode(data if _is_simple(data) else as_text(data), "encode")
         chunks = data.unify_dictionaries().chunks
@@ -111,9 +113,17 @@ class Column:
 
 def as_text(data: Any) -> Any:
     """An Arrow array as strings, spelt as Python prints them, with "" for null."""
+    if isinstance(data.type, pa.ExtensionType):  # one of pandas' own, such as an interval
+        data = data.cast(data.type.storage_type)
     if pa.types.is_dictionary(data.type):
-        data = data.cast(data.type.value_type)
-    if pa.types.is_nested(data.type) or isinstance(data.type, pa.BaseExtensionType):
+        chunks = getattr(data, "chunks", [data])
+        texts = [as_text(chunk.dictionary).take(chunk.indices) for chunk in chunks]
+        data = pa.chunked_array(texts) if isinstance(data, pa.ChunkedArray) else texts[0]
+    if (
+        pa.types.is_nested(data.type)
+        or isinstance(data.type, pa.BaseExtensionType)
+        or "binary" in str(data.type)
+    ):
         cells = pa.array([spell(cell) for cell in data.to_pylist()], pa.string())
         return pa.chunked_array([cells]) if isinstance(data, pa.ChunkedArray) else cells
     if pa.types.is_floating(data.type):
@@ -128,6 +138,8 @@ def spell(cell: object) -> str:
     """A Python value as a cell of text."""
     if hasattr(cell, "tolist"):  # an array, a tensor or one of their numbers
         cell = cell.tolist()
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
     if isinstance(cell, list | tuple | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     if isinstance(cell, float) and (cell != cell or cell.is_integer()):
@@ -175,6 +187,9 @@ def _parse(data: Any, decimal_comma: bool) -> Floats | None:
 def _tidy_numbers(text: Any, decimal_comma: bool) -> Any:
     """Numbers as people type them, in the form that Arrow parses."""
     text = pc.replace_substring(pc.utf8_trim_whitespace(text.cast(pa.string())), "−", "-")
+    text = pc.replace_substring_regex(
+        text, r"^(?:tensor\()?\[?([-+.0-9eE]+)\]?(?:(?:, \w+=.*)?\))?$", r"\1"
+    )
     if decimal_comma:
         text = pc.replace_substring(text, ",", ".")
     missing = pc.is_in(pc.ascii_lower(text), strings(["", *MISSING_WORDS]))

@@ -74,7 +74,10 @@ class Columns:
 
     def tiers(self, tiers: names.Tiers) -> list[list[int]]:
         """The free columns that match each tier."""
-        simple = {column: names.simplify(self.table.names[column]) for column in self.free}
+        simple = {
+            column: names.simplify(self.table.names[column])
+            for column in self.where(lambda name: not names.is_letter_score(name))
+        }
         return [[column for column, name in simple.items() if name in tier] for tier in tiers]
 
     def best(

@@ -186,7 +186,8 @@ class Decider:
 
     def _positive(self, pair: list[str]) -> str | None:
         """By the option, or else 1 beside 0 or −1, which covers true and yes too."""
-        by_key = {spelling.key(text): text for text in pair}
+        numbers = {name: number for number, name in self.vocabulary.label_names.items()}
+        by_key = {numbers.get(text, spelling.key(text)): text for text in pair}
         natural = by_key.get("1", "1") if by_key.keys() - {"1"} in (set(), {"0"}, {"-1"}) else None
         return self._flagged_positive() or natural
 

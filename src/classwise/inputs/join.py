@@ -10,7 +10,7 @@ from classwise.inputs.indexes import check_same_order
 from classwise.inputs.keys import Keys
 from classwise.inputs.names import is_unnamed
 from classwise.inputs.predictions import Note
-from classwise.inputs.sheet import Ids, Sheet
+from classwise.inputs.sheet import Sheet
 from classwise.metrics.counts import Codes, Flags
 from classwise.options import Options
 from classwise.text import amount, code, counted, listed, quoted, shorten
@@ -48,24 +48,6 @@ def with_sound_ids(sheet: Sheet, options: Options, notes: list[Note]) -> Sheet:
     )
     notes.append(Note("rows-left-out", LEFT_OUT, message))
     return sheet.take(np.flatnonzero(~repeated))
-
-
-def settle_guessed_ids(truth: Sheet, runs: Sequence[Sheet]) -> tuple[Sheet, list[Sheet]]:
-    """A first column of unique values is an id if the other side has its name, or its values."""
-
-    def agree(one: Ids | None, other: Ids | None) -> bool:
-        if one is None or other is None:
-            return False
-        if not (one.is_guess or other.is_guess) or one.name == other.name:
-            return True
-        return bool(np.isin(one.keys.fingerprints, other.keys.fingerprints).mean() > 0.5)
-
-    def settled(sheet: Sheet, is_confirmed: bool) -> Sheet:
-        is_dropped = sheet.ids is not None and sheet.ids.is_guess and not is_confirmed
-        return replace(sheet, ids=None) if is_dropped else sheet
-
-    confirmed = [agree(truth.ids, run.ids) for run in runs]
-    return settled(truth, any(confirmed)), list(map(settled, runs, confirmed))
 
 
 def join(

@@ -1,5 +1,6 @@
 """Labels that would be read without complaint, and give a wrong number."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from classwise.errors import InputError
 from classwise.inputs import spelling
 from classwise.inputs.column import Labels
 from classwise.inputs.formats.header import LONE_ZERO
+from classwise.inputs.lookalikes import NAME_THE_COLUMN
 from classwise.inputs.sheet import COUNT, Answer, Sheet
 from classwise.inputs.vocabulary import Vocabulary
 from classwise.metrics.counts import Codes, distinct, sums
@@ -53,13 +55,17 @@ def check_headers(sheets: Sequence[Sheet]) -> None:
 
 
 def check_filler(sheets: Sequence[Sheet], vocabulary: Vocabulary) -> None:
-    """A true label such as -100 or NA that nothing predicts is padding, not a class."""
+    """A true label such as -100, NA or Weka's 1:? that nothing predicts is padding, not a class."""
     if vocabulary.options.match != "auto" or vocabulary.declared:
         return
     minus_one_is_odd = vocabulary.find("0") is not None or vocabulary.known == 1
     for code, text in enumerate(vocabulary.texts[: vocabulary.known]):
         key = spelling.key(text)
-        is_filler = key == "-100" or spelling.is_missing(key) or (key == "-1" and minus_one_is_odd)
+        is_filler = (
+            key == "-100"
+            or spelling.is_missing(re.sub(r"^\d+:", "", key))
+            or (key == "-1" and minus_one_is_odd)
+        )
         if is_filler and not any((a.codes == code).any() for s in sheets for a in s.answers):
             origin = next(
                 (s for s in sheets if s.truth and (s.truth.codes == code).any()), sheets[0]
@@ -75,6 +81,12 @@ def check_filler(sheets: Sequence[Sheet], vocabulary: Vocabulary) -> None:
 def check_predictions(sheet: Sheet, answer: Answer, vocabulary: Vocabulary) -> None:
     """Predictions on another scale than the truth: names for numbers, or counted from elsewhere."""
     known, texts = vocabulary.known, vocabulary.texts
+    if answer.rival and np.array_equal(answer.codes, sheet.true_codes):
+        raise InputError(
+            f"the labels of {quoted(answer.run)} are right in every row, "
+            f"so they may be a copy of the truth, and {quoted(answer.rival)} the prediction",
+            NAME_THE_COLUMN,
+        )
     if answer.codes.max() < known:
         return
     answered = answer.codes >= 0

@@ -1,5 +1,6 @@
 """Tables with true classes down and predicted ones across: confusion matrices, and costs."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +8,17 @@ import numpy as np
 from classwise.errors import InputError
 from classwise.inputs import spelling
 from classwise.inputs.amounts import read_counts
-from classwise.inputs.column import Labels, clean
+from classwise.inputs.arrow import from_numpy, strings
+from classwise.inputs.column import clean
 from classwise.inputs.sheet import COUNT, Answer, Sheet
 from classwise.inputs.table import Table
 from classwise.metrics.counts import Floats
 from classwise.text import listed, quoted
 
-MARGINS = {"all", "total", "sum", "totals", "grand total", "__all__"}
+MARGINS = ("All", "Total", "Sum")
+# These are margins if they add up, and else classes: ALL is a leukaemia, and support a department.
+_MAY_BE_MARGIN = re.compile(r"_*all_*|support|(?:.*[\s_])?(?:totals?|sum)", re.IGNORECASE)
+_SHAPE = "put the true classes down the first column, and the predicted ones across the header"
 
 
 @dataclass(frozen=True)
@@ -24,20 +29,30 @@ class Matrix:
     cells: Floats
 
 
-def matrix_sheet(table: Table) -> Sheet:
+def counted_table(matrix: Table) -> Table:
     """A confusion matrix as the counted table that it is."""
-    true, predicted = _names(table, "a confusion matrix")
-    cells = np.array([read_counts(table[c], table.origin, blank=0) for c in table.columns[1:]]).T
-    true, cells = _without_margin(true, cells, table.origin)
-    predicted, across = _without_margin(predicted, cells.T, table.origin)
-    _check_named(table.origin, true, predicted, table.names[0])
+    true, predicted = _names(matrix, "a confusion matrix")
+    cells = np.array([read_counts(matrix[c], matrix.origin, blank=0) for c in matrix.columns[1:]]).T
+    true, cells = _without_margins(true, cells, matrix.origin)
+    predicted, across = _without_margins(predicted, cells.T, matrix.origin)
+    _check_named(matrix.origin, true, predicted, matrix.names[0])
 
     rows, columns = np.nonzero(across.T)
     if not len(rows):
-        raise InputError(f"{table.origin} has no rows: every count is 0")
-    answer = Answer("", labels=_used(columns, predicted))
-    counts = {COUNT: across.T[rows, columns]}
-    return Sheet(table.origin, len(rows), _used(rows, true), (answer,), numbers=counts)
+        raise InputError(f"{matrix.origin} has no rows: every count is 0")
+    labels = [
+        strings(names).take(from_numpy(at)) for names, at in ((true, rows), (predicted, columns))
+    ]
+    return Table.of(
+        matrix.origin, ["true", "predicted", COUNT], [*labels, from_numpy(across.T[rows, columns])]
+    )
+
+
+def matrix_sheet(counted: Table) -> Sheet:
+    answer, counts = Answer("", labels=counted[1].labels), read_counts(counted[2], counted.origin)
+    return Sheet(
+        counted.origin, counted.size, counted[0].labels, (answer,), numbers={COUNT: counts}
+    )
 
 
 def read_costs(table: Table) -> Matrix:
@@ -68,9 +83,6 @@ def _names(table: Table, what: str) -> tuple[list[str], list[str]]:
     return true, predicted
 
 
-_SHAPE = "put the true classes down the first column, and the predicted ones across the header"
-
-
 def _check_named(origin: str, true: list[str], predicted: list[str], corner: str) -> None:
     """Without row names, the first column of counts would be taken for them."""
     shared = set(map(spelling.key, true)) & set(map(spelling.key, predicted))
@@ -80,19 +92,14 @@ def _check_named(origin: str, true: list[str], predicted: list[str], corner: str
         )
 
 
-def _without_margin(names: list[str], cells: Floats, origin: str) -> tuple[list[str], Floats]:
-    for index in (i for i, name in enumerate(names) if name.casefold() in MARGINS):
+def _without_margins(names: list[str], cells: Floats, origin: str) -> tuple[list[str], Floats]:
+    for index in (i for i, name in enumerate(names) if _MAY_BE_MARGIN.fullmatch(name)):
         rest = np.delete(cells, index, axis=0)
-        if (rest.sum(axis=0) == cells[index]).all() or not cells[index].any():
+        if (rest.sum(axis=0) == cells[index]).all():
             return names[:index] + names[index + 1 :], rest
-        if names[index] != "ALL":  # which is also a leukaemia
+        if names[index] in MARGINS:
             raise InputError(
                 f"{origin}: {quoted(names[index])} is not the sum of the other counts",
                 "mend or remove the margin; if it is a class, rename it",
             )
     return names, cells
-
-
-def _used(codes: np.ndarray, names: list[str]) -> Labels:
-    used, renumbered = np.unique(codes, return_inverse=True)
-    return Labels(renumbered, [names[code] for code in used])

@@ -47,7 +47,7 @@ _NAMED_AFTER_MODEL = re.compile(
     r"(?:y_)?pred(?:iction)?[\s_.-](.+)|(.+)[\s_.-]pred(?:iction)?", re.IGNORECASE
 )
 _SCORE_WORD = re.compile(
-    r"(?<![a-zA-Z])(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?)?|confidence|score|logit)"
+    r"(?<![a-zA-Z])(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?|icted)?|confidence|score|logit)"
     r"(?:\s*[(\[]|[\s_.:-]|(?=[0-9A-Z]))"
 )
 _ENDS_IN_ID = re.compile(r".*(Id|ID|[\s_.-]id)")
@@ -71,6 +71,11 @@ def score_readings(name: str) -> list[tuple[str, str]]:
         for word in _SCORE_WORD.finditer(name)
         if word.end() < len(name)
     ]
+
+
+def is_letter_score(name: str) -> bool:
+    """prob_A is class A's, though it simplifies to proba."""
+    return any(len(rest) == 1 and not name[-2].isalpha() for _, rest in score_readings(name))
 
 
 def is_unnamed(name: str) -> bool:

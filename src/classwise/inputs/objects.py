@@ -63,7 +63,14 @@ def _frame_table(frame: Any, origin: str, with_index: bool) -> Table:
     def column(position: int) -> Any:
         if position < len(levels):
             return index.get_level_values(levels[position])
-        return frame.iloc[:, position - len(levels)]
+        series = frame.iloc[:, position - len(levels)]
+        # Arrow would spell the bins of pd.cut as records.
+        is_binned = "interval" in str(getattr(series.dtype, "categories", series).dtype)
+        return (
+            series.cat.rename_categories(str)
+            if is_binned and series.dtype == "category"
+            else series
+        )
 
     return Table(
         origin, names, lambda wanted: [chunked(from_python(column(i))) for i in wanted], index=index

@@ -12,7 +12,7 @@ from classwise.errors import InputError
 from classwise.inputs.columns import matching, named_columns, no_such_column
 from classwise.inputs.formats import read_file
 from classwise.inputs.keys import SIDE_BY_SIDE, Keys
-from classwise.inputs.matrices import Matrix, matrix_sheet, read_costs
+from classwise.inputs.matrices import Matrix, counted_table, matrix_sheet, read_costs
 from classwise.inputs.objects import object_table
 from classwise.inputs.predictions import Input, Note
 from classwise.inputs.roles import load_likely_columns
@@ -54,9 +54,11 @@ def read_sources(
     splitter = Splitter(options, label_names, true_table)
 
     def read(source: Source) -> _Read:
+        if options.matrix:
+            table, files = _table(source, options, counted_table)
+            return _Read(source, table.names, Split([matrix_sheet(table)], {}), files)
         table, files = _table(source, options)
-        split = Split([matrix_sheet(table)], {}) if options.matrix else splitter.split_run(table)
-        return _Read(source, table.names, split, files)
+        return _Read(source, table.names, splitter.split_run(table), files)
 
     results = _with_run_names(_side_by_side(read, sources))
     runs = [sheet for result in results for sheet in result.split.sheets]
@@ -97,19 +99,22 @@ def _side_by_side(read: Callable[[Source], _Read], sources: Sequence[Source]) ->
     return results
 
 
-def _table(source: Source, options: Options) -> tuple[Table, list[Input]]:
+def _table(
+    source: Source, options: Options, shape: Callable[[Table], Table] = lambda table: table
+) -> tuple[Table, list[Input]]:
     if options.matrix and (isinstance(source.data, Mapping) or ".json" in source.origin.lower()):
         raise InputError(
             f"{source.origin} does not say which of its keys are true and which predicted",
             "give the matrix as CSV or a frame, with the true classes down",
         )
     if source.data is not None or not source.paths:
-        table = object_table(source.data, source.origin, with_index=options.matrix)
+        table = shape(object_table(source.data, source.origin, with_index=options.matrix))
         return table, [Input(source.origin, None, _size(table, options))]
     pieces, files = [], []
     for path in source.paths:
         log.info("Reading %s", path)
         piece, digest = read_file(path, options)
+        piece = piece and shape(piece)
         files.append(Input(str(path), digest, _size(piece, options) if piece else 0))
         if piece and files[-1].rows:
             pieces.append(piece)

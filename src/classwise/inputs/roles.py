@@ -9,7 +9,7 @@ from classwise.inputs import names, spelling
 from classwise.inputs.column import Labels
 from classwise.inputs.columns import Columns, matching, named_columns
 from classwise.inputs.keys import Keys
-from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, Ids, slice_tag
+from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, slice_tag
 from classwise.inputs.table import Table
 from classwise.metrics.counts import Floats, narrow
 from classwise.options import Options
@@ -17,6 +17,7 @@ from classwise.text import quoted
 
 TRUTH, PREDICTION, SCORE = "truth", "prediction", "score"
 ID, UNUSED_ID, MODEL = "id", "unused id", "model"
+OPENML = {"repeat", "fold", "rowid"}  # beside which "correct" is the truth, even of 0 and 1
 MOST_CLASSES = 100_000
 
 
@@ -49,6 +50,9 @@ def find_truth(columns: Columns) -> int | None:
     """By its name alone."""
     table = columns.table
     first, second = columns.tiers(names.TRUTH)
+    titles = {names.simplify(name) for name in table.names}
+    if "false" in titles:  # then "true" is a class's score too
+        first = [column for column in first if names.simplify(table.names[column]) != "true"]
     predicted = {names.simplify(x) for name in table.names if (x := names.predicted_truth(name))}
     second += [
         c for c in columns.where(lambda n: names.simplify(n) in predicted) if c not in second
@@ -56,7 +60,7 @@ def find_truth(columns: Columns) -> int | None:
 
     def is_flag(column: int) -> bool:
         """A column "correct" that says whether the row is right."""
-        if names.simplify(table.names[column]) != "correct":
+        if names.simplify(table.names[column]) != "correct" or titles >= OPENML:
             return False
         values = table[column].labels.values
         return {spelling.key(value) for value in values} <= {"0", "1", "", "t", "f", "y", "n"}
@@ -77,50 +81,6 @@ def true_labels(columns: Columns) -> Labels | None:
             "is it an id, or a regression target? Name the right column with --truth-column",
         )
     return column.labels
-
-
-def claim_id(columns: Columns, options: Options, partners: Sequence[str] = ()) -> Ids | None:
-    """`partners` are the names of the runs' ids, when this is the truth file."""
-    table = columns.table
-    if options.id_column:
-        found = columns.roles[ID]
-        return Ids(columns.keys(*found), "/".join(options.id_column))
-
-    shared = columns.where(lambda name: not names.is_unnamed(name) and name in partners)
-    tiers = [shared[:1], *columns.tiers(names.ID)]
-    if options.no_id:
-        columns.claim(UNUSED_ID, *(column for tier in tiers for column in tier))
-    elif (column := columns.best(tiers, "id_column")) is not None:
-        columns.claim(ID, column)
-        name = table.names[column]
-        return Ids(columns.keys(column), name, is_index=names.simplify(name) in names.ID[1])
-    return _claim_first_column(columns, options)
-
-
-def _claim_first_column(columns: Columns, options: Options) -> Ids | None:
-    table = columns.table
-    first = next(c for c in table.columns if c != columns.one(MODEL) or c == len(table.names) - 1)
-    name, has_labels = table.names[first], columns.roles.keys() & {TRUTH, PREDICTION, SCORE}
-    if first not in columns.free or (len(columns.free) == 1 and not has_labels) or table.is_array:
-        return None
-    has_header = any(table.names)
-    is_index = has_header and names.is_unnamed(name)
-    is_certain = is_index or not has_header or names.ends_in_id(name)
-    if not is_certain and (options.truth is None or names.is_known(name)):
-        return None
-    if not (has_header and is_certain) and table[first].fractions.size:
-        return None
-
-    keys = columns.keys(first)
-    is_key = keys.unique and not keys.empty.any()
-    if not has_header and len(table.names) == 2 and options.truth is not None:
-        is_key = is_key or not is_one_hot(table, [0, 1])  # so that its repeats are refused
-    if is_key and not options.no_id:
-        columns.claim(ID, first)
-        return Ids(keys, name, is_index, is_guess=not is_certain)
-    if is_key or is_index:
-        columns.claim(UNUSED_ID, first)
-    return None
 
 
 def claim_tags(columns: Columns, options: Options) -> dict[str, Keys]:

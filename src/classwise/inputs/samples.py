@@ -1,5 +1,6 @@
 """Aligned sheets as the samples of `Predictions`, with codes in report order."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
@@ -209,6 +210,6 @@ def _row_namer(sheet: Sheet) -> Callable[[int], str | None] | None:
         """An id that holds its group's name would give that away."""
         text = sheet.name_row(row)
         group = sheet.tags[GROUP].text(row) if GROUP in sheet.tags and sheet.ids else ""
-        return None if group and group in text else text
+        return None if group and re.search(rf"(?<!\d){re.escape(group)}(?!\d)", text) else text
 
     return name

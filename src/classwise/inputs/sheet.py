@@ -29,6 +29,7 @@ class Answer:
     scores: Scores | None = None  # whose labels are empty until it is known what they score
     threshold: float | None = None
     may_be_truth: bool = False  # its labels are in a column named like the truth
+    rival: str | None = None  # a column that is the real prediction, if those are perfect
 
     @property
     def codes(self) -> Codes:

@@ -16,6 +16,7 @@ from classwise.options import Options
 from classwise.text import quoted
 
 MOST_RUNS = 200
+PRIVATE = (".", "_", "~$")  # how tools start the names of their own files
 PIECE, REPEAT = "\0piece", "\0repeat"  # what numbering is replaced with; no path holds these
 _SEED = re.compile(r"(?<![a-z])seed[-_= ]?\d+", re.IGNORECASE)
 _PIECE = re.compile(
@@ -121,6 +122,11 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
         if not matches:
             raise InputError(f"{os.fspath(value) or quoted('')} does not exist")
         root = Path(os.path.commonpath([match.parent for match in matches]))
+        matches = [
+            match
+            for match in matches
+            if not any(part.startswith(PRIVATE) for part in match.relative_to(root).parts)
+        ]
         files = sorted({file for match in matches for file in _data_files(match)}, key=_natural)
     files = _likely_predictions(files, root, options)
     if not files:
@@ -132,10 +138,10 @@ def _data_files(path: Path) -> list[Path]:
     """The files of known formats at or under a path, less those that tools mark as private."""
     found = [] if path.is_dir() else [path]
     for folder, folders, names in os.walk(path, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "_"))]
+        folders[:] = [name for name in folders if not name.startswith(PRIVATE)]
         found += [Path(folder, name) for name in names]
     return sorted(
-        (f for f in found if split_suffixes(f.name)[1] and not f.name.startswith((".", "_", "~$"))),
+        (f for f in found if split_suffixes(f.name)[1] and not f.name.startswith(PRIVATE)),
         key=_natural,
     )
 

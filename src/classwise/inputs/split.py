@@ -12,6 +12,7 @@ from classwise.inputs.amounts import claim_count, read_amounts
 from classwise.inputs.answers import AnswerFinder
 from classwise.inputs.column import Labels
 from classwise.inputs.columns import Columns
+from classwise.inputs.ids import claim_id, shared_id
 from classwise.inputs.keys import KeyPool
 from classwise.inputs.model_column import find_model_column
 from classwise.inputs.predictions import Note
@@ -60,7 +61,7 @@ class Splitter:
 
     def split_truth(self, id_names: Sequence[str]) -> Split:
         assert self._truth is not None
-        ids = roles.claim_id(self._truth, self.options, id_names)
+        ids = claim_id(self._truth, self.options, id_names)
         tags = roles.claim_tags(self._truth, self.options)
         return Split([replace(_sheet(self._truth), ids=ids, tags=tags)], self._truth.titles())
 
@@ -97,7 +98,8 @@ class Splitter:
         truth_name = self._truth.table.names[self._truth.roles[TRUTH][0]] if self._truth else None
         finder = self.answer_finder(columns, notes)
         answers = finder.by_name()
-        ids = roles.claim_id(columns, options)
+        partners = shared_id(columns, self._truth) if self._truth and not options.id_column else []
+        ids = claim_id(columns, options, partners)
         tags = roles.claim_tags(columns, options)
         answers = answers or finder.by_elimination(truth_name)
         if not answers:
@@ -133,7 +135,7 @@ class Splitter:
             return [column]
         table = columns.table
         trial = self.start(table)  # with every other role given out, what is left?
-        roles.claim_id(trial, self.options)
+        claim_id(trial, self.options)
         roles.claim_tags(trial, self.options)
         if len(trial.free) == 1 or (trial.free and not any(table.names[c] for c in trial.free)):
             return trial.free

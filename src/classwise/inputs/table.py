@@ -21,6 +21,7 @@ class Table:
     decimal_comma: bool = False
     header_doubt: str | None = None  # why its first row might be a header and not data
     index: Any = None  # of the pandas object that it came from
+    pieces: int = 1  # the files that it was joined from
     is_array: bool = False  # so that its first column is no id
     _loaded: dict[int, Column] = field(default_factory=dict, init=False)
 
@@ -92,6 +93,7 @@ def concatenate(tables: Sequence[Table], origin: str) -> Table:
         read,
         any(table.decimal_comma for table in tables),
         doubts[0] if len(set(doubts)) == 1 else next(filter(None, doubts)),
+        pieces=len(tables),
         is_array=first.is_array,
     )
 

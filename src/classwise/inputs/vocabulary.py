@@ -22,6 +22,7 @@ class Vocabulary:
         self.declared: list[int] = []
         self.respellings: dict[str, str] = {}  # spellings met, and the true label that each means
         self._by_key: dict[str, int] = {}
+        self._name_keys = {spelling.key(name) for name in label_names.values()}
         self._strays: dict[str, int] = {}
 
     @classmethod
@@ -54,7 +55,13 @@ class Vocabulary:
 
     def name(self, text: str) -> str:
         """The text, or its name if it is a number that has one."""
-        return self.label_names.get(spelling.key(text), text) if self.label_names else text
+        if not self.label_names or self._is_a_name(text):
+            return text
+        return self.label_names.get(spelling.key(text), text)
+
+    def _is_a_name(self, text: str) -> bool:
+        """With the names "yes" and "no", a "yes" is that class and not the number 1."""
+        return not any(map(str.isdecimal, text)) and spelling.key(text) in self._name_keys
 
     def true_spelling(self, text: str) -> str:
         """How the truth spells a predicted label, if it has it."""

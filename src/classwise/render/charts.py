@@ -51,7 +51,7 @@ def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, st
     ]
     low, high = min(ends), max(ends)
     axis = Axis(max(min(low, chance) - 0.03, 0), 1)
-    if high - low < (low - chance) / 3:
+    if high - low < (low - chance) / 2:
         width = max(high - low, 0.004)
         axis = Axis(low - 0.7 * width, min(high + 0.1 * width, 1))
     step = next(step for step in TICK_STEPS if (axis.end - axis.start) * 1000 / step < 5.1)

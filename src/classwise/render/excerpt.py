@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats
-from classwise.review.results import Evaluation, Finding, Model, Review, Slicing
+from classwise.metrics.counts import Codes, Floats, ratio
+from classwise.review.results import Comparison, Evaluation, Finding, Model, Review, Slicing
 from classwise.text import label, model
 
+CHANGES = 8  # classes in a table of changes, so that their heatmap fits beside it
 MOVERS = 6  # classes beside the verdict, which must leave the first screen short
 
 
@@ -63,10 +64,8 @@ class Excerpt:
         return [int(cell) for cell in confused_pairs(run)[: self.limits.pairs]]
 
     def changed_classes(self, run: Model) -> list[int]:
-        change = self.review.evaluation.comparisons[run.name].recall.value
-        return (
-            _extremes(change, self.limits.worst_classes) if self.classes_left_out else self.classes
-        )
+        comparison = self.review.evaluation.comparisons[run.name]
+        return _changed_most(comparison, CHANGES) if self.classes_left_out else self.classes
 
     @property
     def leaders(self) -> list[Model]:
@@ -89,8 +88,9 @@ class Excerpt:
     def noisy_classes(self) -> list[int]:
         if not self.classes_left_out:
             return self.classes
+        confusion = self.review.evaluation.focus.confusion
         return _lowest(
-            -self.review.evaluation.focus.confusion.false_alarms, self.limits.worst_classes
+            -ratio(confusion.false_alarms, confusion.flagged.count), self.limits.worst_classes
         )
 
 
@@ -163,10 +163,18 @@ def _movers(evaluation: Evaluation) -> list[int]:
     comparison = evaluation.comparisons.get(focus.name)
     if comparison is None or comparison.outcome == "identical":
         return _lowest(focus.recall.value, MOVERS)
-    # A clear fall is never crowded out by larger changes that may be noise.
+    return _changed_most(comparison, MOVERS)
+
+
+def _changed_most(comparison: Comparison, count: int) -> list[int]:
+    """From the worst to the best. Up to half are falls, the clear ones first."""
     change = comparison.recall.value
-    falls = _lowest(np.where(comparison.regressed, change, np.nan), MOVERS // 2)
-    chosen = list(dict.fromkeys([*falls, *_lowest(-abs(change), MOVERS)]))[:MOVERS]
+    falls = [
+        _lowest(np.where(which, change, np.nan), count)
+        for which in (comparison.regressed, change < 0)
+    ]
+    losers = list(dict.fromkeys([*falls[0], *falls[1]]))[: count // 2]
+    chosen = list(dict.fromkeys([*losers, *_lowest(-abs(change), count)]))[:count]
     return sorted(chosen, key=lambda index: change[index])
 
 
@@ -185,11 +193,6 @@ def _worst_slices(slicing: Slicing, name: str, count: int) -> list[int]:
 def _lowest(values: Floats, count: int) -> list[int]:
     order = np.argsort(values.round(12), kind="stable")[: np.isfinite(values).sum()]
     return [int(index) for index in order[:count]]
-
-
-def _extremes(values: Floats, count: int) -> list[int]:
-    """The largest changes either way, from the worst to the best."""
-    return sorted(_lowest(-abs(values), count), key=lambda index: values[index])
 
 
 def _grouped(findings: tuple[Finding, ...], messages: int) -> list[FindingGroup]:

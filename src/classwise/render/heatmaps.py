@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from unicodedata import east_asian_width
 
@@ -37,7 +37,7 @@ class Heatmap:
     columns: list[str]
     cells: list[list[Cell]]
     unit: str
-    across: int  # how many fit side by side
+    across: float  # how many fit side by side
 
     @property
     def side(self) -> float:
@@ -85,7 +85,9 @@ def confusion_map(view: Excerpt, run: Model, among: int) -> Heatmap:
         shade = f"{kind}-{bisect_right(steps, share)}" if amount else ""
         return Cell(shade, text.percent(share, 0), text.amount(amount), is_diagonal)
 
-    return _heatmap(view, run, shift, cell, among)
+    heatmap = _heatmap(view, run, shift, cell, view.map_classes, among)
+    # Beside a list of pairs it has three fifths of the page.
+    return replace(heatmap, across=1.6) if view.classes_left_out else heatmap
 
 
 def shift_map(view: Excerpt, run: Model) -> Heatmap:
@@ -98,7 +100,14 @@ def shift_map(view: Excerpt, run: Model) -> Heatmap:
             shade, text.signed(share), f"{'+' * (amount > 0)}{text.amount(amount)}", is_diagonal
         )
 
-    return _heatmap(view, run, view.review.evaluation.comparisons[run.name].shift, cell, among=2)
+    return _heatmap(
+        view,
+        run,
+        view.review.evaluation.comparisons[run.name].shift,
+        cell,
+        view.changed_classes(run),
+        among=2,
+    )
 
 
 def worst_confusion(view: Excerpt, run: Model) -> str:
@@ -118,9 +127,14 @@ def worst_confusion(view: Excerpt, run: Model) -> str:
 
 
 def _heatmap(
-    view: Excerpt, run: Model, shift: Shift, cell: Callable[[float, float, bool], Cell], among: int
+    view: Excerpt,
+    run: Model,
+    shift: Shift,
+    cell: Callable[[float, float, bool], Cell],
+    chosen: list[int],
+    among: int,
 ) -> Heatmap:
-    classes, chosen = view.review.evaluation.classes, view.map_classes
+    classes = view.review.evaluation.classes
     size = len(chosen)
     place = np.full(len(classes) + 1, size)  # of each class, and last of "other"
     place[chosen], place[-1] = np.arange(size), size + 1

@@ -44,7 +44,7 @@ def word_verdict(evaluation: Evaluation) -> Verdict:
 def _alone(evaluation: Evaluation, run: Model) -> Verdict:
     score, test_set, recall = run.balanced_accuracy, run.test_set, run.recall.value
     headline = f"{model(run.name)} scores {percent(score.value)} in balanced accuracy"
-    weakest = int(np.nanargmin(recall))
+    weakest = int(np.nanargmin(run.recall.high))  # not a class that one unlucky row sank
     if test_set.class_count > 1 and recall[weakest] < min(score.value - 0.05, 0.9):
         missed = worse(percent(1 - recall[weakest], 0))
         headline += f", but misses {missed} of {label(evaluation.classes[weakest])}"

@@ -17,7 +17,7 @@ from classwise.inputs.column import from_python, spell
 from classwise.inputs.formats import delimited
 from classwise.inputs.formats.content import Content
 from classwise.inputs.formats.header import TOP_ROWS
-from classwise.inputs.table import Table
+from classwise.inputs.table import Table, chunked
 from classwise.options import Options, suggestion
 from classwise.text import listed, quoted
 
@@ -40,23 +40,23 @@ def read_parquet(content: Content, origin: str, options: Options) -> Table:
         table = file.read([stored[index] for index in wanted])
         return [table[stored[index]] for index in wanted]
 
-    return Table(origin, stored, read)
+    return _with_range_index(Table(origin, stored, read), schema)
 
 
 def read_feather(content: Content, origin: str, options: Options) -> Table:
-    schema = pa.ipc.open_file(content.open()).schema
+    # Hugging Face's .arrow files are of the streaming kind.
+    open_arrow = pa.ipc.open_file if content.head().startswith(b"ARROW1") else pa.ipc.open_stream
+    schema = open_arrow(content.open()).schema
     stored = _index_first(schema)
 
     def read(wanted: list[int]) -> list[pa.ChunkedArray]:
         fields = [schema.names.index(stored[index]) for index in wanted]
-        file = pa.ipc.open_file(
-            content.open(), options=pa.ipc.IpcReadOptions(included_fields=fields)
-        )
+        file = open_arrow(content.open(), options=pa.ipc.IpcReadOptions(included_fields=fields))
         table = file.read_all()
         table.validate(full=True)  # the format has no checksum
         return [table[stored[index]] for index in wanted]
 
-    return Table(origin, stored, read)
+    return _with_range_index(Table(origin, stored, read), schema)
 
 
 def read_array(content: Content, origin: str, options: Options) -> Table:
@@ -119,9 +119,29 @@ def _names_a_column(rows: list[list[Any]]) -> bool:
     return any(names.simplify(str(cell)) in roles for row in rows[:TOP_ROWS] for cell in row)
 
 
+def _pandas_index(schema: pa.Schema) -> list[Any]:
+    return list(json.loads((schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", []))
+
+
+def _with_range_index(table: Table, schema: pa.Schema) -> Table:
+    """pandas stores an index of consecutive ids as their range, and not as a column."""
+    ranges = [index for index in _pandas_index(schema) if isinstance(index, dict) and index["name"]]
+    if not ranges or ranges[0]["name"] in table.names:
+        return table
+    ids = chunked(from_numpy(np.arange(*(ranges[0][end] for end in ("start", "stop", "step")))))
+    if len(ids) != table.size:  # another tool has filtered the rows since
+        return table
+
+    def read(wanted: list[int]) -> list[pa.ChunkedArray]:
+        table.load(index - 1 for index in wanted if index)
+        return [table[index - 1].data if index else ids for index in wanted]
+
+    return Table(table.origin, [str(ranges[0]["name"]), *table.names], read)
+
+
 def _index_first(schema: pa.Schema) -> list[str]:
     """pandas stores its index last, though it shows it first."""
-    index = json.loads((schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
+    index = _pandas_index(schema)
     return sorted(schema.names, key=lambda name: name not in index)
 
 

@@ -1,6 +1,6 @@
 """The rows of delimited text under its header, parsed by Arrow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,9 +33,9 @@ class Body:
     origin: str
     separator: str
     width: int
-    sample: list[Row]
+    sample: Sequence[Row]
     heading: Row | None
-    quote: str = '"'
+    quote: str | bool = '"'
     escape: str | bool = False
     may_have_totals: bool = False  # as a matrix may
     _checked: bool = False
@@ -112,7 +112,7 @@ class Body:
             check_last_cell([Column("", data) for data in columns.values()], self.origin)
 
     def _check_quotes(self) -> None:
-        if self.content.has_quotes and not self.escape:
+        if self.content.has_quotes and self.quote and not self.escape:
             check_quotes(self.content.whole(), self.start, self.separator, self.origin)
 
     def _rows_with_data(self, columns: dict[int, pa.ChunkedArray]) -> Codes | None:

@@ -11,8 +11,14 @@ from classwise.errors import InputError
 from classwise.inputs.column import clean
 from classwise.inputs.formats.body import BLOCK, SAMPLE_ROWS, Body
 from classwise.inputs.formats.content import Content
-from classwise.inputs.formats.faults import check_quotes
-from classwise.inputs.formats.header import TOP_ROWS, Row, find_header, find_separator
+from classwise.inputs.formats.faults import check_quotes, has_stray_quotes
+from classwise.inputs.formats.header import (
+    TOP_ROWS,
+    Row,
+    find_header,
+    find_separator,
+    with_row_names,
+)
 from classwise.inputs.table import Table
 from classwise.options import Options
 
@@ -35,11 +41,12 @@ def read(content: Content, origin: str, options: Options, separator: str | None 
         return bool(re.compile(pattern).search(content.whole(), max(sample[0][1] - 1, 0)))
 
     separator = separator or find_separator(split, options) or NO_SEPARATOR
-    sample = list(islice(_rows(content, separator), SAMPLE_ROWS))
+    is_quoted = not (separator == "\t" and has_stray_quotes(content))
+    sample = list(islice(_rows(content, separator, is_quoted=is_quoted), SAMPLE_ROWS))
     if not sample:
         check_quotes(content.whole(), 0, separator, origin)
         raise InputError(f"{origin} has no rows")
-    rows = [row for row, _ in sample]
+    rows = with_row_names([row for row, _ in sample], separator, options)
     header = find_header(rows, recurs, ".csv" in origin.lower(), options)
     above = header.rows_above_data
     start, heading = (sample[above - 1][1], rows[above - 1]) if above else (0, None)
@@ -51,6 +58,7 @@ def read(content: Content, origin: str, options: Options, separator: str | None 
         len(header.names),
         rows[above:],
         heading,
+        quote='"' if is_quoted else False,
         may_have_totals=options.matrix,
     )
 
@@ -79,17 +87,13 @@ def read_arff(content: Content, origin: str, options: Options) -> Table:
     data = data[: marker.end()] + re.sub(rb"\n%[^\n]*", b"\n", data[marker.end() :])
     quote = "'" if data.find(b"'", marker.end()) >= 0 else '"'
     data = re.sub(rb", +(?=['\"])", b",", data)
-    sample = [
-        row
-        for row, _ in islice(
-            _rows(Content.of(data[marker.end() :][:BLOCK].rpartition(b"\n")[0]), ","), SAMPLE_ROWS
-        )
-    ]
+    top = Content.of(data[marker.end() : marker.end() + BLOCK].rpartition(b"\n")[0])
+    sample = [row for row, _ in islice(_rows(top, ","), SAMPLE_ROWS)]
     body = Body(Content.of(data), marker.end(), origin, ",", len(names), sample, None, quote, "\\")
     return Table(origin, names, body.read)
 
 
-def _rows(content: Content, separator: str) -> Iterator[tuple[Row, int]]:
+def _rows(content: Content, separator: str, *, is_quoted: bool = True) -> Iterator[tuple[Row, int]]:
     """The rows that are not blank, each with the offset of its end."""
     end = 0
 
@@ -100,6 +104,8 @@ def _rows(content: Content, separator: str) -> Iterator[tuple[Row, int]]:
             yield line
 
     with suppress(csv.Error):  # a cell too long for the csv module ends the sample early
-        for row in csv.reader(lines(), delimiter=separator):
+        for row in csv.reader(
+            lines(), delimiter=separator, quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+        ):
             if any(cells := [clean(cell) for cell in row]):
                 yield cells, end

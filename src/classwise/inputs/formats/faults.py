@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs.column import Column
+from classwise.inputs.formats.content import Content
 from classwise.inputs.spelling import is_number
 from classwise.text import counted, quoted
 
@@ -25,6 +26,16 @@ def ragged_row(data: bytes, start: int, row: Any, origin: str) -> InputError:
         if too_many
         else "was the file cut short, or is that line a footer?",
     )
+
+
+def has_stray_quotes(content: Content) -> bool:
+    """Whether tab-separated text was written without quoting, though a cell starts with a quote."""
+    if not content.has_quotes:
+        return False
+    data = content.whole()
+    if not re.search(rb'"(?<![^\t\n]")(?:[^"\t\n]++|"")*+(?!")', data):
+        return False
+    return len({line.count(b"\t") for line in data.splitlines() if line.strip()}) == 1
 
 
 def check_quotes(data: bytes, start: int, separator: str, origin: str) -> None:

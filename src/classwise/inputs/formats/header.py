@@ -55,7 +55,7 @@ def find_separator(split: Callable[[str], list[Row]], options: Options) -> str |
 
     def merit(separator: str) -> tuple[bool, int]:
         rows = split(separator)
-        widths = Counter(len(row) for row in rows if len(row) > 1)
+        widths = Counter(len(row) for row in rows if len(row) > 1 and not _ends_in_brackets(row[0]))
         even = max(widths.values(), default=0)
         has_header = even > 0 and any(len(known_names(row, options)) > 1 for row in rows)
         return has_header, even if has_header or 2 * even > len(rows) else 0
@@ -66,6 +66,22 @@ def find_separator(split: Callable[[str], list[Row]], options: Options) -> str |
         return best
     spaced = split(" ")  # numpy.savetxt
     return " " if all(len(row) > 1 and are_numbers(row) for row in spaced) else None
+
+
+def with_row_names(rows: Sequence[Row], separator: str, options: Options) -> Sequence[Row]:
+    """R's write.table gives the header no cell above the row names."""
+    header, *below = rows
+    is_short = len(below) > 1 and all(len(row) == len(header) + 1 and row[-1] for row in below)
+    # With commas, an unquoted one in every row would look the same.
+    is_plausible = options.matrix or (separator != "," and len(known_names(header, options)) > 1)
+    if (
+        is_short
+        and is_plausible
+        and len(header) > 1
+        and len({row[0] for row in below}) == len(below)
+    ):
+        return [["", *header], *below]
+    return rows
 
 
 def find_header(
@@ -117,6 +133,11 @@ def _is_label(row: Row, column: int, rows: Sequence[Row], recurs: Callable[[str]
     if len(row) == 1:
         return any(map(recurs, words))
     return any(len(other) == len(row) and other[column] in words and other != row for other in rows)
+
+
+def _ends_in_brackets(cell: str) -> bool:
+    """A label such as Cause-Effect(e1,e2), split at its comma."""
+    return cell.count("(") > cell.count(")")
 
 
 def _is_full(row: Row, width: int) -> bool:

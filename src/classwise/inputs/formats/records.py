@@ -66,8 +66,10 @@ def value_table(value: Any, origin: str) -> Table:
     if not isinstance(value, dict):
         return list_table(value if isinstance(value, list) else [value], origin)
     if isinstance(value.get("columns"), list) and "data" in value:  # pandas' "split"
-        return list_table(
-            [dict(zip(value["columns"], row, strict=True)) for row in value["data"]], origin
+        columns = [list(column) for column in zip(*value["data"], strict=True)]
+        index = {"": value["index"]} if "index" in value else {}
+        return _list_columns(
+            index | dict(zip(map(str, value["columns"]), columns, strict=True)), origin
         )
 
     lists = {key: item for key, item in value.items() if isinstance(item, list)}
