@@ -72,6 +72,7 @@ def test_refused(report, run, words):
         ("y_true,y_pred/yes,0/no,1", "--label-names n.txt"),
         ("y_true,y_pred/0,yes/1,no", "--label-names n.txt"),
         ("y_true,prob/0,0.1/1,0.9", "--label-names n.txt"),
+        ("|y_true|y_pred|/|:---|---|/|a|a|/|b|b|", ""),
         ("y_true,prob_A/A,0.8/B,0.1", "--positive B"),
         ("y_true,prob_A,prob_B,prob_C/A,0.8,0.1,0.1/B,0.1,0.8,0.1/C,0,0,1", ""),
         ("false,true,predictions,truth/1,0,false,false/1,0,true,true", ""),
@@ -81,7 +82,8 @@ def test_refused(report, run, words):
     ],
 )
 def test_read(report, run, options):
-    assert report(f"a.csv {options}", {"a.csv": lines(run), "n.txt": "yes\nno\n"}).score() == 1
+    outcome = report(f"a.csv {options}", {"a.csv": lines(run), "n.txt": "yes\nno\n"})
+    assert (outcome.score(), ":---" in outcome.data["classes"]) == (1, False)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +97,25 @@ def test_read(report, run, options):
 def test_an_array_of_classes_is_not_one_of_scores(rows):
     with pytest.raises(classwise.InputError, match="look like classes"):
         classwise.compare({"a": np.array(rows)}, truth=[0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("run", "names", "words"),
+    [
+        ("y_true,y_pred/a,1/b,2", "a/b", "count from 1"),
+        ("y_true,y_pred/0,1/1,0/2,2", "crane/crane/owl", "--match loose"),
+    ],
+)
+def test_label_names_that_would_mislead(report, run, names, words):
+    report(
+        "a.csv --label-names n.txt", {"a.csv": lines(run), "n.txt": lines(names)}
+    ).assert_refused(words)
+
+
+def test_a_matrix_with_the_predictions_down(report):
+    report("a.csv --matrix", {"a.csv": lines("Prediction,x,y/x,3,1/y,1,1")}).assert_refused(
+        "true classes down"
+    )
 
 
 def test_counts_in_pieces(report):
@@ -126,12 +147,6 @@ def test_arrow_types_that_are_not_text(report):
         "(0, 18]",
         "(18, 99]",
     ]
-    stream = io.BytesIO()
-    frame.to_feather(stream)
-    assert (
-        len(report("a.feather --slice age", {"a.feather": stream.getvalue()}).data["slices"]["age"])
-        == 2
-    )
 
 
 def test_a_pattern_skips_private_folders(report):

@@ -18,6 +18,8 @@ ROWS = "y_true,y_pred\nx,x\ny,y\n"
             {"runs": 4},
         ),
         ("test-00000-of-00002.csv test-00001-of-00002.csv", "", {"runs": 4}),
+        ("part.0.csv part.1.csv", "", {"runs": 4}),
+        ("bertFold1.csv bertFold2.csv", "", {"runs": 4}),
         ("rank8.csv rank16.csv", "", {"rank8": 2, "rank16": 2}),
         ("model1.csv model2.csv", "", {"model1": 2, "model2": 2}),
         ("epoch_1/p.csv epoch_2/p.csv", "", {"epoch_1": 2, "epoch_2": 2}),

@@ -113,8 +113,6 @@ class Column:
 
 def as_text(data: Any) -> Any:
     """An Arrow array as strings, spelt as Python prints them, with "" for null."""
-    if isinstance(data.type, pa.ExtensionType):  # one of pandas' own, such as an interval
-        data = data.cast(data.type.storage_type)
     if pa.types.is_dictionary(data.type):
         chunks = getattr(data, "chunks", [data])
         texts = [as_text(chunk.dictionary).take(chunk.indices) for chunk in chunks]

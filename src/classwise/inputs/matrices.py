@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import spelling
+from classwise.inputs import names, spelling
 from classwise.inputs.amounts import read_counts
 from classwise.inputs.arrow import from_numpy, strings
 from classwise.inputs.column import clean
@@ -41,7 +41,7 @@ def counted_table(matrix: Table) -> Table:
     if not len(rows):
         raise InputError(f"{matrix.origin} has no rows: every count is 0")
     labels = [
-        strings(names).take(from_numpy(at)) for names, at in ((true, rows), (predicted, columns))
+        strings(side).take(from_numpy(at)) for side, at in ((true, rows), (predicted, columns))
     ]
     return Table.of(
         matrix.origin, ["true", "predicted", COUNT], [*labels, from_numpy(across.T[rows, columns])]
@@ -85,6 +85,8 @@ def _names(table: Table, what: str) -> tuple[list[str], list[str]]:
 
 def _check_named(origin: str, true: list[str], predicted: list[str], corner: str) -> None:
     """Without row names, the first column of counts would be taken for them."""
+    if any(names.simplify(corner) in tier for tier in names.PREDICTION):
+        raise InputError(f"{origin} has {quoted(corner)} down its first column", _SHAPE)
     shared = set(map(spelling.key, true)) & set(map(spelling.key, predicted))
     if spelling.is_number(corner) or (spelling.are_numbers(true) and not shared):
         raise InputError(
@@ -92,14 +94,14 @@ def _check_named(origin: str, true: list[str], predicted: list[str], corner: str
         )
 
 
-def _without_margins(names: list[str], cells: Floats, origin: str) -> tuple[list[str], Floats]:
-    for index in (i for i, name in enumerate(names) if _MAY_BE_MARGIN.fullmatch(name)):
+def _without_margins(labels: list[str], cells: Floats, origin: str) -> tuple[list[str], Floats]:
+    for index in (i for i, name in enumerate(labels) if _MAY_BE_MARGIN.fullmatch(name)):
         rest = np.delete(cells, index, axis=0)
         if (rest.sum(axis=0) == cells[index]).all():
-            return names[:index] + names[index + 1 :], rest
-        if names[index] in MARGINS:
+            return labels[:index] + labels[index + 1 :], rest
+        if labels[index] in MARGINS:
             raise InputError(
-                f"{origin}: {quoted(names[index])} is not the sum of the other counts",
+                f"{origin}: {quoted(labels[index])} is not the sum of the other counts",
                 "mend or remove the margin; if it is a class, rename it",
             )
-    return names, cells
+    return labels, cells

@@ -34,7 +34,7 @@ SCORE = _tiers(
     "y_pred_prob pred_prob pred_proba prediction_score scored_probabilities",
 )
 WEIGHT = _tiers("sample_weight")  # a column called "weight" may be a feature
-COUNT = _tiers("count n freq")
+COUNT = _tiers("count n freq counts frequency size")
 MODEL = _tiers("model model_name")
 GROUP = _tiers("patient_id", "subject_id", "user_id", "speaker_id", "session_id", "group_id")
 

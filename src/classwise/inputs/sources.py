@@ -18,13 +18,15 @@ from classwise.text import quoted
 MOST_RUNS = 200
 PRIVATE = (".", "_", "~$")  # how tools start the names of their own files
 PIECE, REPEAT = "\0piece", "\0repeat"  # what numbering is replaced with; no path holds these
-_SEED = re.compile(r"(?<![a-z])seed[-_= ]?\d+", re.IGNORECASE)
+_SEED = re.compile(r"(?:(?<![a-z])seed|(?-i:Seed))[-_=. ]?\d+", re.IGNORECASE)
 _PIECE = re.compile(
-    r"part-\d{5}[^/]*|(?<![a-z])(?:part|fold|shard)[-_= ]?\d+|\d+-of-\d+", re.IGNORECASE
+    r"part-\d{5}[^/]*|(?:(?<![a-z])(?:part|k?fold|shard)|(?-i:Fold))[-_=. ]?\d+|\d+-of-\d+",
+    re.IGNORECASE,
 )
 # These are pieces only if they count from 0 or 1: rank8 and rank16, or 500 and 1000, are models.
 _COUNTER = re.compile(
-    r"(?:(?<![a-z])rank[-_= ]?|(?<![^/])(?:(?:pred[a-z]*|output|test|batch|chunk)[-_.])?)"
+    r"(?:(?<![a-z])rank[-_= ]?"
+    r"|(?<![^/])(?:(?:pred[a-z]*|out|output|export|data|test|batch|chunk)[-_.])?)"
     r"(\d+)(?![^/])|(?<![a-z])rank[-_= ]?(\d+)",
     re.IGNORECASE,
 )

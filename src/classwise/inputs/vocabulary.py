@@ -74,6 +74,7 @@ class Vocabulary:
 
     def encode(self, prediction: Labels) -> Labels:
         if self.label_names and not self._stand_as_classes(prediction.values):
+            self._check_counted_from_0(prediction.values)
             prediction = Labels(prediction.codes, [self.name(text) for text in prediction.values])
         return self.encode_named(prediction)
 
@@ -85,6 +86,15 @@ class Vocabulary:
         filled = [text for text in texts if text]
         named = all(spelling.key(text) in self.label_names for text in filled)
         return not named and all(self.find(text) is not None for text in filled)
+
+    def _check_counted_from_0(self, texts: Sequence[str]) -> None:
+        keys = {spelling.key(text) for text in texts if text}
+        if keys - self.label_names.keys() == {str(len(self.label_names))} and "0" not in keys:
+            raise InputError(
+                f"--label-names has no name for the prediction {len(self.label_names)}, "
+                "and nothing predicts 0: the predictions seem to count from 1",
+                'give the names as JSON, from number to name: {"1": "cat", "2": "dog"}',
+            )
 
     def _code(self, text: str) -> int:
         code = self.find(text)
@@ -127,7 +137,9 @@ class Vocabulary:
 
     def _true_texts(self, values: Sequence[str]) -> list[str | int]:
         """Each true label as its class's name, or as the reason why its rows are left out."""
-        texts = list(values)
+        texts = [
+            "" if "---" in text and not text.strip(":-") else text for text in values
+        ]  # a ruled line
         if any(map(spelling.is_missing, texts)) and spelling.are_numbers(texts):
             texts = ["" if spelling.is_missing(text) else text for text in texts]
         ignored = self._ignored(texts)
@@ -135,7 +147,18 @@ class Vocabulary:
         if self.label_names and all(spelling.key(text) in self.label_names for text in kept):
             texts = [text if text in ignored else self.name(text) for text in texts]
             ignored |= self._ignored(texts)
+            self._check_names_differ(kept)
         return [EMPTY if not text else IGNORED if text in ignored else text for text in texts]
+
+    def _check_names_differ(self, numbers: list[str]) -> None:
+        """ImageNet has two classes called crane."""
+        seen: dict[str, str] = {}
+        for number in map(spelling.key, numbers if self.options.match != "loose" else ()):
+            if seen.setdefault(self.label_names[number], number) != number:
+                raise InputError(
+                    f"--label-names calls two true classes {quoted(self.label_names[number])}",
+                    "give them different names, or merge them with --match loose",
+                )
 
     def _ignored(self, texts: list[str]) -> set[str]:
         """The texts that `--ignore-label` means: as spelt if they are there, or else by key."""

@@ -11,7 +11,9 @@ from classwise.inputs.formats.content import Content
 from classwise.inputs.spelling import is_number
 from classwise.text import counted, quoted
 
-_FOOTER = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"(?:grand |balanced )?(?:totals?|sum|mean|average|overall|accuracy):?", re.IGNORECASE
+)
 
 
 def ragged_row(data: bytes, start: int, row: Any, origin: str) -> InputError:
