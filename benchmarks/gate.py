@@ -73,7 +73,7 @@ def failure_rate(truth: Codes, hits: list[Flags], second_look: bool = True) -> f
         comparisons = {
             name: replace(
                 first.comparisons[name],
-                outcome=outcome(change.at(trial)),
+                outcome=change.at(trial).direction,
                 balanced_accuracy=change.at(trial),
                 large_classes=over_large[name].at(trial) if over_large else None,
             )

@@ -50,7 +50,8 @@
     const hover = (cell, y, x) => {
       const { share, amount } = numbers(cell) ?? { share: "0%", amount: "0" };
       const part = share.endsWith("%") ? share : `${share} points`;
-      return `True: ${whole(headings.y[y])}<br>Predicted: ${whole(headings.x[x])}<br><b>${amount} ${table.dataset.unit}</b>, ${part} of the class`;
+      const rows = amount ? `<b>${amount} ${table.dataset.unit}</b>, ` : "";
+      return `True: ${whole(headings.y[y])}<br>Predicted: ${whole(headings.x[x])}<br>${rows}${part} of the class`;
     };
     const trace = {
       type: "heatmap", showscale: false, xgap: 2, ygap: 2, zmin: 0, zmax: fills.length,
@@ -88,7 +89,7 @@
     const chart = JSON.parse(svg.nextElementSibling.textContent);
     const xFormat = chart.x_is_rate ? ".1%" : ".4~g";
     const traces = chart.lines.toReversed().flatMap((line) => {
-      const color = colour(line.tone === "unsure" ? "muted" : line.tone);
+      const color = colour(line.tone === "inconclusive" ? "muted" : line.tone);
       const shared = { meta: escaped(line.name), cliponaxis: false, hovertemplate: `<b>%{meta}</b><br>${chart.x_title}: %{x:${xFormat}}<br>${chart.y_title}: %{y:.1%}<extra></extra>` };
       const marker = { size: 7, color: line.marks.map((mark) => (mark[2] ? color : colour("paper"))), line: { color, width: 1.5 } };
       return [

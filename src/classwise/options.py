@@ -16,6 +16,7 @@ OUTPUT, COMPARISON, GATE = "Output", "Comparison", "Gate"
 COLUMNS, LABELS, ROWS, FILES = "Columns (a name, or a number from 1)", "Labels", "Rows", "Files"
 
 Texts = tuple[str, ...]
+_IN_SCIKIT_LEARN = {"y_true": "truth", "sample_weight": "weight_column"}
 
 
 def _option(default: Any, group: str, metavar: str | None, help: str, *flags: str) -> Any:
@@ -38,7 +39,7 @@ class Options:
 
     baseline: str | None = _option(
         None, COMPARISON, "NAME", "The run that the others are compared with. By default the one "
-        "named main, master, baseline, prod or production, else the first.")
+        "named main, master, baseline, prod or production; without a gate, else the first.")
     confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
     slice: Texts = _option(
         (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value. Repeatable.")
@@ -48,8 +49,9 @@ class Options:
         (), COMPARISON, "LABEL=SHARE", "A class's share in production. Repeatable.")
     beta: float | None = _option(None, COMPARISON, "X", "Also give each class's F-beta.")
 
-    fail_on_regression: bool = _option(
-        False, GATE, None, "Exit with 1 if balanced accuracy fell by more than noise.",
+    fail_on_regression: bool | None = _option(
+        None, GATE, None, "Exit with 1 if balanced accuracy fell by more than noise. "
+        "--no-fail-on-regression overrides the configuration.",
         "--fail-on-regression/--no-fail-on-regression")
     tolerance: float = _option(0.0, GATE, "X", "A fall that never fails: 0.01 is one point.")
     require: Texts = _option(
@@ -82,13 +84,15 @@ class Options:
     label_names: Any = _option(
         None, LABELS, "FILE", "Names for numbered classes: one a line, or JSON.")
     match: Literal["auto", "exact", "loose"] = _option(
-        "auto", LABELS, None, "Whether 1.0 is 1 and Cat is cat; loose merges true labels too.")
+        "auto", LABELS, "HOW", "auto: 1.0 is 1 and Cat is cat; loose: true labels merge too; "
+        "exact: every spelling is its own.")
     threshold: Texts = _option(
         (), LABELS, "[RUN=]X", "A score above X predicts the positive class. Repeatable.")
     positive: str | None = _option(None, LABELS, "LABEL", "The class that a high score stands for.")
 
     missing: Literal["error", "wrong", "drop"] = _option(
-        "error", ROWS, None, "What to do with ids that a run lacks.")
+        "error", ROWS, "WHAT", ("For ids that a run lacks: error, "
+        "wrong (count as mistakes) or drop."))
     drop_duplicates: bool = _option(False, ROWS, None, "Keep the first row of a repeated id.")
     no_id: bool = _option(False, ROWS, None, "Ignore ids, and pair rows by position.")
     unpaired: bool = _option(False, ROWS, None, "Score each run on its own rows.")
@@ -100,7 +104,8 @@ class Options:
         types = {option.name: option.type for option in fields(cls)}
         for name in given:
             if name not in types:
-                raise InputError(f"there is no option {quoted(name)}", suggestion(name, types))
+                hint = suggestion(_IN_SCIKIT_LEARN.get(name, name), types)
+                raise InputError(f"there is no option {quoted(name)}", hint)
         return cls(
             **{n: _convert(n, types[n], value) for n, value in given.items() if value is not None}
         )
@@ -110,6 +115,8 @@ class Options:
         _check_fraction("--tolerance", self.tolerance, lambda x: 0 <= x < 1)
         if self.beta is not None and not 0 < self.beta < 1e6:
             raise InputError(f"--beta must be a number above 0, not {self.beta:g}")
+        if self.tolerance and self.fail_on_regression is None:
+            raise InputError("--tolerance alone would gate nothing", "add --fail-on-regression")
         if self.no_id and self.id_column:
             raise InputError("--no-id and --id-column contradict each other", "give only one")
         if self.report_url and not self.report_url.lower().startswith(("https://", "http://")):
@@ -128,7 +135,7 @@ class Options:
 
     @property
     def has_gate(self) -> bool:
-        return self.fail_on_regression or bool(self.require)
+        return bool(self.fail_on_regression or self.require)
 
     def thresholds(self) -> dict[str, float]:
         """Each run's threshold by name; "" holds the one for all other runs."""

@@ -118,6 +118,18 @@ def test_a_matrix_with_the_predictions_down(report):
     )
 
 
+def test_an_id_with_an_unknown_name_beats_position(report):
+    files = {
+        "a.csv": lines("patient,y_true,y_pred/ann,x,x/bo,x,y/cy,y,y"),
+        "b.csv": lines("patient,y_true,y_pred/bo,x,y/ann,x,x/cy,y,y"),
+        "c.csv": lines("patient,y_true,y_pred/Ann,x,x/Bo,x,y/cy,y,y"),
+    }
+    joined, in_order = report("a.csv b.csv", files), report("a.csv c.csv")
+    assert joined.data["comparisons"]["b"]["verdict"] == "identical"
+    assert "patient" in joined.findings["id-guessed"]
+    assert "matched-by-position" in in_order.findings
+
+
 def test_counts_in_pieces(report):
     counted = {f"a/fold{n}.csv": "y_true,y_pred,count\nx,x,9\ny,y,4\n" for n in (1, 2)}
     report("a", counted).assert_refused("--count-column")

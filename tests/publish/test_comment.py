@@ -8,7 +8,7 @@ import cmarkgfm
 import pytest
 from publish.fake_service import BOT, HANG, PERSON, TOKEN, FakeGitHub, Reply
 
-from classwise.cli import main
+from classwise.cli import app
 from classwise.publish import api, retry
 
 MARKER = "<!-- classwise: -->"
@@ -50,7 +50,7 @@ def comment(service, tmp_path, monkeypatch, capsys):
             (tmp_path / name).write_bytes(report.encode() if isinstance(report, str) else report)
         monkeypatch.setattr(sys, "argv", ["classwise", "comment", str(tmp_path / name), *options])
         try:
-            main()
+            app()
             status = 0
         except SystemExit as stop:
             status = stop.code or 0

@@ -49,6 +49,13 @@ def test_a_rule_that_could_check_nothing(report, rule, word):
     report(f"main.csv new.csv --require '{rule}'", FILES).assert_refused(word)
 
 
+def test_a_tolerance_needs_a_gate_and_says_when_it_was_used(report):
+    report("main.csv new.csv --tolerance 0.2", FILES).assert_refused("--fail-on-regression")
+    assert report("main.csv new.csv --tolerance 0.2 --no-fail-on-regression").data["gate"] is None
+    [check] = report("main.csv new.csv --tolerance 0.2 --fail-on-regression").data["gate"]["checks"]
+    assert "within the tolerance" in check["message"]
+
+
 def test_two_likely_baselines_are_a_guess(report):
     report("main.csv prod=new.csv --require 'accuracy>=0.5'", FILES).assert_refused("--baseline")
 

@@ -31,6 +31,10 @@ def summary(report, rows, options=""):
             "1,1,0 ×40\n1,1,1 ×60\n0,0,0 ×900\n",
             "new is 20.0 points worse than main, and gets 40 more class 1 rows wrong",
         ),
+        (
+            "x,y,x ×90\nx,x,x ×10\ny,y,y ×3\ny,y,x\n",
+            "new beats main by 32.5 points, but may be worse on y",
+        ),
         ("x,y,x\nx,x,y\nx,x,x ×60\ny,y,y ×90\n", "This test cannot tell whether new beats main"),
         ("x,y,y\nx,x,x ×60\ny,y,y ×90\n", "new makes the same predictions as main"),
     ],

@@ -21,11 +21,12 @@ def _annotation(field: Field[Any]) -> Any:
     about = field.metadata
     option = typer.Option(
         *(about["flags"] or [flag(field.name)]),
-        metavar=about["metavar"],
+        metavar=about["metavar"] or " ",
         # Typer reads help as Rich markup, in which a bracket opens a tag.
-        help=about["help"].replace("[", r"\["),
+        help=about["help"].replace("[", r"\[")
+        + (f" Default: {field.default}." if field.default else ""),
         rich_help_panel=about["group"],
-        show_default=str(field.default) if field.default else False,
+        show_default=False,
     )
     return Annotated[_command_line_type(field.type) | None, option]
 

@@ -32,7 +32,7 @@ def report(
     runs: Annotated[
         list[str],
         typer.Argument(
-            metavar="RUN...",
+            metavar="RUN",
             help="A file, folder or pipe of predictions: PATH or NAME=PATH.",
             show_default=False,
         ),
@@ -40,7 +40,10 @@ def report(
     format: Annotated[
         Format | None,
         typer.Option(
-            help="What goes to standard output.", rich_help_panel=OUTPUT, show_default="terminal"
+            metavar="FORMAT",
+            help="What to print: terminal (the default), markdown or json.",
+            rich_help_panel=OUTPUT,
+            show_default=False,
         ),
     ] = None,
     config: Annotated[
@@ -84,6 +87,7 @@ def report(
         raise typer.Exit(GATE_FAILED)
 
 
+# Typer reads a command's parameters from its signature, so put the options in place of **flags.
 _runs, _format, _config, _ = inspect.signature(report).parameters.values()
 _format, _config = (own.replace(kind=own.KEYWORD_ONLY) for own in (_format, _config))
 _output, *_others = option_parameters()

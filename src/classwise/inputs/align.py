@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.ids import settle_guessed_ids
+from classwise.inputs.ids import settle_guessed_ids, settle_guesses_among
 from classwise.inputs.join import LEFT_OUT, examples, join, with_sound_ids
 from classwise.inputs.predictions import Note
 from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, Sheet
@@ -24,6 +24,8 @@ def align(
     options = vocabulary.options
     if truth:
         truth, runs = settle_guessed_ids(truth, runs)
+    else:
+        runs = settle_guesses_among(runs, notes)
     if options.drop_duplicates and not any(sheet and sheet.ids for sheet in [truth, *runs]):
         raise InputError("--drop-duplicates needs ids, and there are none", "name --id-column")
     truth = truth and with_sound_ids(truth, options, notes)

@@ -133,11 +133,12 @@ class AnswerFinder:
         classes = self.vocabulary().true_labels
         keys = [float(key) for key in map(spelling.key, classes) if spelling.is_number(key)]
         keys += [float(number) for number in self.vocabulary().label_names]
-        if self.options.threshold and len(classes) <= 2:  # which makes whole numbers scores too
+        if self.options.threshold and len(classes) <= 2:  # then 0 to 100 are scores too
             return bool((np.isin(data.numbers, keys) | np.isnan(data.numbers)).all())
         foreign = data.fractions[~np.isin(data.fractions, keys)]
         if len(self.vocabulary().classes) <= 2 or not foreign.size:
             return not foreign.size
+        # Among many classes, a few fractions are invalid answers; mostly fractions is regression.
         return 2 * len(np.unique(foreign)) <= len(np.unique(data.numbers))
 
     def _with_scores(self, answer: Answer) -> Answer:

@@ -8,9 +8,13 @@ import numpy as np
 from classwise.inputs import names
 from classwise.inputs.columns import Columns
 from classwise.inputs.keys import Keys
+from classwise.inputs.predictions import Note
 from classwise.inputs.roles import ID, MODEL, PREDICTION, SCORE, TRUTH, UNUSED_ID, is_one_hot
 from classwise.inputs.sheet import Ids, Sheet
 from classwise.options import Options
+from classwise.text import code
+
+POSSIBLE_ID = "possible id"
 
 
 def claim_id(columns: Columns, options: Options, partners: Sequence[str] = ()) -> Ids | None:
@@ -35,28 +39,51 @@ def claim_id(columns: Columns, options: Options, partners: Sequence[str] = ()) -
 
 def _claim_first_column(columns: Columns, options: Options) -> Ids | None:
     table = columns.table
-    first = next(c for c in table.columns if c != columns.one(MODEL) or c == len(table.names) - 1)
-    name, has_labels = table.names[first], columns.roles.keys() & {TRUTH, PREDICTION, SCORE}
-    if first not in columns.free or (len(columns.free) == 1 and not has_labels) or table.is_array:
+    first = next((column for column in table.columns if column != columns.one(MODEL)), None)
+    holds_the_labels = len(columns.free) == 1 and not columns.roles.keys() & {
+        TRUTH,
+        PREDICTION,
+        SCORE,
+    }
+    if first not in columns.free or holds_the_labels or table.is_array:
         return None
-    has_header = any(table.names)
-    is_index = has_header and names.is_unnamed(name)
-    is_certain = is_index or not has_header or names.ends_in_id(name)
-    if not is_certain and (options.truth is None or names.is_known(name)):
-        return None
-    if not (has_header and is_certain) and table[first].fractions.size:
-        return None
+    if not any(table.names):
+        return _claim_unheaded(columns, options)
+    name = table.names[first]
+    if not (names.is_unnamed(name) or names.ends_in_id(name)):
+        return None if options.no_id or names.is_known(name) else _guess(columns, first, options)
 
-    keys = columns.keys(first)
-    is_key = keys.unique and not keys.empty.any()
-    if not has_header and len(table.names) == 2 and options.truth is not None:
-        is_key = is_key or not is_one_hot(table, [0, 1])  # so that its repeats are refused
-    if is_key and not options.no_id:
+    keys, is_index = columns.keys(first), names.is_unnamed(name)
+    if keys.is_key and not options.no_id:
         columns.claim(ID, first)
-        return Ids(keys, name, is_index, is_guess=not is_certain)
-    if is_key or is_index:
+        return Ids(keys, name, is_index)
+    if is_index or keys.is_key:
         columns.claim(UNUSED_ID, first)
     return None
+
+
+def _claim_unheaded(columns: Columns, options: Options) -> Ids | None:
+    """Without a header, two columns are an id and a label, unless they are an array."""
+    table = columns.table
+    if table[0].fractions.size:
+        return None
+    is_pair = len(table.names) == 2 and options.truth is not None and not is_one_hot(table, [0, 1])
+    if not (is_pair or columns.keys(0).is_key):
+        return None
+    columns.claim(UNUSED_ID if options.no_id else ID, 0)
+    return None if options.no_id else Ids(columns.keys(0), table.title(0))
+
+
+def _guess(columns: Columns, first: int, options: Options) -> Ids | None:
+    """An id only if another file bears it out, which `settle_guessed_ids` asks."""
+    column = columns.table[first]
+    if column.fractions.size:
+        return None
+    if options.truth is not None:  # the labels may be "the only other column", so decide now
+        if not columns.keys(first).is_key:
+            return None
+        columns.claim(POSSIBLE_ID, first)
+    return Ids(columns.keys(first), column.name, is_guess=True)
 
 
 def shared_id(run: Columns, truth: Columns) -> list[str]:
@@ -98,6 +125,26 @@ def settle_guessed_ids(truth: Sheet, runs: Sequence[Sheet]) -> tuple[Sheet, list
 
     confirmed = [agree(truth.ids, run.ids) for run in runs]
     return settled(truth, any(confirmed)), list(map(settled, runs, confirmed))
+
+
+def settle_guesses_among(runs: Sequence[Sheet], notes: list[Note]) -> list[Sheet]:
+    """Without a truth file: a first column is an id if all runs list its values, reordered."""
+    guesses = [run.ids for run in runs if run.ids and run.ids.is_guess]
+    is_shared = len(guesses) == len(runs) and len({ids.name for ids in guesses}) == 1
+    if is_shared and not all(ids.keys.same_as(guesses[0].keys) for ids in guesses):
+        first, *others = (ids.keys for ids in guesses)
+        if (
+            first.is_key
+            and all(len(keys) == len(first) for keys in others)
+            and all(rows is None or rows.min() >= 0 for rows in first.locate(others))
+        ):
+            message = (
+                f"The files list the same values of {code(guesses[0].name)}, in different orders. "
+                f"{code('--no-id')} ignores it."
+            )
+            notes.append(Note("id-guessed", "Rows were joined on their first column.", message))
+            return list(runs)
+    return [replace(run, ids=None) if run.ids and run.ids.is_guess else run for run in runs]
 
 
 def _overlap(one: Keys, other: Keys) -> bool:

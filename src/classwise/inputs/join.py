@@ -105,7 +105,10 @@ def _check_positions(reference: Sheet, others: list[Sheet], notes: list[Note]) -
                 "add ids to it, or give --no-id if the positions are right",
             )
     origins = listed([sheet.origin for sheet in [reference, *others]], code)
-    message = f"With no ids to join on, the rows of {origins} were taken to be in one order."
+    message = (
+        f"With no ids to join on, the rows of {origins} were taken to be in one order. "
+        f"If a column is an id, give {code('--id-column')}."
+    )
     notes.append(Note("matched-by-position", "Rows were paired by position.", message))
 
 

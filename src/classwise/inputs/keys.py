@@ -65,6 +65,11 @@ class Keys:
         ordered = np.sort(self.fingerprints)
         return not (ordered[1:] == ordered[:-1]).any()
 
+    @property
+    def is_key(self) -> bool:
+        """Whether it tells all the rows apart."""
+        return self.unique and not self.empty.any()
+
     @lazy
     def numbered(self) -> tuple[Codes, int]:
         return number(self.fingerprints)

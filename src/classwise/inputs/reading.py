@@ -91,7 +91,11 @@ def _side_by_side(read: Callable[[Source], _Read], sources: Sequence[Source]) ->
     try:
         for result in pool.map(read, sources):
             results.append(result)
-            for keys in (sheet.ids.keys for sheet in result.split.sheets if sheet.ids):
+            for keys in (
+                sheet.ids.keys
+                for sheet in result.split.sheets
+                if sheet.ids and not sheet.ids.is_guess
+            ):
                 checks[keys] = checks.get(keys) or pool.submit(attrgetter("unique"), keys)
         wait(checks.values())
     finally:

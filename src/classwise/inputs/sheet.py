@@ -53,7 +53,7 @@ class Ids:
     keys: Keys
     name: str
     is_index: bool = False  # a row number that some tool may have restarted
-    is_guess: bool = False  # a first column of unique values, which the truth may confirm
+    is_guess: bool = False  # a first column with an unknown name, which another file may confirm
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,8 @@ class Splitter:
             *columns.roles.get(SCORE, []),
         ]:
             raise InputError(f"in {table.origin}, one column is named as both truth and prediction")
-        if not (ids and not ids.is_index) and claim_count(columns, options, notes):
+        has_ids = ids and not (ids.is_index or ids.is_guess)
+        if not has_ids and claim_count(columns, options, notes):
             ids = None
         return replace(
             _sheet(columns), answers=tuple(answers), ids=ids, tags=tags

@@ -87,6 +87,11 @@ class Confusion:
     def false_alarms(self) -> Floats:
         return (self.flagged.count - self.right.count).round(9)
 
+    @property
+    def mostly_false(self) -> Flags:
+        """The classes with more false alarms than right ones."""
+        return self.false_alarms > self.right.count.round(9)
+
     @cached_property
     def false_alarms_per_catch(self) -> Floats:
         return ratio(self.false_alarms, self.right.count)

@@ -27,6 +27,12 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
         return np.asarray(np.divide(numerator, denominator), np.float64)
 
 
+def lowest_first(values: Floats, chosen: Flags | bool = True) -> list[int]:
+    """The indexes of the chosen values that are defined; ties stay in their order."""
+    indexes = np.flatnonzero(chosen & np.isfinite(values))
+    return [int(index) for index in indexes[np.argsort(values[indexes].round(12), kind="stable")]]
+
+
 def narrow(codes: ArrayLike, size: int) -> Codes:
     """Codes from −1 to `size` in the smallest type that holds them."""
     return np.asarray(codes, np.min_scalar_type(-size - 1))

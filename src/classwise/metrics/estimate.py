@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,11 @@ class Estimate(Generic[Number]):
     value: Number
     low: Number
     high: Number
+
+    @property
+    def direction(self: "Estimate[float]") -> Literal["better", "worse", "inconclusive"]:
+        """Of a change: it is real where its interval excludes 0."""
+        return "better" if self.low > 0 else "worse" if self.high < 0 else "inconclusive"
 
     def at(self: "Estimate[Floats]", index: int) -> "Estimate[float]":
         return Estimate(float(self.value[index]), float(self.low[index]), float(self.high[index]))

@@ -31,7 +31,10 @@ class Clusters:
 
 @dataclass(frozen=True)
 class Grouping:
-    """How the groups share a set of questions. A member is one group within one question."""
+    """How the groups share a set of questions. A member is one group within one question.
+
+    In docs/statistics.md, `concentration` is ΣV², `effective` E and `visible` R_groups ÷ R_rows.
+    """
 
     weight: Floats  # of each cluster
     stratum: Codes  # of each cluster

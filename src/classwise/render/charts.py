@@ -9,7 +9,6 @@ import numpy as np
 
 from classwise import text
 from classwise.metrics.counts import Floats
-from classwise.metrics.estimate import Estimate
 from classwise.render.excerpt import Excerpt
 from classwise.review.results import Evaluation, Model, Thresholds
 
@@ -61,11 +60,6 @@ def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, st
     return axis, [(axis.at(tick), f"{100 * tick:g}") for tick in clear]
 
 
-def tone(change: Estimate[float]) -> str:
-    """Colour means better or worse, and is only for what is more than noise."""
-    return "better" if change.low > 0 else "worse" if change.high < 0 else "unsure"
-
-
 @dataclass(frozen=True)
 class Line:
     name: str
@@ -109,7 +103,7 @@ def curve_charts(view: Excerpt) -> list[Chart]:
     roc, precision_recall, by_threshold, reliability = [], [], [], []
     for (run, found), dash in zip(runs, DASHES, strict=False):
         comparison, curve = evaluation.comparisons.get(run.name), found.curve
-        style = (run.name, dash, tone(comparison.balanced_accuracy) if comparison else "ink")
+        style = (run.name, dash, comparison.balanced_accuracy.direction if comparison else "ink")
         recall, precision = (
             run.per_class[n].value[found.positive] for n in ("recall", "precision")
         )

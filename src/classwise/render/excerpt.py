@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, ratio
+from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
 from classwise.review.results import Comparison, Evaluation, Finding, Model, Review, Slicing
 from classwise.text import label, model
 
@@ -50,7 +50,6 @@ class Excerpt:
     movers: list[int]  # the classes whose recall changes most, for the verdict's run
     slices: list[tuple[Slicing, list[int]]]
     findings: list[FindingGroup]
-    more_findings: int
 
     @property
     def classes_left_out(self) -> int:
@@ -121,7 +120,6 @@ def excerpt(review: Review, limits: Limits) -> Excerpt:
         _movers(evaluation),
         [(s, _worst_slices(s, focus.name, limits.slices)) for s in evaluation.slices],
         groups[: limits.findings],
-        len(groups[limits.findings :]),
     )
 
 
@@ -191,8 +189,7 @@ def _worst_slices(slicing: Slicing, name: str, count: int) -> list[int]:
 
 
 def _lowest(values: Floats, count: int) -> list[int]:
-    order = np.argsort(values.round(12), kind="stable")[: np.isfinite(values).sum()]
-    return [int(index) for index in order[:count]]
+    return lowest_first(values)[:count]
 
 
 def _grouped(findings: tuple[Finding, ...], messages: int) -> list[FindingGroup]:

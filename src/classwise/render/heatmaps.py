@@ -92,13 +92,14 @@ def confusion_map(view: Excerpt, run: Model, among: int) -> Heatmap:
 
 def shift_map(view: Excerpt, run: Model) -> Heatmap:
     """More on the diagonal, or less off it, is better."""
+    is_comparable = view.review.evaluation.one_test_set
 
     def cell(share: float, amount: float, is_diagonal: bool) -> Cell:
         kind = "gain" if (share > 0) == is_diagonal else "loss"
         shade = f"{kind}-{bisect_right(SHIFT_STEPS, abs(share))}" if share else ""
-        return Cell(
-            shade, text.signed(share), f"{'+' * (amount > 0)}{text.amount(amount)}", is_diagonal
-        )
+        # Between different test sets, a difference in rows says nothing.
+        rows = f"{'+' * (amount > 0)}{text.amount(amount)}" if is_comparable else ""
+        return Cell(shade, text.signed(share), rows, is_diagonal)
 
     return _heatmap(
         view,

@@ -8,7 +8,6 @@ from urllib.parse import quote
 import jinja2
 
 from classwise import text
-from classwise.render.charts import tone
 from classwise.render.excerpt import Limits, excerpt
 from classwise.render.templating import context, environment
 from classwise.review.results import Review
@@ -102,6 +101,6 @@ def _heading(title: str) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     result = environment(autoescape=False, trim_blocks=True)
-    result.filters |= {"rich": _rich, "in_table": _in_table, "heading": _heading, "tone": tone}
+    result.filters |= {"rich": _rich, "in_table": _in_table, "heading": _heading}
     result.filters |= {"line": lambda line: code_span(text.printable(line))}
     return result

@@ -87,7 +87,6 @@ def _environment() -> jinja2.Environment:
     result.filters |= {
         "rich": _rich,
         "name": _name,
-        "tone": charts.tone,
         "printable": text.printable,
     }
     result.filters |= {"plotly_data": _plotly_data}

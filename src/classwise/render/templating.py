@@ -13,7 +13,7 @@ from classwise.review.catalogue import METRICS
 WRITERS = {
     name: getattr(text, name)
     for name in (
-        *("amount", "counted", "decimal", "difference", "hundredths", "level", "percent", "signed"),
+        *("amount", "counted", "decimal", "hundredths", "level", "percent", "signed"),
         *("model", "label", "cell", "code", "listed"),
     )
 }

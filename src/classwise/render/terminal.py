@@ -20,11 +20,10 @@ STYLES = {
     "better": "blue",
     "worse": "dark_orange3",
 }
-SHOWN_FAILURES = 20
 
 
 def review_view(review: Review) -> RenderableType:
-    view = excerpt(review, Limits(leaderboard=30))
+    view = excerpt(review, Limits(leaderboard=30, failures=20))
     parts: list[RenderableType] = [styled(review.verdict.headline + ".")]
     parts += [
         *map(styled, review.verdict.details),
@@ -35,7 +34,7 @@ def review_view(review: Review) -> RenderableType:
     if view.findings:
         parts += ["", _findings(view)]
     if review.gate:
-        parts += ["", *_gate(review.gate)]
+        parts += ["", *_gate(review.gate, view.limits.failures)]
     return Group(*parts)
 
 
@@ -116,7 +115,7 @@ def _references(view: Excerpt) -> str:
     groups = f" in {test_set.groups:,} groups" if test_set.groups else ""
     return (
         (f"… and {text.counted(hidden, 'more run')}. " if hidden else "")
-        + f"{text.counted(test_set.rows, 'row')}{groups}, "
+        + f"{text.counted(test_set.rows, 'weighted row' if test_set.weighted else 'row')}{groups}, "
         f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
         f"{text.percent(test_set.chance)}, and the majority baseline "
         f"{text.percent(test_set.majority_baseline)}."
@@ -136,7 +135,8 @@ def _findings(view: Excerpt) -> Table:
     return table
 
 
-def _gate(gate: Gate) -> list[RenderableType]:
+def _gate(gate: Gate, most: int) -> list[RenderableType]:
     state = text.better("Gate passed.") if gate.passed else text.worse("Gate failed.")
     failures = [f"  {text.code(check.rule)}: {check.message}" for check in gate.failures]
-    return [styled(line) for line in (f"{state} {gate.summary}", *failures[:SHOWN_FAILURES])]
+    more = [f"  And {len(failures) - most} more."] if failures[most:] else []
+    return [styled(line) for line in (f"{state} {gate.summary}", *failures[:most], *more)]

@@ -20,6 +20,11 @@ class Metric:
     change_has_interval: bool = False
     needs: str = ""  # what a review must be given to have it
 
+    @property
+    def in_a_sentence(self) -> str:
+        is_a_name = self.title.startswith(("MCC", "ROC", "F1", "F-", "Brier"))
+        return self.title if is_a_name else self.title[0].lower() + self.title[1:]
+
 
 _SCORES, _PROBABILITIES = "scores", "scores that are probabilities"
 

@@ -4,10 +4,9 @@ import numpy as np
 
 from classwise.inputs.predictions import Sample
 from classwise.metrics.counts import Floats
-from classwise.metrics.estimate import Estimate
 from classwise.metrics.layout import balanced, balanced_over, by_class, plain
 from classwise.metrics.rates import Contrast
-from classwise.review.results import BrokenRow, Comparison, Levels, Model, Outcome
+from classwise.review.results import BrokenRow, Comparison, Levels, Model
 from classwise.review.workbench import Workbench
 
 EXAMPLES = 5
@@ -44,7 +43,7 @@ def compare_models(
     identical = contrast.paired and _same_predictions(new, baseline.name, candidate.name)
     return Comparison(
         candidate.name,
-        "identical" if identical else outcome(change),
+        "identical" if identical else change.direction,
         change,
         contrast.difference(plain, alpha).at(0),
         {
@@ -60,10 +59,6 @@ def compare_models(
         examples,
         spread_dominates,
     )
-
-
-def outcome(change: Estimate[float]) -> Outcome:
-    return "better" if change.low > 0 else "worse" if change.high < 0 else "inconclusive"
 
 
 def _part(model: Model) -> Floats:
@@ -94,7 +89,7 @@ def _broken_rows(
             is_broken &= codes != int(true)
         for row in np.flatnonzero(is_broken)[: EXAMPLES_A_CLASS if len(classes) > 1 else EXAMPLES]:
             if (name := sample.row_id(row)) is not None:
-                found.append(BrokenRow(name, int(true), min(int(new[0][row]), len(broken))))
+                found.append(BrokenRow(name, int(true)))
         if len(found) >= EXAMPLES:
             break
     return tuple(found[:EXAMPLES])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from classwise.inputs.predictions import Note
-from classwise.metrics.counts import Flags, Floats, ratio
+from classwise.metrics.counts import Floats, lowest_first, ratio
 from classwise.review.catalogue import METRICS
 from classwise.review.results import Evaluation, Finding, Model
 from classwise.text import (
@@ -28,7 +28,7 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
     before = evaluation.baseline.recall.value
     for name, comparison in evaluation.comparisons.items():
         after = evaluation.models[name].recall.value
-        if fallen := _ranked(comparison.regressed, comparison.recall.value):
+        if fallen := lowest_first(comparison.recall.value, comparison.regressed):
             falls = listed([_from_to(evaluation, i, before, after) for i in fallen])
             title = "A class's recall fell by more than noise."
             yield Finding(
@@ -39,7 +39,7 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
 def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
     for slicing in evaluation.slices:
         for name, change in slicing.change.items():
-            if fallen := _ranked(change.high < 0, change.value):
+            if fallen := lowest_first(change.value, change.high < 0):
                 falls = [
                     f"{difference(change.value[i])} points on {cell(slicing.values[i])}"
                     for i in fallen
@@ -84,7 +84,9 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
     """A class that a model never outputs has recall 0, however high the accuracy."""
     for run in evaluation.models.values():
         support = run.test_set.support
-        if ignored := _ranked(run.test_set.present & (run.confusion.flagged.count == 0), -support):
+        if ignored := lowest_first(
+            -support, run.test_set.present & (run.confusion.flagged.count == 0)
+        ):
             classes = listed(ignored, _with_rows(evaluation, support))
             message = f"{model(run.name)} never predicts {classes}."
             yield Finding(
@@ -96,7 +98,8 @@ def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
     for run in evaluation.models.values():
         if share := run.metrics["invalid_share"].value:
             commonest = [
-                f"{code(shorten(text, STRAY_WIDTH)) if text else 'nothing'} ({amount(rows)})"
+                f"{'“' + code(shorten(text, STRAY_WIDTH)) + '”' if text else 'an empty cell'} "
+                f"({amount(rows)})"
                 for text, rows in run.commonest_strays
             ]
             message = (
@@ -112,7 +115,7 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
     """Balanced accuracy does not see how many of a rare class's alarms are false."""
     for run in evaluation.models.values():
         wrong, flagged = run.confusion.false_alarms, run.confusion.flagged.count
-        if noisy := _ranked(2 * wrong > flagged.round(9), -ratio(wrong, flagged)):
+        if noisy := lowest_first(-ratio(wrong, flagged), run.confusion.mostly_false):
             first, *others = (
                 f"{amount(wrong[i])} of {amount(flagged[i])} for {label(evaluation.classes[i])}"
                 for i in noisy
@@ -143,10 +146,10 @@ def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
         if round(top - run.balanced_accuracy.value, 12) == 0
     ]
     morals = {
-        "accuracy": "Choose it if every row matters equally, and not every class.",
-        "cost": "Choose it if those costs are the real ones.",
+        "accuracy": "That measure counts every row the same, and not every class.",
+        "cost": "If those costs are the real ones, it is the better choice.",
         "average_precision": (
-            "It ranks the rows better, so the thresholds may be deciding the verdict."
+            "If it ranks the rows better, the thresholds may be deciding the verdict."
         ),
     }
     for name, moral in morals.items():
@@ -154,7 +157,7 @@ def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
         leader = winner_by(name, leaders)
         if winner and leader and round(winner.metrics[name].value - leader.metrics[name].value, 12):
             message = (
-                f"By {metric.title.lower()}, {model(winner.name)} "
+                f"By {metric.in_a_sentence}, {model(winner.name)} "
                 f"({metric.write(winner.metrics[name].value)}) "
                 f"beats {model(leader.name)} ({metric.write(leader.metrics[name].value)}). {moral}"
             )
@@ -185,7 +188,7 @@ def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
         if run.at_prevalence is None:
             return
         here, there = run.per_class["precision"].value, run.at_prevalence[1]
-        if noisy := _ranked((there < 0.5) & (here >= 0.5), there):
+        if noisy := lowest_first(there, (there < 0.5) & (here >= 0.5)):
             falls = [_from_to(evaluation, i, here, there) for i in noisy]
             message = f"For {model(run.name)}, precision falls for {listed(falls)}."
             title = "In production's class mix, most alarms for a class would be false."
@@ -204,7 +207,7 @@ def single_class(evaluation: Evaluation) -> Iterator[Finding]:
 def small_class(evaluation: Evaluation) -> Iterator[Finding]:
     test_set = evaluation.test_set
     support = test_set.support
-    if small := _ranked(test_set.present & ~test_set.large, support):
+    if small := lowest_first(support, test_set.present & ~test_set.large):
         worth = 1 / support[small[0]]
         message = (
             f"One row of {label(evaluation.classes[small[0]])} is "
@@ -259,12 +262,6 @@ def winner_by(metric: str, runs: Iterable[Model]) -> Model | None:
         run for run in runs if metric in run.metrics and np.isfinite(run.metrics[metric].value)
     ]
     return max(scored, key=lambda run: round(sign * run.metrics[metric].value, 12), default=None)
-
-
-def _ranked(chosen: Flags, key: Floats) -> list[int]:
-    """The indexes of the chosen, lowest key first."""
-    indexes = np.flatnonzero(chosen)
-    return [int(index) for index in indexes[np.argsort(key[indexes].round(12), kind="stable")]]
 
 
 def _from_to(evaluation: Evaluation, index: int, before: Floats, after: Floats) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.metrics.counts import Floats
+from classwise.metrics.estimate import Estimate
 from classwise.options import Options, suggestion
 from classwise.review.results import SMALL_CLASS, Check, Comparison, Evaluation, Gate, Model
 from classwise.review.rules import EVERY_CLASS, OPERATORS, Rule
@@ -26,7 +27,7 @@ def run_gate(
     if not options.has_gate:
         return None
     needs_baseline = [rule.text for rule in rules if rule.is_change]
-    needs_baseline += [REGRESSION_RULE] * options.fail_on_regression
+    needs_baseline += [REGRESSION_RULE] * bool(options.fail_on_regression)
     if needs_baseline and not evaluation.comparisons:
         raise InputError(
             f"{quoted(needs_baseline[0])} needs a baseline and a candidate, "
@@ -47,37 +48,38 @@ def run_gate(
 
 
 def _regression(comparison: Comparison, baseline: Model, tolerance: float) -> Check:
-    change, large, test_set = (
-        comparison.balanced_accuracy,
-        comparison.large_classes,
-        baseline.test_set,
-    )
-    fall, where = -change.value, ""
-    # A tiny class can widen the interval enough to hide a real fall in all the others.
-    if (
-        comparison.outcome == "inconclusive"
-        and large
-        and round(-large.value, PLACES) > LARGE_CLASS_FALL
-    ):
-        change, where = large, f" over the classes with at least {SMALL_CLASS} rows"
-        # The tolerance is of the whole, so it is set against their part of the whole.
-        fall = max(fall, -large.value * float(test_set.large.sum()) / test_set.class_count)
-    is_real = change.high < 0
-    passed = not is_real or round(fall, PLACES) <= tolerance
-
     name, other = model(comparison.candidate), model(baseline.name)
-    message = f"{name} is not clearly worse than {other}."
-    if is_real:
+    whole, large = comparison.balanced_accuracy, comparison.large_classes
+
+    def worse_by(change: Estimate[float]) -> str:
+        likely = f"likely {difference(change.high)} to {difference(change.low)}"
+        return f"{name} is {difference(change.value)} points worse than {other} ({likely})"
+
+    if comparison.outcome == "worse":
+        change, message = whole.value, f"{worse_by(whole)}."
+    elif large and comparison.outcome == "inconclusive" and _is_clear_fall(large):
+        # The tolerance is of the whole, so it is set against these classes' part of the whole.
+        part = float(baseline.test_set.large.sum()) / baseline.test_set.class_count
+        change = min(whole.value, large.value * part)
         message = (
-            f"{name} is {difference(change.value)} points worse than {other}{where} "
-            f"(likely {difference(change.high)} to {difference(change.low)})."
+            f"Without the classes of under {SMALL_CLASS} rows, which blur the verdict, "
+            f"{worse_by(large)}."
         )
-    if is_real and tolerance:
-        side = "within" if passed else "past"
+    else:
+        message = f"{name} is not clearly worse than {other}."
+        return Check(REGRESSION_RULE, comparison.candidate, True, whole.value, None, message)
+
+    passed = round(change, PLACES) >= -tolerance
+    if tolerance:
         message += (
-            f" That is {difference(fall)} in all, {side} the {difference(tolerance)} allowed."
+            f" That is {'within' if passed else 'past'} the tolerance of "
+            f"{difference(tolerance)} points overall."
         )
-    return Check(REGRESSION_RULE, comparison.candidate, passed, 0 - fall, 0 - tolerance, message)
+    return Check(REGRESSION_RULE, comparison.candidate, passed, change, -tolerance or 0, message)
+
+
+def _is_clear_fall(change: Estimate[float]) -> bool:
+    return change.direction == "worse" and round(change.value, PLACES) < -LARGE_CLASS_FALL
 
 
 def _check(
@@ -105,12 +107,13 @@ def _check(
         value = float(values[place])
         subject = "" if rule.label is None else f" for {label(evaluation.classes[place])}"
         if math.isnan(value):
-            return f"no value{subject}"
+            return f"undefined{subject}"
         gap = abs(value - rule.bound)
         margin = f" ({gap:.2g} {'short' if sign > 0 else 'over'})" if failing and gap else ""
         return f"{_distinct_from(value, rule.bound)}{subject}{margin}"
 
-    message = f"{model(run.name)} has {listed(failing or worst_first[:1].tolist(), describe)}."
+    values_seen = listed(failing or worst_first[:1].tolist(), describe)
+    message = f"With {model(run.name)}, {rule.subject} is {values_seen}."
     return Check(
         rule.text, run.name, not failing, float(values[worst_first[0]]), rule.bound, message
     )
@@ -143,4 +146,5 @@ def _summary(checks: list[Check], gated: list[Model]) -> str:
         return f"{failed} of {counted(len(checks), 'check')} failed."
     rules = list(dict.fromkeys(check.rule for check in checks))
     who = model(gated[0].name) if len(gated) == 1 else "Every candidate"
-    return f"{who} passes {listed(rules, code, 2)}."
+    tolerated = [c.message for c in checks if c.rule == REGRESSION_RULE and c.bound is not None]
+    return " ".join([f"{who} passes {listed(rules, code, 2)}.", *tolerated[:1]])

@@ -1,4 +1,4 @@
-"""The sentence that opens each section with what it found. Without data there is neither."""
+"""The sentence that opens each section. A section that gets none has no data, and is left out."""
 
 from collections.abc import Callable
 
@@ -34,7 +34,7 @@ def changes(evaluation: Evaluation) -> str | None:
     return (
         f"For {name}, {label(evaluation.classes[mover])} moves balanced accuracy most: "
         f"{signed(comparison.contribution[mover])} points, "
-        f"of {signed(comparison.balanced_accuracy.value)} in all."
+        f"in a net change of {signed(comparison.balanced_accuracy.value)}."
     )
 
 

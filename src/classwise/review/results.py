@@ -111,7 +111,6 @@ class Model:
 class BrokenRow:
     id: str
     true: int
-    predicted: int  # the number of classes, for one that is no class
 
 
 @dataclass(frozen=True)
@@ -218,7 +217,7 @@ class Check:
     model: str
     passed: bool
     value: float
-    bound: float
+    bound: float | None  # None for a regression check that found no real fall to bound
     message: str
 
 

@@ -35,6 +35,13 @@ class Rule:
     operator: str
     bound: float
 
+    @property
+    def subject(self) -> str:
+        """What it is about, in words."""
+        title = self.metric.in_a_sentence
+        title = f"the change in {title}" if self.is_change else title
+        return title if self.end == "value" else f"the {self.end} end of {title}"
+
 
 def parse_rule(text: str) -> Rule:
     found = _RULE.fullmatch(text.replace("≥", ">=").replace("≤", "<=").replace("−", "-"))

@@ -21,6 +21,7 @@ from classwise.text import (
 )
 
 MEANING = "balanced accuracy, which counts every class the same"
+LARGE_FALL = 0.1  # in a class's recall: too much to pass over, even if it may be noise
 DOMINANT = 2 / 3  # the part of the uncertainty that makes one class its cause
 
 
@@ -49,7 +50,7 @@ def _alone(evaluation: Evaluation, run: Model) -> Verdict:
         missed = worse(percent(1 - recall[weakest], 0))
         headline += f", but misses {missed} of {label(evaluation.classes[weakest])}"
     detail = (
-        "That counts every class the same: "
+        "Balanced accuracy counts every class the same: "
         f"likely {hundredths(score.low)} to {percent(score.high)}, "
         f"where guessing gets {percent(test_set.chance)}. "
         f"Plain accuracy is {percent(run.accuracy.value)}, "
@@ -65,12 +66,13 @@ def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
         f"{model(comparison.candidate)} beats {model(evaluation.baseline.name)} by "
         f"{better(_points(change.value))}"
     )
-    payer = _payer(comparison)
-    headline += (
-        ", and no class is clearly worse"
-        if payer is None
-        else f", but {_price(evaluation, comparison, payer)}"
-    )
+    payer, weakest = _payer(comparison), int(np.nan_to_num(comparison.recall.value).argmin())
+    if payer is not None:
+        headline += f", but {_price(evaluation, comparison, payer)}"
+    elif comparison.recall.value[weakest] <= -LARGE_FALL:
+        headline += f", but may be worse on {label(evaluation.classes[weakest])}"
+    else:
+        headline += ", and no class is clearly worse"
     detail = (
         f"The gain is in {MEANING}. It is more than noise: likely {difference(change.low)} to "
         f"{difference(change.high)} points. {_plain_accuracy(comparison)}"
@@ -105,7 +107,7 @@ def _inconclusive(evaluation: Evaluation, comparison: Comparison) -> tuple[str, 
         f"{candidate} is {standing if round(change.value, 12) else 'level'} in {MEANING}, "
         "but the true "
         f"difference could be anywhere from {signed(change.low)} to {signed(change.high)}. "
-        f"{_plain_accuracy(comparison)} {_why_wide(evaluation, comparison)}"
+        f"{_why_wide(evaluation, comparison)} {_plain_accuracy(comparison)}"
     )
     return headline, detail
 
@@ -148,7 +150,7 @@ def _plain_accuracy(comparison: Comparison) -> str:
     change = comparison.accuracy.value
     if not round(change, 12):
         return "Plain accuracy is the same."
-    return f"Plain accuracy {'rises' if change > 0 else 'falls'} {difference(change)}."
+    return f"Plain accuracy {'rises' if change > 0 else 'falls'} {_points(change)}."
 
 
 def least_certain_class(comparison: Comparison) -> tuple[int, float]:
