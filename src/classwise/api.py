@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from classwise import text
 from classwise.inputs.formats.content import read_text
 from classwise.inputs.load import load_engine, load_sources
-from classwise.inputs.objects import engine_name
 from classwise.inputs.sources import find_sources, input_files
+from classwise.inputs.tables.objects import engine_name
 from classwise.options import Options
 from classwise.outputs import check_output, write_whole
-from classwise.render.data import review_data, to_json
+from classwise.render.json_data import review_data, to_json
 from classwise.review.build import build_review
 from classwise.review.results import Review
 from classwise.review.rules import parse_rule

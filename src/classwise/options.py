@@ -39,7 +39,7 @@ class Options:
 
     baseline: str | None = _option(
         None, COMPARISON, "NAME", "The run that the others are compared with. By default the one "
-        "named main, master, baseline, prod or production; without a gate, else the first.")
+        "named main, master, baseline, prod or production, or else (never in a gate) the first.")
     confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
     slice: Texts = _option(
         (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value. Repeatable.")
@@ -50,8 +50,7 @@ class Options:
     beta: float | None = _option(None, COMPARISON, "X", "Also give each class's F-beta.")
 
     fail_on_regression: bool | None = _option(
-        None, GATE, None, "Exit with 1 if balanced accuracy fell by more than noise. "
-        "--no-fail-on-regression overrides the configuration.",
+        None, GATE, None, "Exit with 1 if balanced accuracy fell by more than noise.",
         "--fail-on-regression/--no-fail-on-regression")
     tolerance: float = _option(0.0, GATE, "X", "A fall that never fails: 0.01 is one point.")
     require: Texts = _option(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from classwise.inputs.spelling import key
+from classwise.inputs.labels.spelling import key
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classwise.inputs.column import Column
-from classwise.inputs.keys import Keys
+from classwise.inputs.tables.column import Column
+from classwise.inputs.tables.keys import Keys
 
 A = "id,y_true,y_pred\n1,x,x\n2,x,y\n3,y,y\n4,y,y\n"
 

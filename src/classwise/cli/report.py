@@ -25,7 +25,9 @@ classwise report submissions/ --truth solution.csv
 
 classwise report main=old.csv new.csv --fail-on-regression -o comment.md
 
-Exit codes: 0 done, 1 the gate failed, 2 anything else."""
+Exit codes: 0 done, 1 the gate failed, 2 anything else.
+
+Flags win over the file: --no-fail-on-regression switches a configured gate off."""
 
 
 def report(

@@ -50,7 +50,7 @@ def score(
         parse_tallies,
         tallied_predictions,
     )
-    from classwise.render.data import calculator_data, to_json
+    from classwise.render.json_data import calculator_data, to_json
     from classwise.render.terminal import calculator_view
     from classwise.review.evaluate import evaluate
 

@@ -1,5 +1,5 @@
 """Anything that a user has, into `Predictions`.
 
-Five stages: read a table (`formats`, `objects`), give its columns roles (`roles`, `answers`), split
-it into runs (`split`), encode its labels (`vocabulary`, `decide`) and align its rows (`align`).
+`load` runs five stages: read a table (`formats`), give its `columns` roles, `split` it into runs,
+encode its `labels` and align its `rows`.
 """

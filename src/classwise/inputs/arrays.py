@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs.arrow import from_numpy, to_numpy
-from classwise.inputs.indexes import check_same_order, is_pandas
+from classwise.inputs.tables.arrow import from_numpy, to_numpy
+from classwise.inputs.tables.indexes import check_same_order, is_pandas
 from classwise.metrics.counts import Codes, Floats
 
 Label = str | float

@@ -10,12 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs import names, roles
-from classwise.inputs.amounts import check_weights, claim_count
 from classwise.inputs.baseline import choose_baseline
-from classwise.inputs.columns import NONE, Columns, named_columns
-from classwise.inputs.keys import KeyPool, Keys
-from classwise.inputs.objects import engine_name
+from classwise.inputs.columns import names, roles
+from classwise.inputs.columns.amounts import check_weights, claim_count
+from classwise.inputs.columns.claims import NONE, Columns, named_columns
 from classwise.inputs.predictions import Input, Note
 from classwise.inputs.reading import Reading
 from classwise.inputs.sheet import (
@@ -29,7 +27,9 @@ from classwise.inputs.sheet import (
     slice_tag,
 )
 from classwise.inputs.split import Splitter, no_prediction_column
-from classwise.inputs.table import Table
+from classwise.inputs.tables.keys import KeyPool, Keys
+from classwise.inputs.tables.objects import engine_name
+from classwise.inputs.tables.table import Table
 from classwise.metrics.counts import Floats
 from classwise.options import Options
 from classwise.text import quoted

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.align import align
 from classwise.inputs.baseline import choose_baseline
-from classwise.inputs.column import clean
+from classwise.inputs.columns.roles import MOST_CLASSES
 from classwise.inputs.costs import arrange_costs
-from classwise.inputs.decide import Decider
-from classwise.inputs.label_checks import check_filler, check_headers, check_predictions
-from classwise.inputs.label_names import read_label_names
+from classwise.inputs.labels.checks import check_filler, check_headers, check_predictions
+from classwise.inputs.labels.from_scores import Decider
+from classwise.inputs.labels.names_file import read_label_names
+from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.predictions import Note, Predictions
 from classwise.inputs.reading import Reading, read_cost_matrix, read_sources
-from classwise.inputs.roles import MOST_CLASSES
-from classwise.inputs.samples import make_samples, order_labels
+from classwise.inputs.rows.align import align
+from classwise.inputs.rows.samples import make_samples, order_labels
 from classwise.inputs.sheet import Sheet
 from classwise.inputs.sources import Source, check_run_count
-from classwise.inputs.vocabulary import Vocabulary
+from classwise.inputs.tables.column import clean
 from classwise.options import Options, suggestion
 from classwise.text import code, label, listed, quoted
 

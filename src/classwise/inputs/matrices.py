@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import names, spelling
-from classwise.inputs.amounts import read_counts
-from classwise.inputs.arrow import from_numpy, strings
-from classwise.inputs.column import clean
+from classwise.inputs.columns import names
+from classwise.inputs.columns.amounts import read_counts
+from classwise.inputs.labels import spelling
 from classwise.inputs.sheet import COUNT, Answer, Sheet
-from classwise.inputs.table import Table
+from classwise.inputs.tables.arrow import from_numpy, strings
+from classwise.inputs.tables.column import clean
+from classwise.inputs.tables.table import Table
 from classwise.metrics.counts import Floats
 from classwise.text import listed, quoted
 

@@ -9,17 +9,17 @@ from operator import attrgetter
 from pathlib import Path
 
 from classwise.errors import InputError
-from classwise.inputs.columns import matching, named_columns, no_such_column
+from classwise.inputs.columns.claims import matching, named_columns, no_such_column
+from classwise.inputs.columns.roles import load_likely_columns
 from classwise.inputs.formats import read_file
-from classwise.inputs.keys import SIDE_BY_SIDE, Keys
 from classwise.inputs.matrices import Matrix, counted_table, matrix_sheet, read_costs
-from classwise.inputs.objects import object_table
 from classwise.inputs.predictions import Input, Note
-from classwise.inputs.roles import load_likely_columns
 from classwise.inputs.sheet import Sheet
 from classwise.inputs.sources import Source, is_path, truth_source
 from classwise.inputs.split import Split, Splitter
-from classwise.inputs.table import Table, concatenate
+from classwise.inputs.tables.keys import SIDE_BY_SIDE, Keys
+from classwise.inputs.tables.objects import object_table
+from classwise.inputs.tables.table import Table, concatenate
 from classwise.options import Options, flag
 from classwise.text import code, counted, model, quoted
 
@@ -51,7 +51,7 @@ def read_sources(
         _check_matrix_options(options)
     truth = truth_source(options)
     true_table, true_files = _table(truth, options) if truth else (None, [])
-    splitter = Splitter(options, label_names, true_table)
+    splitter = Splitter(options, label_names, true_table, len(sources))
 
     def read(source: Source) -> _Read:
         if options.matrix:

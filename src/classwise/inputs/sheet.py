@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from classwise.inputs.column import Labels
-from classwise.inputs.keys import Keys
 from classwise.inputs.predictions import Scores
+from classwise.inputs.tables.column import Labels
+from classwise.inputs.tables.keys import Keys
 from classwise.metrics.counts import Codes, Floats
 
 WEIGHT, COUNT, GROUP = "weight", "count", "group"

@@ -7,20 +7,20 @@ from functools import cache
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import names, roles
-from classwise.inputs.amounts import claim_count, read_amounts
-from classwise.inputs.answers import AnswerFinder
-from classwise.inputs.column import Labels
-from classwise.inputs.columns import Columns
-from classwise.inputs.ids import claim_id, shared_id
-from classwise.inputs.keys import KeyPool
-from classwise.inputs.model_column import find_model_column
+from classwise.inputs.columns import names, roles
+from classwise.inputs.columns.amounts import claim_count, read_amounts
+from classwise.inputs.columns.answers import AnswerFinder
+from classwise.inputs.columns.claims import Columns
+from classwise.inputs.columns.ids import claim_id, shared_id
+from classwise.inputs.columns.model_column import find_model_column
+from classwise.inputs.columns.roles import MODEL, PREDICTION, SCORE, TRUTH
+from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.predictions import Note
-from classwise.inputs.roles import MODEL, PREDICTION, SCORE, TRUTH
 from classwise.inputs.sheet import Sheet
 from classwise.inputs.sources import check_run_count
-from classwise.inputs.table import Table
-from classwise.inputs.vocabulary import Vocabulary
+from classwise.inputs.tables.column import Labels
+from classwise.inputs.tables.keys import KeyPool
+from classwise.inputs.tables.table import Table
 from classwise.metrics.counts import Codes
 from classwise.options import Options
 from classwise.text import listed, quoted
@@ -40,10 +40,15 @@ class Splitter:
     after them, because it may name its ids as they do."""
 
     def __init__(
-        self, options: Options, label_names: Mapping[str, str], truth: Table | None = None
+        self,
+        options: Options,
+        label_names: Mapping[str, str],
+        truth: Table | None = None,
+        tables: int = 1,
     ) -> None:
         self.options, self.label_names = options, label_names
         self._pool = KeyPool()
+        self._is_alone = tables == 1 and truth is None
         self._truth = None
         if truth:
             self._truth = self.start(truth)
@@ -99,7 +104,10 @@ class Splitter:
         finder = self.answer_finder(columns, notes)
         answers = finder.by_name()
         partners = shared_id(columns, self._truth) if self._truth and not options.id_column else []
-        ids = claim_id(columns, options, partners)
+        # A guess costs reading the first column, and a lone run has nothing to be joined with.
+        ids = claim_id(
+            columns, options, partners, may_guess=not self._is_alone or model is not None
+        )
         tags = roles.claim_tags(columns, options)
         answers = answers or finder.by_elimination(truth_name)
         if not answers:

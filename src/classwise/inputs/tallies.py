@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.amounts import MOST_ROWS
+from classwise.inputs.columns.amounts import MOST_ROWS
 from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Mass
 from classwise.text import quoted

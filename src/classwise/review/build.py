@@ -7,9 +7,9 @@ from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.findings import find
 from classwise.review.gate import run_gate
-from classwise.review.leads import word_leads
 from classwise.review.results import Review
 from classwise.review.rules import Rule
+from classwise.review.section_leads import word_leads
 from classwise.review.verdict import word_verdict
 
 

@@ -6,17 +6,17 @@ from classwise.inputs.predictions import Sample
 from classwise.metrics.counts import Floats
 from classwise.metrics.layout import balanced, balanced_over, by_class, plain
 from classwise.metrics.rates import Contrast
+from classwise.review.counted_sample import CountedSample
 from classwise.review.results import BrokenRow, Comparison, Levels, Model
-from classwise.review.workbench import Workbench
 
 EXAMPLES = 5
 EXAMPLES_A_CLASS = 3
 
 
 def compare_models(
-    baseline: Model, candidate: Model, benches: tuple[Workbench, Workbench], levels: Levels
+    baseline: Model, candidate: Model, samples: tuple[CountedSample, CountedSample], levels: Levels
 ) -> Comparison:
-    old, new = benches
+    old, new = samples
     contrast = Contrast(old.marks(baseline.name), new.marks(candidate.name))
     alpha = 1 - levels.verdict
     change = contrast.difference(balanced, alpha).at(0)
@@ -66,8 +66,8 @@ def _part(model: Model) -> Floats:
     return np.nan_to_num(model.recall.value) / model.test_set.class_count
 
 
-def _same_predictions(bench: Workbench, baseline: str, candidate: str) -> bool:
-    old, new = (list(bench.counted.runs[name].repeats.values()) for name in (baseline, candidate))
+def _same_predictions(shared: CountedSample, baseline: str, candidate: str) -> bool:
+    old, new = (list(shared.counted.runs[name].repeats.values()) for name in (baseline, candidate))
     return len(old) == len(new) and all(map(np.array_equal, old, new))
 
 

@@ -11,9 +11,9 @@ from classwise.metrics.layout import balanced, plain
 from classwise.metrics.rates import Contrast
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
+from classwise.review.counted_sample import CountedSample
 from classwise.review.models import review_model
 from classwise.review.results import Evaluation, Levels, Slicing, TestSet
-from classwise.review.workbench import Workbench
 from classwise.text import quoted
 
 log = logging.getLogger("classwise")
@@ -21,13 +21,15 @@ log = logging.getLogger("classwise")
 
 def evaluate(predictions: Predictions, options: Options) -> Evaluation:
     sizes = {column: len(values) for column, values in predictions.slice_values.items()}
-    benches = [Workbench(sample, len(predictions.classes), sizes) for sample in predictions.samples]
+    samples = [
+        CountedSample(sample, len(predictions.classes), sizes) for sample in predictions.samples
+    ]
     baseline = predictions.baseline
-    home = {run: next(b for b in benches if run in b.rows.runs) for run in predictions.runs}
+    home = {run: next(b for b in samples if run in b.rows.runs) for run in predictions.runs}
     # An engine counts the baseline again beside each candidate.
     pairs = {
-        run: (bench if baseline in bench.rows.runs else home[baseline], bench)
-        for run, bench in home.items()
+        run: (shared if baseline in shared.rows.runs else home[baseline], shared)
+        for run, shared in home.items()
         if run != baseline
     }
     test_set = home[baseline].test_set
@@ -35,9 +37,9 @@ def evaluate(predictions: Predictions, options: Options) -> Evaluation:
     prevalence = _prevalence(predictions, test_set, options)
 
     models = {}
-    for run, bench in home.items():
+    for run, shared in home.items():
         log.info("Scoring %s", run)
-        models[run] = review_model(run, bench, predictions, prevalence, options)
+        models[run] = review_model(run, shared, predictions, prevalence, options)
     ranked = sorted(models, key=lambda run: -round(models[run].balanced_accuracy.value, 12))
     return Evaluation(
         predictions.classes,
@@ -69,13 +71,13 @@ def _levels(confidence: float, candidates: int, classes: int, slices: int) -> Le
 def _slicing(
     column: str,
     predictions: Predictions,
-    home: dict[str, Workbench],
-    pairs: dict[str, tuple[Workbench, Workbench]],
+    home: dict[str, CountedSample],
+    pairs: dict[str, tuple[CountedSample, CountedSample]],
     levels: Levels,
 ) -> Slicing:
     baseline, alpha = predictions.baseline, 1 - levels.rate
     layout = home[baseline].layout(column)
-    marks = {run: bench.marks(run, column) for run, bench in home.items()}
+    marks = {run: shared.marks(run, column) for run, shared in home.items()}
     contrasts = {
         run: Contrast(pairs[run][0].marks(baseline, column), marks[run])
         for run in home

@@ -9,28 +9,28 @@ from classwise.metrics.estimate import Estimate, point, points
 from classwise.metrics.layout import balanced, by_class, plain
 from classwise.metrics.rates import precision
 from classwise.options import Options
+from classwise.review.counted_sample import CountedSample
 from classwise.review.results import Model
 from classwise.review.scores import review_scores
-from classwise.review.workbench import Workbench
 
 
 def review_model(
     name: str,
-    bench: Workbench,
+    shared: CountedSample,
     predictions: Predictions,
     prevalence: Floats | None,
     options: Options,
 ) -> Model:
-    sample, marks, alpha = bench.counted, bench.marks(name), 1 - options.confidence
+    sample, marks, alpha = shared.counted, shared.marks(name), 1 - options.confidence
     repeats = sample.runs[name].repeats
     codes = list(repeats.values())
-    confusion = Confusion.of(sample.truth, codes, bench.classes, sample.mass)
+    confusion = Confusion.of(sample.truth, codes, shared.classes, sample.mass)
 
     balanced_accuracy = marks.rate(balanced, alpha).at(0)
     metrics = {
         "balanced_accuracy": balanced_accuracy,
         "accuracy": marks.rate(plain, alpha).at(0),
-        "adjusted_balanced_accuracy": _adjusted(balanced_accuracy, bench.test_set.class_count),
+        "adjusted_balanced_accuracy": _adjusted(balanced_accuracy, shared.test_set.class_count),
         "macro_f1": point(confusion.macro_f1()),
         "mcc": point(confusion.mcc()),
         "kappa": point(confusion.kappa()),
@@ -38,12 +38,12 @@ def review_model(
     }
     if predictions.costs is not None:
         metrics["cost"] = point(confusion.mean_cost(predictions.costs))
-    scores = review_scores(bench.rows, name, predictions.classes, confusion)
+    scores = review_scores(shared.rows, name, predictions.classes, confusion)
 
     per_class = {
         "recall": marks.rate(by_class, alpha),
         "precision": precision(
-            sample.truth, codes, bench.classes, sample.mass, sample.group, alpha
+            sample.truth, codes, shared.classes, sample.mass, sample.group, alpha
         ),
         "f1": points(confusion.f_beta()),
         "false_alarms": points(confusion.false_alarms),
@@ -54,7 +54,7 @@ def review_model(
     each = marks.by_repeat(balanced)[:, 0].tolist()
     return Model(
         name,
-        bench.test_set,
+        shared.test_set,
         metrics | {metric: point(value) for metric, value in scores.metrics.items()},
         per_class,
         confusion.merging_others(),

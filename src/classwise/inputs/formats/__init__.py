@@ -13,7 +13,7 @@ import pyarrow as pa
 from classwise.errors import InputError
 from classwise.inputs.formats import binary, delimited, records
 from classwise.inputs.formats.content import Content, read_content
-from classwise.inputs.table import Table
+from classwise.inputs.tables.table import Table
 from classwise.options import Options
 from classwise.text import shorten
 

@@ -11,13 +11,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from classwise.errors import InputError
-from classwise.inputs import names
-from classwise.inputs.arrow import from_numpy
-from classwise.inputs.column import from_python, spell
+from classwise.inputs.columns import names
 from classwise.inputs.formats import delimited
 from classwise.inputs.formats.content import Content
 from classwise.inputs.formats.header import TOP_ROWS
-from classwise.inputs.table import Table, chunked
+from classwise.inputs.tables.arrow import from_numpy
+from classwise.inputs.tables.column import from_python, spell
+from classwise.inputs.tables.table import Table, chunked
 from classwise.options import Options, suggestion
 from classwise.text import listed, quoted
 

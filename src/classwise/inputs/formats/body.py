@@ -9,8 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from classwise.inputs.arrow import from_numpy, strings, to_numpy
-from classwise.inputs.column import Column
 from classwise.inputs.formats.content import Content
 from classwise.inputs.formats.faults import (
     check_footer,
@@ -20,6 +18,8 @@ from classwise.inputs.formats.faults import (
     ragged_row,
 )
 from classwise.inputs.formats.header import Row
+from classwise.inputs.tables.arrow import from_numpy, strings, to_numpy
+from classwise.inputs.tables.column import Column
 from classwise.metrics.counts import Codes, Flags
 
 SAMPLE_ROWS = 500  # that tell which columns repeat their values

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 
 from classwise.errors import InputError
-from classwise.inputs.column import clean
 from classwise.inputs.formats.body import BLOCK, SAMPLE_ROWS, Body
 from classwise.inputs.formats.content import Content
 from classwise.inputs.formats.faults import check_quotes, has_stray_quotes
@@ -19,7 +18,8 @@ from classwise.inputs.formats.header import (
     find_separator,
     with_row_names,
 )
-from classwise.inputs.table import Table
+from classwise.inputs.tables.column import clean
+from classwise.inputs.tables.table import Table
 from classwise.options import Options
 
 NO_SEPARATOR = "\x1f"

@@ -6,9 +6,9 @@ from typing import Any
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs.column import Column
 from classwise.inputs.formats.content import Content
-from classwise.inputs.spelling import is_number
+from classwise.inputs.labels.spelling import is_number
+from classwise.inputs.tables.column import Column
 from classwise.text import counted, quoted
 
 _FOOTER = re.compile(

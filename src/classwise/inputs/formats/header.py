@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from classwise.inputs import names
-from classwise.inputs.spelling import are_numbers, is_missing, is_number
+from classwise.inputs.columns import names
+from classwise.inputs.labels.spelling import are_numbers, is_missing, is_number
 from classwise.options import Options
 
 Row = list[str]

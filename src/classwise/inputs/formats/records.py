@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs.column import from_python
+from classwise.inputs.columns.names import is_known
 from classwise.inputs.formats.content import Content
-from classwise.inputs.names import is_known
-from classwise.inputs.table import Table, chunked
+from classwise.inputs.tables.column import from_python
+from classwise.inputs.tables.table import Table, chunked
 from classwise.options import Options
 from classwise.text import quoted
 

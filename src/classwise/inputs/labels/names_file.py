@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from classwise.errors import InputError
-from classwise.inputs import spelling
-from classwise.inputs.column import clean
 from classwise.inputs.formats.content import read_text
+from classwise.inputs.labels import spelling
 from classwise.inputs.sources import is_path
+from classwise.inputs.tables.column import clean
 from classwise.options import Options
 from classwise.text import listed, quoted
 

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.arrow import from_numpy, to_numpy
-from classwise.inputs.column import Column, as_text
-from classwise.inputs.fingerprints import EMPTY, Words, fingerprint, normal
-from classwise.inputs.lazy import lazy
-from classwise.inputs.table import chunked
+from classwise.inputs.tables.arrow import from_numpy, to_numpy
+from classwise.inputs.tables.column import Column, as_text
+from classwise.inputs.tables.fingerprints import EMPTY, Words, fingerprint, normal
+from classwise.inputs.tables.lazy import lazy
+from classwise.inputs.tables.table import chunked
 from classwise.metrics.counts import Codes, Flags, narrow
 
 # Arrow parses one file on all cores; a second keeps them busy while the first is in NumPy.

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from classwise.inputs.column import Column, as_text
+from classwise.inputs.tables.column import Column, as_text
 from classwise.metrics.counts import BLOCK, Codes, look_up
 
 Words = NDArray[np.uint64]

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import spelling
-from classwise.inputs.keys import number
-from classwise.inputs.overlay import overlay_counted_repeats
+from classwise.inputs.labels import spelling
+from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.predictions import Note, Run, Sample
+from classwise.inputs.rows.overlay import overlay_counted_repeats
 from classwise.inputs.sheet import (
     COUNT,
     GROUP,
@@ -21,7 +21,7 @@ from classwise.inputs.sheet import (
     Sheet,
     slice_tag,
 )
-from classwise.inputs.vocabulary import Vocabulary
+from classwise.inputs.tables.keys import number
 from classwise.metrics.counts import Codes, Mass, look_up, narrow, occurring, sums
 from classwise.options import Options
 from classwise.text import amount, code, counted, listed, model, quoted

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs import names
-from classwise.inputs.arrow import from_numpy, strings
-from classwise.inputs.column import Column
-from classwise.inputs.columns import Columns
-from classwise.inputs.keys import Keys
+from classwise.inputs.columns import names
+from classwise.inputs.columns.claims import Columns
+from classwise.inputs.columns.roles import ID, UNUSED_ID
 from classwise.inputs.predictions import Note
-from classwise.inputs.roles import ID, UNUSED_ID
 from classwise.inputs.sheet import COUNT, WEIGHT
-from classwise.inputs.table import chunked
+from classwise.inputs.tables.arrow import from_numpy, strings
+from classwise.inputs.tables.column import Column
+from classwise.inputs.tables.keys import Keys
+from classwise.inputs.tables.table import chunked
 from classwise.metrics.counts import Flags, Floats
 from classwise.options import Options
 from classwise.text import code, quoted

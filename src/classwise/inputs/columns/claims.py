@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from classwise.errors import InputError
-from classwise.inputs import names
-from classwise.inputs.keys import KeyPool, Keys
-from classwise.inputs.table import Table
+from classwise.inputs.columns import names
+from classwise.inputs.tables.keys import KeyPool, Keys
+from classwise.inputs.tables.table import Table
 from classwise.options import Options, flag, suggestion
 from classwise.text import listed, quoted
 

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs.column import from_python
 from classwise.inputs.formats.binary import array_table
 from classwise.inputs.formats.records import list_table, value_table
-from classwise.inputs.indexes import is_pandas
-from classwise.inputs.table import Table, chunked
+from classwise.inputs.tables.column import from_python
+from classwise.inputs.tables.indexes import is_pandas
+from classwise.inputs.tables.table import Table, chunked
 
 ENGINES = {"polars": "Polars", "pyspark": "Spark", "dask": "Dask", "duckdb": "DuckDB"}
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.indexes import check_same_order
-from classwise.inputs.keys import Keys
-from classwise.inputs.names import is_unnamed
+from classwise.inputs.columns.names import is_unnamed
 from classwise.inputs.predictions import Note
 from classwise.inputs.sheet import Sheet
+from classwise.inputs.tables.indexes import check_same_order
+from classwise.inputs.tables.keys import Keys
 from classwise.metrics.counts import Codes, Flags
 from classwise.options import Options
 from classwise.text import amount, code, counted, listed, quoted, shorten

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from classwise.errors import InputError
-from classwise.inputs import names
-from classwise.inputs.column import Column
-from classwise.inputs.columns import Columns
+from classwise.inputs.columns import names
+from classwise.inputs.columns.claims import Columns
+from classwise.inputs.columns.roles import SCORE, is_one_hot, numbers_of
+from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.predictions import Scores
-from classwise.inputs.roles import SCORE, is_one_hot, numbers_of
-from classwise.inputs.table import Table
-from classwise.inputs.vocabulary import Vocabulary
+from classwise.inputs.tables.column import Column
+from classwise.inputs.tables.table import Table
 from classwise.metrics.counts import Floats
 from classwise.metrics.scores import are_probabilities
 from classwise.text import listed, quoted

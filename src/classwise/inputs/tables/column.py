@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.arrow import from_numpy, strings, to_numpy
-from classwise.inputs.lazy import lazy
+from classwise.inputs.tables.arrow import from_numpy, strings, to_numpy
+from classwise.inputs.tables.lazy import lazy
 from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
 
 SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!")

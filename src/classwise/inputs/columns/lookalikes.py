@@ -3,10 +3,10 @@
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import spelling
-from classwise.inputs.column import Column
-from classwise.inputs.columns import Columns
-from classwise.inputs.vocabulary import Vocabulary
+from classwise.inputs.columns.claims import Columns
+from classwise.inputs.labels import spelling
+from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.tables.column import Column
 from classwise.metrics.counts import Floats
 from classwise.text import quoted
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import spelling
-from classwise.inputs.column import Labels
+from classwise.inputs.columns.lookalikes import NAME_THE_COLUMN
 from classwise.inputs.formats.header import LONE_ZERO
-from classwise.inputs.lookalikes import NAME_THE_COLUMN
+from classwise.inputs.labels import spelling
+from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.sheet import COUNT, Answer, Sheet
-from classwise.inputs.vocabulary import Vocabulary
+from classwise.inputs.tables.column import Labels
 from classwise.metrics.counts import Codes, distinct, sums
 from classwise.text import listed, quoted
 

@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs.arrow import from_numpy
-from classwise.inputs.column import Column, as_text
+from classwise.inputs.tables.arrow import from_numpy
+from classwise.inputs.tables.column import Column, as_text
 from classwise.metrics.counts import Codes
 from classwise.text import listed, quoted
 

@@ -1,23 +1,33 @@
-"""Stage 2, continued: which column says which row is which."""
+"""Which column says which row is which."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from classwise.inputs import names
-from classwise.inputs.columns import Columns
-from classwise.inputs.keys import Keys
+from classwise.inputs.columns import names
+from classwise.inputs.columns.claims import Columns
+from classwise.inputs.columns.roles import (
+    ID,
+    MODEL,
+    PREDICTION,
+    SCORE,
+    TRUTH,
+    UNUSED_ID,
+    is_one_hot,
+)
 from classwise.inputs.predictions import Note
-from classwise.inputs.roles import ID, MODEL, PREDICTION, SCORE, TRUTH, UNUSED_ID, is_one_hot
 from classwise.inputs.sheet import Ids, Sheet
+from classwise.inputs.tables.keys import Keys
 from classwise.options import Options
 from classwise.text import code
 
 POSSIBLE_ID = "possible id"
 
 
-def claim_id(columns: Columns, options: Options, partners: Sequence[str] = ()) -> Ids | None:
+def claim_id(
+    columns: Columns, options: Options, partners: Sequence[str] = (), *, may_guess: bool = True
+) -> Ids | None:
     """`partners` name the ids of the files that this one is joined with."""
     table = columns.table
     if options.id_column:
@@ -34,10 +44,10 @@ def claim_id(columns: Columns, options: Options, partners: Sequence[str] = ()) -
         columns.claim(UNUSED_ID, *(c for c in columns.where(names.is_unnamed) if c == 0))
         name = table.names[column]
         return Ids(columns.keys(column), name, is_index=names.simplify(name) in names.ID[1])
-    return _claim_first_column(columns, options)
+    return _claim_first_column(columns, options, may_guess and not options.no_id)
 
 
-def _claim_first_column(columns: Columns, options: Options) -> Ids | None:
+def _claim_first_column(columns: Columns, options: Options, may_guess: bool) -> Ids | None:
     table = columns.table
     first = next((column for column in table.columns if column != columns.one(MODEL)), None)
     holds_the_labels = len(columns.free) == 1 and not columns.roles.keys() & {
@@ -51,7 +61,7 @@ def _claim_first_column(columns: Columns, options: Options) -> Ids | None:
         return _claim_unheaded(columns, options)
     name = table.names[first]
     if not (names.is_unnamed(name) or names.ends_in_id(name)):
-        return None if options.no_id or names.is_known(name) else _guess(columns, first, options)
+        return _guess(columns, first, options) if may_guess and not names.is_known(name) else None
 
     keys, is_index = columns.keys(first), names.is_unnamed(name)
     if keys.is_key and not options.no_id:

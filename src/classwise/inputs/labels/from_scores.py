@@ -1,16 +1,16 @@
-"""Stage 4 for scores: which class each one is about, and the labels that follow from them."""
+"""Which class each one is about, and the labels that follow from them."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import spelling
-from classwise.inputs.answers import skipped_scores
-from classwise.inputs.column import Labels, clean
+from classwise.inputs.columns.answers import skipped_scores
+from classwise.inputs.labels import spelling
+from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.predictions import Note, Scores
 from classwise.inputs.sheet import Answer
-from classwise.inputs.vocabulary import Vocabulary
+from classwise.inputs.tables.column import Labels, clean
 from classwise.metrics.counts import Codes, Floats, narrow
 from classwise.metrics.scores import are_probabilities
 from classwise.options import suggestion

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from classwise.inputs import names, roles
-from classwise.inputs.columns import Columns
-from classwise.inputs.keys import Keys
+from classwise.inputs.columns import names, roles
+from classwise.inputs.columns.claims import Columns
 from classwise.inputs.predictions import Note
 from classwise.inputs.sheet import COUNT
+from classwise.inputs.tables.keys import Keys
 from classwise.metrics.counts import distinct, sums
 from classwise.options import Options
 from classwise.text import code, counted

@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 
-from classwise.inputs.column import MISSING_WORDS
+from classwise.inputs.tables.column import MISSING_WORDS
 
 BOOLEANS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 LONGEST_WRAPPED = 500  # past this a text is an essay, and unwrapping it would only be slow

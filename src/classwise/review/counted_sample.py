@@ -8,7 +8,7 @@ from classwise.metrics.rates import Marks
 from classwise.review.results import TestSet
 
 
-class Workbench:
+class CountedSample:
     def __init__(self, rows: Sample, classes: int, slice_sizes: dict[str, int]) -> None:
         self.rows = rows  # for what needs single rows: scores and example ids
         self.counted = rows.counted()

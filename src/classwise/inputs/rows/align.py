@@ -1,4 +1,4 @@
-"""Stage 5: sheets that describe the same rows become one, which pairs their runs."""
+"""Sheets that describe the same rows become one, which pairs their runs."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.ids import settle_guessed_ids, settle_guesses_among
-from classwise.inputs.join import LEFT_OUT, examples, join, with_sound_ids
+from classwise.inputs.columns.ids import settle_guessed_ids, settle_guesses_among
+from classwise.inputs.labels.vocabulary import EMPTY, IGNORED, Vocabulary
 from classwise.inputs.predictions import Note
+from classwise.inputs.rows.join import LEFT_OUT, examples, join, with_sound_ids
 from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, Sheet
-from classwise.inputs.vocabulary import EMPTY, IGNORED, Vocabulary
 from classwise.metrics.counts import Flags
 from classwise.options import Options
 from classwise.text import code, counted, label, listed, plain, quoted

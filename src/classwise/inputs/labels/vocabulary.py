@@ -1,10 +1,10 @@
-"""Stage 4: labels, however they are spelt, into codes that all files share."""
+"""Labels, however they are spelt, into codes that all files share."""
 
 from collections.abc import Mapping, Sequence
 
 from classwise.errors import InputError
-from classwise.inputs import spelling
-from classwise.inputs.column import Labels, clean
+from classwise.inputs.labels import spelling
+from classwise.inputs.tables.column import Labels, clean
 from classwise.options import Options
 from classwise.text import quoted
 

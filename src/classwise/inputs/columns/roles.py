@@ -1,16 +1,17 @@
-"""Stage 2: which columns say something about the test rows. An option always wins."""
+"""Which columns say something about the test rows. An option always wins."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import names, spelling
-from classwise.inputs.column import Labels
-from classwise.inputs.columns import Columns, matching, named_columns
-from classwise.inputs.keys import Keys
+from classwise.inputs.columns import names
+from classwise.inputs.columns.claims import Columns, matching, named_columns
+from classwise.inputs.labels import spelling
 from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, slice_tag
-from classwise.inputs.table import Table
+from classwise.inputs.tables.column import Labels
+from classwise.inputs.tables.keys import Keys
+from classwise.inputs.tables.table import Table
 from classwise.metrics.counts import Floats, narrow
 from classwise.options import Options
 from classwise.text import quoted

@@ -1,4 +1,4 @@
-"""Stage 2, continued: which columns hold what a model said, as labels or as scores."""
+"""Which columns hold what a model said, as labels or as scores."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs import names, spelling
-from classwise.inputs.class_scores import claim_class_scores, not_a_score
-from classwise.inputs.columns import Columns, no_such_column
-from classwise.inputs.lookalikes import check_array, check_confidence, rival_of_copy
+from classwise.inputs.columns import names
+from classwise.inputs.columns.claims import Columns, no_such_column
+from classwise.inputs.columns.class_scores import claim_class_scores, not_a_score
+from classwise.inputs.columns.lookalikes import check_array, check_confidence, rival_of_copy
+from classwise.inputs.columns.roles import PREDICTION, SCORE, numbers_of
+from classwise.inputs.labels import spelling
+from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.predictions import Note, Scores
-from classwise.inputs.roles import PREDICTION, SCORE, numbers_of
 from classwise.inputs.sheet import Answer
-from classwise.inputs.vocabulary import Vocabulary
 from classwise.options import Options
 from classwise.text import code, listed
 

@@ -1,0 +1,1 @@
+"""Stage 4: labels into codes that all files share, and scores into labels."""

@@ -1,0 +1,1 @@
+"""Stage 5: matching the rows of different files."""

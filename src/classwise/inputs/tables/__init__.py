@@ -1,0 +1,1 @@
+"""The table that every format is read into, and its columns as labels, numbers or keys."""
