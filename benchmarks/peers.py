@@ -92,6 +92,17 @@ def others(folder: Path) -> Iterator[list[object]]:
         "under 0.5",
     ]
 
+    cold = ["sh", "-c", 'TMPDIR=$(mktemp -d "$0/XXXXXX") "$@"', folder, *small]
+    tuned = [
+        sys.executable,
+        *PEERS[TUNED[0]],
+        folder / "peer.html",
+        *sorted(folder.glob("run[012].csv")),
+    ]
+    ours, theirs = race({"ours": cold, "theirs": tuned}).values()
+    measured = f"{ours.seconds:.2f} s, {theirs.seconds / ours.seconds:.1f} times as fast"
+    yield ["20,000 rows, a machine's first report", measured, "3"]
+
     paths, html, pdf = write_runs(folder, tables(**MANY)), folder / "many.html", folder / "many.pdf"
     [both] = race({"": report(paths, "-o", html, "-o", pdf)}, rounds=1).values()
     yield ["20 runs of 1,000 classes, HTML", f"{html.stat().st_size / 1e6:.1f} MB", "under 6 MB"]

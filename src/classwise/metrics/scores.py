@@ -47,6 +47,8 @@ class Curve:
     def steps(self) -> tuple[Floats, Floats]:
         """Balanced accuracy against the threshold: at a cut itself, its rows are not flagged."""
         balanced = self.balanced_accuracy
+        if len(balanced) > CURVE_POINTS:  # the steps are too small to see, or were thinned out
+            return self.cut, balanced
         return np.repeat(self.cut, 2), np.column_stack(
             [np.append(0.5, balanced[:-1]), balanced]
         ).ravel()

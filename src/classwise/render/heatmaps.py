@@ -19,8 +19,8 @@ WRONG_STEPS = (0.01, 0.05, 0.15, 0.3, 0.5)
 SHIFT_STEPS = (0.01, 0.05, 0.15)
 OTHER, REST = "(other)", "(rest)"
 LABEL_LENGTH = 22
-# In rem: the printed page's width, a letter's, and the least and the most for a cell.
-PAGE, LETTER, NARROW_CELL, WIDE_CELL = 57, 0.34, 1.9, 5.5
+# In rem: the widths of a printed page, a phone and a letter, and the least and the most for a cell.
+PAGE, PHONE, LETTER, NARROW_CELL, WIDE_CELL = 57, 22, 0.34, 1.9, 5.5
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,11 @@ class Heatmap:
 
     @property
     def slant(self) -> float:
-        """The height of the column labels, if they only fit at a slant."""
-        return (
-            0
-            if self.level_cell <= self.cell
-            else 0.95 * LETTER * max(map(_width, self.columns)) + 1
-        )
+        """The height of the column labels, if they fit a page or a phone only at a slant."""
+        on_a_phone = max((PHONE - self.side) / len(self.columns), 1.5 * NARROW_CELL)
+        if self.level_cell <= min(self.cell, on_a_phone):
+            return 0
+        return 0.9 * LETTER * max(map(_width, self.columns)) + 1
 
     @property
     def is_dense(self) -> bool:
@@ -175,11 +174,15 @@ def _across(columns: Sequence[str], among: int) -> int:
 
 
 def _side(labels: Sequence[str]) -> float:
-    return 0.6 + 1.15 * LETTER * max(11, *map(_width, labels))
+    return 0.7 + 1.12 * LETTER * max(11, *map(_width, labels))
 
 
-def _width(label: str) -> int:
-    """In Latin letters, of the label as it is drawn."""
-    return sum(
-        2 if east_asian_width(letter) in "WF" else 1 for letter in text.shorten(label, LABEL_LENGTH)
-    )
+def _width(label: str) -> float:
+    """In average Latin letters, of the label as it is drawn."""
+
+    def width(letter: str) -> float:
+        if east_asian_width(letter) in "WF":
+            return 2
+        return 1.4 if letter.isupper() or letter in "mw…" else 1
+
+    return sum(map(width, text.shorten(label, LABEL_LENGTH)))
