@@ -15,6 +15,7 @@ from classwise.inputs.tables.objects import engine_name
 from classwise.options import Options
 from classwise.outputs import check_output, write_whole
 from classwise.render.json_data import review_data, to_json
+from classwise.render.scripts import prepare_scripts
 from classwise.review.build import build_review
 from classwise.review.results import Review
 from classwise.review.rules import parse_rule
@@ -44,6 +45,8 @@ def compare(runs: Any, **options: Any) -> "Report":
     sources = [] if engine_name(runs) else find_sources(runs, settings)
     inputs = input_files(sources, settings)
     formats = {path: check_output(path, inputs) for path in settings.output}
+    if "html" in formats.values() and not settings.static:
+        prepare_scripts()
     notes = read_text(settings.notes, settings.encoding) if settings.notes else None
 
     predictions = load_sources(sources, settings) if sources else load_engine(runs, settings)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from pathlib import Path
 
 from classwise.errors import InputError
@@ -96,11 +95,17 @@ def _side_by_side(read: Callable[[Source], _Read], sources: Sequence[Source]) ->
                 for sheet in result.split.sheets
                 if sheet.ids and not sheet.ids.is_guess
             ):
-                checks[keys] = checks.get(keys) or pool.submit(attrgetter("unique"), keys)
+                if keys not in checks:
+                    checks[keys] = pool.submit(_check_ids, keys, will_be_joined=bool(checks))
         wait(checks.values())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     return results
+
+
+def _check_ids(keys: Keys, *, will_be_joined: bool) -> bool:
+    """Ids in a second order need sorting for the join, and that sort shows their repeats too."""
+    return bool(keys.ordering and keys.unique) if will_be_joined else keys.unique
 
 
 def _table(

@@ -1,12 +1,6 @@
 """The report as one HTML file that makes no request. The PDF is printed from the same page."""
 
-import base64
-import gzip
-import hashlib
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -16,7 +10,8 @@ from classwise import text
 from classwise.render import charts, heatmaps
 from classwise.render.excerpt import Limits, excerpt
 from classwise.render.explorer import explorer_data
-from classwise.render.templating import context, environment, read_template
+from classwise.render.scripts import prepare_scripts, read_template
+from classwise.render.templating import context, environment
 from classwise.review.catalogue import SCORE_METRICS
 from classwise.review.results import Review
 
@@ -32,33 +27,15 @@ _MARKUP = {
 
 
 def to_html(review: Review, *, static: bool = False, limits: Limits = SCREEN) -> str:
-    names = context(excerpt(review, limits)) | {"scripted": not static}
-    template = _environment().get_template
-    with ThreadPoolExecutor(1) as pool:  # zlib packs plotly.js while Jinja2 compiles
-        packing = None if static else pool.submit(_scripts)
-        body = Markup(template("body.html").render(names))
-    style = Markup("\n".join(map(read_template, ("page.css", "screen.css", "print.css"))))
-    scripts = packing and packing.result()
-    return template("page.html").render(names, body=body, style=style, scripts=scripts)
-
-
-@cache
-def _scripts() -> dict[str, Markup]:
-    """Our script; plotly.js from its package, packed to under half its size; and their hashes."""
-    package = find_spec("plotly")  # importing it is not needed, and slow
-    assert package and package.origin, "plotly is a dependency"
-    plotly = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()
-    own = "\n".join(map(read_template, ("charts.js", "explorer.js")))
-    return {
-        "own": Markup(own),
-        "plotly": Markup(base64.b64encode(gzip.compress(plotly, 1, mtime=0)).decode()),
-        "hashes": Markup(f"'{_hash(own.encode())}' '{_hash(plotly)}'"),
-    }
-
-
-def _hash(script: bytes) -> str:
-    """As a Content-Security-Policy names a script."""
-    return "sha256-" + base64.b64encode(hashlib.sha256(script).digest()).decode()
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            context(excerpt(review, limits)),
+            style=Markup("\n".join(map(read_template, ("page.css", "screen.css", "print.css")))),
+            scripts=None if static else prepare_scripts().result(),
+        )
+    )
 
 
 def _rich(sentence: str) -> Markup:

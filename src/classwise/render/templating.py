@@ -1,13 +1,13 @@
 """The Jinja2 environment that the page and the Markdown share."""
 
 from contextlib import suppress
-from importlib.resources import files
 from typing import Any
 
 import jinja2
 
 from classwise import __version__, text
 from classwise.render.excerpt import Excerpt
+from classwise.render.scripts import read_template
 from classwise.review.catalogue import METRICS
 
 WRITERS = {
@@ -17,10 +17,6 @@ WRITERS = {
         *("model", "label", "cell", "code", "listed"),
     )
 }
-
-
-def read_template(name: str) -> str:
-    return files("classwise.templates").joinpath(name).read_text("utf-8")
 
 
 def environment(**settings: Any) -> jinja2.Environment:

@@ -1,5 +1,7 @@
 """One run's own numbers."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from classwise.inputs.predictions import Predictions
@@ -24,12 +26,17 @@ def review_model(
     sample, marks, alpha = shared.counted, shared.marks(name), 1 - options.confidence
     repeats = sample.runs[name].repeats
     codes = list(repeats.values())
-    confusion = Confusion.of(sample.truth, codes, shared.classes, sample.mass)
+    with ThreadPoolExecutor(1) as pool:  # precision shares no counts with the rest
+        precisions = pool.submit(
+            precision, sample.truth, codes, shared.classes, sample.mass, sample.group, alpha
+        )
+        confusion = Confusion.of(sample.truth, codes, shared.classes, sample.mass)
+        rates = {ask: marks.rate(ask, alpha) for ask in (balanced, plain, by_class)}
 
-    balanced_accuracy = marks.rate(balanced, alpha).at(0)
+    balanced_accuracy = rates[balanced].at(0)
     metrics = {
         "balanced_accuracy": balanced_accuracy,
-        "accuracy": marks.rate(plain, alpha).at(0),
+        "accuracy": rates[plain].at(0),
         "adjusted_balanced_accuracy": _adjusted(balanced_accuracy, shared.test_set.class_count),
         "macro_f1": point(confusion.macro_f1()),
         "mcc": point(confusion.mcc()),
@@ -41,10 +48,8 @@ def review_model(
     scores = review_scores(shared.rows, name, predictions.classes, confusion)
 
     per_class = {
-        "recall": marks.rate(by_class, alpha),
-        "precision": precision(
-            sample.truth, codes, shared.classes, sample.mass, sample.group, alpha
-        ),
+        "recall": rates[by_class],
+        "precision": precisions.result(),
         "f1": points(confusion.f_beta()),
         "false_alarms": points(confusion.false_alarms),
     }

@@ -62,8 +62,13 @@ class Keys:
 
     @lazy
     def unique(self) -> bool:
-        ordered = np.sort(self.fingerprints)
+        ordered = self.ordering[1] if "ordering" in vars(self) else np.sort(self.fingerprints)
         return not (ordered[1:] == ordered[:-1]).any()
+
+    @lazy
+    def ordering(self) -> tuple[Codes, Words]:
+        """The rows by fingerprint, and their fingerprints: what a join needs."""
+        return _sort(self.fingerprints)
 
     @property
     def is_key(self) -> bool:
@@ -94,10 +99,8 @@ class Keys:
         if not moved:
             return [None] * len(others)
         with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-            sorted_here = pool.submit(_sort, self.fingerprints)
-            rows = pool.map(
-                lambda other: _match(_sort(other.fingerprints), sorted_here.result()), moved
-            )
+            sorted_here = pool.submit(lambda: self.ordering)
+            rows = pool.map(lambda other: _match(other.ordering, sorted_here.result()), moved)
             found = dict(zip(moved, rows, strict=True))
         return [found.get(other) for other in others]
 

@@ -1,0 +1,45 @@
+"""The page's JavaScript: ours, and plotly.js from its package, packed to under half its size."""
+
+import base64
+import gzip
+import hashlib
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Scripts:
+    own: str
+    packed_plotly: str
+    hashes: str  # as a Content-Security-Policy names them
+
+
+def read_template(name: str) -> str:
+    return files("classwise.templates").joinpath(name).read_text("utf-8")
+
+
+@cache
+def prepare_scripts() -> Future[Scripts]:
+    """Packing needs no GIL, so ask early and it happens beside the review."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(_scripts)
+    finally:
+        pool.shutdown(wait=False)
+
+
+def _scripts() -> Scripts:
+    package = find_spec("plotly")  # importing it is not needed, and slow
+    assert package and package.origin, "plotly is a dependency"
+    plotly = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()
+    own = "\n".join(map(read_template, ("charts.js", "explorer.js")))
+    digests = (base64.b64encode(hashlib.sha256(code).digest()) for code in (own.encode(), plotly))
+    return Scripts(
+        own,
+        base64.b64encode(gzip.compress(plotly, 1, mtime=0)).decode(),
+        " ".join(f"'sha256-{digest.decode()}'" for digest in digests),
+    )
