@@ -11,7 +11,6 @@ from classwise.metrics.estimate import Estimate
 from classwise.metrics.layout import balanced
 from classwise.metrics.rates import Contrast
 from classwise.options import Options
-from classwise.review.comparisons import outcome
 from classwise.review.evaluate import evaluate
 from classwise.review.gate import run_gate
 from classwise.review.results import SMALL_CLASS, Evaluation
@@ -63,7 +62,9 @@ def failure_rate(truth: Codes, hits: list[Flags], second_look: bool = True) -> f
     overall, over_large = changes(truth, hits, alpha), {}
     if second_look and first.comparisons["1"].large_classes:
         large = first.test_set.large[truth]
-        over_large = changes(truth[large], [right[:, large] for right in hits], 1 - first.levels.large_classes)
+        over_large = changes(
+            truth[large], [right[:, large] for right in hits], 1 - first.levels.large_classes
+        )
 
     for name, whole in first.comparisons.items():
         assert np.isclose(whole.balanced_accuracy.high, overall[name].high[0])
