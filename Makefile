@@ -10,7 +10,7 @@ DEMO := $(BIN)/classwise report sample_runs/faults --title "Machine faults" --sl
 demo: $(VENV)/installed
 	mkdir -p demo
 	$(DEMO) -o demo/report.html
-	$(DEMO) -o demo/report.pdf >/dev/null && echo "Wrote demo/report.pdf" \
+	@$(DEMO) -o demo/report.pdf >/dev/null && echo "Wrote demo/report.pdf" \
 	  || ! $(BIN)/python -c "import weasyprint" >/dev/null 2>&1
 
 test: $(VENV)/with-test

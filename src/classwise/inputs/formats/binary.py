@@ -65,7 +65,7 @@ def read_array(content: Content, origin: str, options: Options) -> Table:
             f"{origin} holds pickled Python objects, which are never loaded",
             "save it as numbers or text: np.save(path, labels.astype(str))",
         )
-    return array_table(np.load(io.BufferedReader(content.open()), allow_pickle=False), origin)
+    return array_table(np.load(content.open(), allow_pickle=False), origin)
 
 
 def array_table(array: NDArray[Any], origin: str) -> Table:
