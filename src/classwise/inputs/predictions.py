@@ -45,7 +45,7 @@ class Run:
     """A model's predictions: one array of codes for each repeat, by the repeat's name."""
 
     repeats: dict[str, Codes]
-    scores: tuple[Scores, ...] = ()  # of every repeat, or of none
+    scores: tuple[Scores, ...] = ()  # of the repeats that have them
     threshold: float | None = None  # where the labels were made from the scores
 
 

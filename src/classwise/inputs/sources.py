@@ -130,7 +130,7 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
             if not any(part.startswith(PRIVATE) for part in match.relative_to(root).parts)
         ]
         files = sorted({file for match in matches for file in _data_files(match)}, key=_natural)
-    files = _likely_predictions(files, root, options)
+    files = _likely_predictions(files, options)
     if not files:
         raise InputError(f"{path} holds no file of predictions", "such as .csv, .jsonl or .parquet")
     return _folder_sources(name, root, files, options)
@@ -148,7 +148,7 @@ def _data_files(path: Path) -> list[Path]:
     )
 
 
-def _likely_predictions(files: list[Path], root: Path, options: Options) -> list[Path]:
+def _likely_predictions(files: list[Path], options: Options) -> list[Path]:
     side = [path.resolve() for path in _side_files(options)]
     outputs = {path.resolve() for path in options.output if _is_our_report(path)}
     files = [

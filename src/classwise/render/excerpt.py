@@ -167,10 +167,7 @@ def _movers(evaluation: Evaluation) -> list[int]:
 def _changed_most(comparison: Comparison, count: int) -> list[int]:
     """From the worst to the best. Up to half are falls, the clear ones first."""
     change = comparison.recall.value
-    falls = [
-        _lowest(np.where(which, change, np.nan), count)
-        for which in (comparison.regressed, change < 0)
-    ]
+    falls = [lowest_first(change, which)[:count] for which in (comparison.regressed, change < 0)]
     losers = list(dict.fromkeys([*falls[0], *falls[1]]))[: count // 2]
     chosen = list(dict.fromkeys([*losers, *_lowest(-abs(change), count)]))[:count]
     return sorted(chosen, key=lambda index: change[index])
@@ -182,7 +179,7 @@ def _worst_slices(slicing: Slicing, name: str, count: int) -> list[int]:
     regressed = [
         index
         for change in slicing.change.values()
-        for index in _lowest(np.where(change.high < 0, change.value, np.nan), count // 2)
+        for index in lowest_first(change.value, change.high < 0)[: count // 2]
     ]
     chosen = list(dict.fromkeys([*regressed[: count // 2], *_lowest(values, count)]))[:count]
     return sorted(chosen, key=lambda index: values[index])

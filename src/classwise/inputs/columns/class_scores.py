@@ -61,7 +61,7 @@ def _read(
             )
         return None
     if prefix.endswith(("pred", "predicted", "prediction")) and not (
-        has_fractions or is_one_hot(table, known)
+        has_fractions or is_one_hot(values)
     ):
         return None  # pred_1 and pred_2 that hold labels are two models
     if prefix and _are_ranks(table, family, values):

@@ -15,6 +15,7 @@ from classwise.inputs.columns.roles import (
     TRUTH,
     UNUSED_ID,
     is_one_hot,
+    numbers_of,
 )
 from classwise.inputs.predictions import Note
 from classwise.inputs.sheet import Ids, Sheet
@@ -77,7 +78,11 @@ def _claim_unheaded(columns: Columns, options: Options) -> Ids | None:
     table = columns.table
     if table[0].fractions.size:
         return None
-    is_pair = len(table.names) == 2 and options.truth is not None and not is_one_hot(table, [0, 1])
+    is_pair = (
+        len(table.names) == 2
+        and options.truth is not None
+        and not is_one_hot(numbers_of(table, [0, 1]))
+    )
     if not (is_pair or columns.keys(0).is_key):
         return None
     columns.claim(UNUSED_ID if options.no_id else ID, 0)

@@ -4,6 +4,7 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.columns.claims import Columns
+from classwise.inputs.columns.roles import is_one_hot
 from classwise.inputs.labels import spelling
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.tables.column import Column
@@ -55,8 +56,7 @@ def check_array(values: Floats, origin: str, vocabulary: Vocabulary) -> None:
     """Rows of small whole numbers are the top few classes, several labels, or an id and a label."""
     if not np.isin(values[:, -1], np.arange(max(vocabulary.known, 2))).all():
         return
-    is_one_hot = np.isin(values, (0, 1)).all() and (values.sum(axis=1) == 1).all()
-    if not is_one_hot and (values == np.floor(values)).all():
+    if not is_one_hot(values) and (values == np.floor(values)).all():
         raise InputError(
             f"{origin} has {values.shape[1]} whole numbers a row, "
             "which look like classes and not like scores",

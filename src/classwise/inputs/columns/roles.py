@@ -116,14 +116,13 @@ def numbers_of(table: Table, columns: Sequence[int]) -> Floats | None:
     return np.array(found).T
 
 
-def is_one_hot(table: Table, columns: Sequence[int]) -> bool:
-    cells = numbers_of(table, columns)
+def is_one_hot(cells: Floats | None) -> bool:
     return cells is not None and bool(np.isin(cells, (0, 1)).all() and (cells.sum(1) == 1).all())
 
 
 def _one_hot(table: Table, columns: list[int]) -> Labels:
     cells = numbers_of(table, columns)
-    if cells is None or not is_one_hot(table, columns):
+    if cells is None or not is_one_hot(cells):
         raise InputError(
             f"{table.origin} has {len(columns)} columns of truth, but not a single 1 in each row: "
             "multi-label data and soft labels are not supported",

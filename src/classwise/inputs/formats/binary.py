@@ -21,6 +21,8 @@ from classwise.inputs.tables.table import Table, chunked
 from classwise.options import Options, suggestion
 from classwise.text import listed, quoted
 
+LABEL_COLUMNS = frozenset().union(*names.TRUTH, *names.PREDICTION)
+
 
 def read_parquet(content: Content, origin: str, options: Options) -> Table:
     import pyarrow.parquet
@@ -28,11 +30,10 @@ def read_parquet(content: Content, origin: str, options: Options) -> Table:
     schema = pyarrow.parquet.ParquetFile(content.open()).schema_arrow
     stored = _index_first(schema)
     # Labels are stored as a dictionary already; ids would only be slower as one.
-    labels = frozenset().union(*names.TRUTH, *names.PREDICTION)
     as_dictionary = [
         name
         for name in stored
-        if names.simplify(name) in labels and not pa.types.is_nested(schema.field(name).type)
+        if names.simplify(name) in LABEL_COLUMNS and not pa.types.is_nested(schema.field(name).type)
     ]
 
     def read(wanted: list[int]) -> list[pa.ChunkedArray]:
@@ -115,8 +116,9 @@ def read_workbook(content: Content, origin: str, options: Options) -> Table:
 
 
 def _names_a_column(rows: list[list[Any]]) -> bool:
-    roles = frozenset().union(*names.TRUTH, *names.PREDICTION)
-    return any(names.simplify(str(cell)) in roles for row in rows[:TOP_ROWS] for cell in row)
+    return any(
+        names.simplify(str(cell)) in LABEL_COLUMNS for row in rows[:TOP_ROWS] for cell in row
+    )
 
 
 def _pandas_index(schema: pa.Schema) -> list[Any]:

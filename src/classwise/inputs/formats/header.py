@@ -146,7 +146,7 @@ def _is_full(row: Row, width: int) -> bool:
 
 
 def _is_pandas_default(row: Row, below: Sequence[Row]) -> bool:
-    """ ",0" above an index, or "0,1,2" above fractions."""
+    """A row like ",0" above an index, or "0,1,2" above fractions."""
     numbered = row[1:] if not row[0] else row
     if len(row) < 2 or numbered != [str(number) for number in range(len(numbered))]:
         return False

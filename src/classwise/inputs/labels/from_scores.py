@@ -1,4 +1,4 @@
-"""Which class each one is about, and the labels that follow from them."""
+"""Which class each score is about, and the labels that follow from them."""
 
 from dataclasses import dataclass, replace
 
