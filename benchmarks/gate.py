@@ -6,7 +6,7 @@ import numpy as np
 from simulation import SEED, Rows, lay_out, long_tail, marks, print_heading, print_row, truth_of
 
 from classwise.inputs.predictions import Predictions, Run, Sample
-from classwise.metrics.counts import Codes, Flags, Floats, Mass
+from classwise.metrics.counts import Codes, Flags, Floats, Totals
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.layout import balanced
 from classwise.metrics.rates import Contrast
@@ -37,7 +37,7 @@ def evaluate_one(truth: Codes, hits: list[Flags]) -> Evaluation:
         str(index): Run({"": np.where(right, truth, (truth + 1) % len(classes))})
         for index, right in enumerate(hits)
     }
-    sample = Sample(truth, Mass.of(len(truth)), runs)
+    sample = Sample(truth, Totals.of(len(truth)), runs)
     return evaluate(Predictions(classes, [], [sample], list(runs), "0", {}, int), OPTIONS)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.special import ndtri
 
-from classwise.metrics.counts import Codes, Flags, Floats, Mass, narrow
+from classwise.metrics.counts import Codes, Flags, Floats, Totals, narrow
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.layout import Layout
 from classwise.metrics.rates import Marks
@@ -31,7 +31,7 @@ def lay_out(
     return Layout.of(
         np.tile(truth, trials),
         int(truth.max()) + 1,
-        Mass.of(trials * len(truth), weight=None if weight is None else weight.ravel()),
+        Totals.of(trials * len(truth), weight=None if weight is None else weight.ravel()),
         None if group is None else np.tile(group, trials),
         narrow(np.arange(trials), trials).repeat(len(truth)),
         trials,

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from classwise.errors import InputError
 from classwise.inputs.arrays import Label, encode_pair, read_labels
 from classwise.metrics.confusion import Confusion, adjust_for_chance, mean_recall
-from classwise.metrics.counts import Mass, ratio, sums
+from classwise.metrics.counts import Totals, ratio, sums
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,7 @@ class ConfusionMatrix:
         if len(self.labels) != len(self.counts):
             raise InputError(f"there are {len(self.labels)} labels for {len(self.counts)} classes")
         true, predicted = np.nonzero(self.counts)
-        mass = Mass.of(len(true), self.counts[true, predicted].astype(np.float64))
+        mass = Totals.of(len(true), self.counts[true, predicted].astype(np.float64))
         self._cells = Confusion(len(self.counts), true, predicted, mass)
 
     @classmethod

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from classwise.metrics.counts import Mass
+from classwise.metrics.counts import Totals
 from classwise.metrics.layout import Layout, balanced
 from classwise.metrics.rates import Contrast, Marks
 from classwise.metrics.student import student_quantile
@@ -20,9 +20,9 @@ def layout(counts, weights=None):
     """A row of `counts` is a class, and each of its entries a kind of row."""
     counts = np.array(counts, float)
     mass = (
-        Mass(counts.ravel(), *np.reshape(weights, (2, -1)))
+        Totals(counts.ravel(), *np.reshape(weights, (2, -1)))
         if weights
-        else Mass.of(counts.size, counts.ravel())
+        else Totals.of(counts.size, counts.ravel())
     )
     return Layout.of(np.repeat(np.arange(len(counts)), counts.shape[1]), len(counts), mass)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, Mass, tabulate
+from classwise.metrics.counts import Codes, Floats, Totals, tabulate
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Sample:
     """Test rows, and the runs that predicted them. Runs that share a sample are paired."""
 
     truth: Codes
-    mass: Mass
+    totals: Totals
     runs: dict[str, Run]
     slices: dict[str, Codes] = field(default_factory=dict)
     group: Codes | None = None
@@ -67,7 +67,7 @@ class Sample:
         sizes = [int(column.max()) + 1 for column in columns]
         if self.group is not None or math.prod(sizes) > len(self.truth):
             return self
-        merged, mass = tabulate(columns, self.mass)
+        merged, totals = tabulate(columns, self.totals)
         take = iter(merged).__next__
         return Sample(
             truth=take(),
@@ -76,7 +76,7 @@ class Sample:
                 name: replace(run, repeats={repeat: take() for repeat in run.repeats}, scores=())
                 for name, run in self.runs.items()
             },
-            mass=mass,
+            totals=totals,
         )
 
 

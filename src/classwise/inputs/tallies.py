@@ -8,7 +8,7 @@ import numpy as np
 from classwise.errors import InputError
 from classwise.inputs.columns.amounts import MOST_ROWS
 from classwise.inputs.predictions import Predictions, Run, Sample
-from classwise.metrics.counts import Mass
+from classwise.metrics.counts import Totals
 from classwise.text import quoted
 
 RUN = "model"
@@ -50,7 +50,7 @@ def tallied_predictions(tallies: Tallies) -> Predictions:
     counts = np.array([(right, total - right) for right, total in tallies.values()], float).ravel()
     truth = np.repeat(np.arange(classes), 2)
     predicted = np.where(np.arange(2 * classes) % 2, classes, truth)
-    sample = Sample(truth, Mass.of(len(truth), counts), {RUN: Run({"": predicted})})
+    sample = Sample(truth, Totals.of(len(truth), counts), {RUN: Run({"": predicted})})
     return Predictions(
         np.array(list(tallies), object), [""], [sample], [RUN], RUN, {}, lambda _: None
     )

@@ -10,7 +10,7 @@ from classwise.metrics.counts import (
     Codes,
     Flags,
     Floats,
-    Mass,
+    Totals,
     distinct,
     ratio,
     sums,
@@ -48,10 +48,10 @@ class Confusion:
     classes: int
     true: Codes
     predicted: Codes
-    mass: Mass
+    mass: Totals
 
     @classmethod
-    def of(cls, truth: Codes, repeats: Sequence[Codes], classes: int, mass: Mass) -> "Confusion":
+    def of(cls, truth: Codes, repeats: Sequence[Codes], classes: int, mass: Totals) -> "Confusion":
         """Count the rows; with several repeats, the counts are their mean."""
         (true, predicted), cells = tabulate_mean(
             [tabulate([truth, codes], mass) for codes in repeats]
@@ -65,18 +65,18 @@ class Confusion:
         )
 
     @cached_property
-    def actual(self) -> Mass:
+    def actual(self) -> Totals:
         """The rows of each true class."""
         return self.mass.total(self.true, self.classes)
 
     @cached_property
-    def flagged(self) -> Mass:
+    def flagged(self) -> Totals:
         """The rows predicted to be of each class."""
         known = np.flatnonzero(self.predicted < self.classes)
         return self.mass.take(known).total(self.predicted[known], self.classes)
 
     @cached_property
-    def right(self) -> Mass:
+    def right(self) -> Totals:
         return self.mass.times(self._diagonal.astype(np.float64)).total(self.true, self.classes)
 
     @property

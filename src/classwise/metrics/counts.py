@@ -77,7 +77,7 @@ def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, lis
 
 
 @dataclass(frozen=True)
-class Mass:
+class Totals:
     """What each entry of a table stands for: its number of rows, their Σw and their Σw².
 
     Without weights the three are one array.
@@ -100,30 +100,30 @@ class Mass:
     def weighted(self) -> bool:
         return self.weight is not self.count
 
-    def total(self, codes: Codes, size: int) -> "Mass":
+    def total(self, codes: Codes, size: int) -> "Totals":
         count = sums(codes, None if self.single else self.count, size)
         if not self.weighted:
-            return Mass(count, count, count)
-        return Mass(count, sums(codes, self.weight, size), sums(codes, self.square, size))
+            return Totals(count, count, count)
+        return Totals(count, sums(codes, self.weight, size), sums(codes, self.square, size))
 
     def weigh(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if self.single and not self.weighted else values * self.weight
 
-    def take(self, rows: Codes) -> "Mass":
+    def take(self, rows: Codes) -> "Totals":
         count = np.broadcast_to(1.0, len(rows)) if self.single else self.count[rows]
         if not self.weighted:
-            return Mass(count, count, count, self.single)
-        return Mass(count, self.weight[rows], self.square[rows], self.single)
+            return Totals(count, count, count, self.single)
+        return Totals(count, self.weight[rows], self.square[rows], self.single)
 
-    def times(self, share: Floats | float) -> "Mass":
+    def times(self, share: Floats | float) -> "Totals":
         """That share of each entry's rows."""
         count = self.count * share
         if not self.weighted:
-            return Mass(count, count, count)
-        return Mass(count, self.weight * share, self.square * share)
+            return Totals(count, count, count)
+        return Totals(count, self.weight * share, self.square * share)
 
     @classmethod
-    def mean(cls, repeats: Sequence["Mass"]) -> "Mass":
+    def mean(cls, repeats: Sequence["Totals"]) -> "Totals":
         """Their entries end to end, each repeat with an equal share."""
         if len(repeats) == 1:
             return repeats[0]
@@ -134,17 +134,17 @@ class Mass:
         return cls(count, weight, square) if repeats[0].weighted else cls(count, count, count)
 
 
-def tabulate(columns: Sequence[Codes], mass: Mass) -> tuple[list[Codes], Mass]:
+def tabulate(columns: Sequence[Codes], mass: Totals) -> tuple[list[Codes], Totals]:
     """Merge the entries that are equal in every column."""
     entry, merged = distinct(columns, [int(column.max()) + 1 for column in columns])
     return merged, mass.total(entry, len(merged[0]))
 
 
-def tabulate_mean(repeats: Sequence[tuple[list[Codes], Mass]]) -> tuple[list[Codes], Mass]:
+def tabulate_mean(repeats: Sequence[tuple[list[Codes], Totals]]) -> tuple[list[Codes], Totals]:
     """The mean of several repeats' tables."""
     if len(repeats) == 1:
         return repeats[0]
     tables, masses = zip(*repeats, strict=True)
     return tabulate(
-        [np.concatenate(parts) for parts in zip(*tables, strict=True)], Mass.mean(masses)
+        [np.concatenate(parts) for parts in zip(*tables, strict=True)], Totals.mean(masses)
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, Mass, distinct, ratio, sums
+from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, sums
 from classwise.metrics.intervals import normal_quantile
 from classwise.metrics.student import student_quantile
 
@@ -17,10 +17,10 @@ class Clusters:
     cell: Codes
     group: Codes
     groups: int
-    mass: Mass
+    mass: Totals
 
     @classmethod
-    def of(cls, cell: Codes, cells: int, group: Codes, mass: Mass) -> "Clusters":
+    def of(cls, cell: Codes, cells: int, group: Codes, mass: Totals) -> "Clusters":
         groups = int(group.max()) + 1
         of_row, (group_of, cell_of) = distinct([group, cell], [groups, cells])
         return cls(of_row, cell_of, group_of, groups, mass.total(of_row, len(cell_of)))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Flags, Floats, Mass, distinct, ratio, sums
+from classwise.metrics.counts import Codes, Flags, Floats, Totals, distinct, ratio, sums
 from classwise.metrics.groups import Clusters, Grouping
 
 
@@ -60,7 +60,7 @@ class Layout:
     """A sample's rows in cells: one for each class that occurs in each slice."""
 
     cell: Codes  # of each row
-    mass: Mass  # of each row
+    mass: Totals  # of each row
     label: Codes  # of each cell
     labels: int
     part: Codes  # each cell's slice
@@ -73,7 +73,7 @@ class Layout:
         cls,
         label: Codes,
         labels: int,
-        mass: Mass,
+        mass: Totals,
         group: Codes | None = None,
         part: Codes | None = None,
         parts: int = 1,
@@ -90,7 +90,7 @@ class Layout:
         return len(self.label)
 
     @cached_property
-    def totals(self) -> Mass:
+    def totals(self) -> Totals:
         return self.mass.total(self.cell, self.cells)
 
     def questions(self, ask: Ask) -> Questions:

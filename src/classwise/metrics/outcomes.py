@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, Mass, distinct, look_up, ratio, sums
+from classwise.metrics.counts import Codes, Floats, Totals, distinct, look_up, ratio, sums
 from classwise.metrics.intervals import Strata
 from classwise.metrics.layout import Layout, Questions
 
@@ -14,7 +14,7 @@ class Outcomes:
     """One entry for each kind of row in each cell."""
 
     cell: Codes
-    mass: Mass
+    mass: Totals
     up: Floats  # the part of such a row that scores +1: a fraction only with repeats
     down: Floats
     net_by_cluster: Floats | None
@@ -67,7 +67,7 @@ class Outcomes:
         )
 
 
-def _effective_size(weight: Floats, mean: Floats, by_score: dict[int, Mass]) -> Floats:
+def _effective_size(weight: Floats, mean: Floats, by_score: dict[int, Totals]) -> Floats:
     """Kish's size, or less where the heavy rows are also the unusual ones."""
     if not by_score[1].weighted:
         return weight

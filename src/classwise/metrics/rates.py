@@ -11,7 +11,7 @@ from classwise.metrics.counts import (
     Codes,
     Flags,
     Floats,
-    Mass,
+    Totals,
     narrow,
     sums,
     tabulate,
@@ -115,7 +115,7 @@ def precision(
     truth: Codes,
     repeats: Sequence[Codes],
     classes: int,
-    mass: Mass,
+    mass: Totals,
     group: Codes | None,
     alpha: float,
 ) -> Estimate[Floats]:
@@ -126,7 +126,7 @@ def precision(
         for codes in repeats
     ]
 
-    def marks(table: list[Codes], entries: Mass) -> Marks:
+    def marks(table: list[Codes], entries: Totals) -> Marks:
         layout = Layout.of(table[1], classes + 1, entries, table[2] if table[2:] else None)
         return Marks(layout, [table[0] == 1])
 

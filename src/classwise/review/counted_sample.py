@@ -25,7 +25,7 @@ class CountedSample:
                 (sample.slices[column], self._slice_sizes[column]) if column else (None, 1)
             )
             self._layouts[column] = Layout.of(
-                sample.truth, self.classes, sample.mass, sample.group, part, parts
+                sample.truth, self.classes, sample.totals, sample.group, part, parts
             )
         return self._layouts[column]
 

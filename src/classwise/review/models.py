@@ -28,9 +28,9 @@ def review_model(
     codes = list(repeats.values())
     with ThreadPoolExecutor(1) as pool:  # precision shares no counts with the rest
         precisions = pool.submit(
-            precision, sample.truth, codes, shared.classes, sample.mass, sample.group, alpha
+            precision, sample.truth, codes, shared.classes, sample.totals, sample.group, alpha
         )
-        confusion = Confusion.of(sample.truth, codes, shared.classes, sample.mass)
+        confusion = Confusion.of(sample.truth, codes, shared.classes, sample.totals)
         rates = {ask: marks.rate(ask, alpha) for ask in (balanced, plain, by_class)}
 
     balanced_accuracy = rates[balanced].at(0)

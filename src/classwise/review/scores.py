@@ -7,7 +7,7 @@ import numpy as np
 
 from classwise.inputs.predictions import Sample, Scores
 from classwise.metrics.confusion import Confusion
-from classwise.metrics.counts import Codes, Floats, Mass, ratio
+from classwise.metrics.counts import Codes, Floats, Totals, ratio
 from classwise.metrics.scores import Curve, Reliability, many_class_metrics, two_class_metrics
 from classwise.review.results import Thresholds
 from classwise.text import counted
@@ -29,7 +29,7 @@ def review_scores(sample: Sample, name: str, classes: Any, confusion: Confusion)
     if (confusion.actual.weight > 0).sum() < 2:
         return ScoreReview(problem="there is only one true class to rank")
 
-    truth, mass, repeats = sample.truth, sample.mass, run.scores
+    truth, mass, repeats = sample.truth, sample.totals, run.scores
     if mass.weighted and not mass.weight.all():
         rows = np.flatnonzero(mass.weight)
         truth, mass = truth[rows], mass.take(rows)
@@ -53,7 +53,7 @@ def review_scores(sample: Sample, name: str, classes: Any, confusion: Confusion)
 
 def _two_classes(
     truth: Codes,
-    mass: Mass,
+    mass: Totals,
     repeats: list[Floats],
     positive: int,
     threshold: float | None,
@@ -69,7 +69,7 @@ def _two_classes(
     )
     # The curve of the repeats' rows together is that of their mean counts.
     flags, score = np.tile(is_positive, len(repeats)), np.concatenate(repeats)
-    shared = Mass.mean([mass] * len(repeats))
+    shared = Totals.mean([mass] * len(repeats))
     curve = curves[0] if len(curves) == 1 else Curve.of(flags, score, shared.weight)
     reliability = None
     if "brier" in metrics:

@@ -22,7 +22,7 @@ from classwise.inputs.sheet import (
     slice_tag,
 )
 from classwise.inputs.tables.keys import number
-from classwise.metrics.counts import Codes, Mass, look_up, narrow, occurring, sums
+from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring, sums
 from classwise.options import Options
 from classwise.text import amount, code, counted, listed, model, quoted
 
@@ -74,11 +74,11 @@ def make_samples(
     return samples, {name: values for name, (values, _) in slices.items()}
 
 
-def _mass(sheet: Sheet) -> Mass:
+def _mass(sheet: Sheet) -> Totals:
     numbers = sheet.numbers
-    mass = Mass.of(sheet.size, numbers.get(COUNT), numbers.get(WEIGHT))
+    mass = Totals.of(sheet.size, numbers.get(COUNT), numbers.get(WEIGHT))
     if WEIGHT_SUM in numbers:
-        mass = Mass(numbers[COUNT], numbers[WEIGHT_SUM], numbers[SQUARE_SUM])
+        mass = Totals(numbers[COUNT], numbers[WEIGHT_SUM], numbers[SQUARE_SUM])
     if mass.weighted and not mass.weight.any():
         raise InputError(f"every weight in {sheet.origin} is 0")
     return mass
