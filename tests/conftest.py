@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
 
-from classwise.cli import app
+from classwise.cli.commands import app
 from outcome import Outcome
 from samples import write_files
 from tools import require, unavailable

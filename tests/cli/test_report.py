@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -39,6 +40,21 @@ def test_help_has_every_option(command):
     assert all(flag(field.name) in out for field in fields(Options))
     assert "[tool.classwise]" in out
     assert "[RUN=]X" in out
+
+
+@pytest.mark.parametrize(
+    ("name", "argument"),
+    [
+        ("", "COMMAND"),
+        ("report", "NAME=PATH"),
+        ("score", "cat=27/30."),
+        ("comment", "REPORT.md is"),
+    ],
+)
+def test_help_explains_the_arguments_and_shows_no_python_types(command, name, argument):
+    out = command(f"{name} --help").out
+    assert argument in out
+    assert not re.findall(r"<\S+>", out)
 
 
 @pytest.mark.parametrize(

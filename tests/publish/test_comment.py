@@ -8,7 +8,7 @@ import cmarkgfm
 import pytest
 from publish.fake_service import BOT, HANG, PERSON, TOKEN, FakeGitHub, Reply
 
-from classwise.cli import app
+from classwise.cli.commands import app
 from classwise.publish import api, retry
 
 MARKER = "<!-- classwise: -->"

@@ -1,55 +1,94 @@
-"""The `classwise` command: parse options, call the library, choose the exit code."""
+"""The `classwise` command parses options, calls the library and chooses the exit code.
+
+This module is its entry point. It imports no other library at the top, because Python answers a
+failed import with exit code 1, which here means that the gate failed.
+"""
 
 import gc
 import io
 import os
+import signal
 import sys
-from typing import Annotated
+from contextlib import suppress
+from typing import NoReturn
 
-import typer
+from classwise.cli.failures import DONE, FAILED, GATE_FAILED, GateFailed, explain
 
-from classwise import __version__
-from classwise.cli import comment, report, score
-from classwise.cli.failures import FAILED, exiting_with_2
-
-app = typer.Typer(
-    help="Is this model better, and at what cost to which class?",
-    epilog="Start with: classwise report main.csv candidate.csv -o report.html",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command(epilog=report.EXAMPLES)(exiting_with_2(report.report))
-app.command(epilog=score.EXAMPLES)(exiting_with_2(score.score))
-app.command()(exiting_with_2(comment.comment))
+# Windows has no SIGHUP.
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"classwise {__version__}")
-        raise typer.Exit
+def main() -> NoReturn:
+    """Run the command, and exit with 0 if it is done, 1 if the gate failed, and otherwise 2."""
+    code = FAILED
+    try:
+        _pin_exit_code(FAILED)
+        outcome = _run()
+        _pin_exit_code(outcome)
+        code = outcome
+    except BaseException as error:
+        for heading, text in explain(error):
+            print(f"{heading}: {text}", file=sys.stderr, flush=True)
+    finally:
+        if code == FAILED:
+            # This also drops an error in printing the error, and does not wait for a thread that
+            # is still reading a file or pipe.
+            os._exit(FAILED)
+    sys.exit(code)
 
 
-@app.callback()
-def _common(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
+def _run() -> int:
+    """Run the command, and return its exit code once all its output is written."""
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    _prepare_streams()
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # `nohup` must keep working.
+            signal.signal(number, _interrupt)
+
+    from classwise.cli.commands import app
+
+    code = DONE
+    try:
+        # Patterns are ours to expand, and the * of `recall[*]` is none.
+        app(windows_expand_args=False)
+    except GateFailed:
+        code = GATE_FAILED
+    except SystemExit as leaving:
+        # Rich and Typer exit with 1 on a broken pipe or an abort, and with 130 on Ctrl-C.
+        code = FAILED if leaving.code else DONE
+    sys.stdout.flush()
+    sys.stderr.flush()
+    return code
 
 
-def main() -> None:
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
+def _pin_exit_code(code: int) -> None:
+    """Make the process end with this code, whatever is passed to C's `exit`.
+
+    OpenBLAS, which NumPy loads, calls `exit(1)` when it is short of memory, and Python cannot
+    catch that. C runs its exit handlers in reverse, so the code that was pinned last wins.
+    """
+    if os.name == "posix":
+        with suppress(ImportError, AttributeError):  # Some builds of Python have no way into C.
+            import ctypes
+
+            libc = ctypes.CDLL(None)
+            libc.__cxa_atexit(libc._exit, ctypes.c_void_p(code), None)
+
+
+def _prepare_streams() -> None:
+    """Make both streams UTF-8, and refuse a closed one, whose output Python drops in silence."""
+    if sys.stderr is None:
+        os._exit(FAILED)
+    if sys.stdout is None:
+        raise OSError("standard output is closed")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        app()
-    except SystemExit as leaving:
-        if leaving.code == FAILED:  # do not wait for a thread that is still reading a file or pipe
-            sys.stderr.flush()
-            os._exit(FAILED)
-        raise
+
+
+def _interrupt(*_: object) -> NoReturn:
+    """Stop as Ctrl-C does, so that a half-written output is removed."""
+    # `timeout` and shells signal twice, and the second must not interrupt that removal.
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt

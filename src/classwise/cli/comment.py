@@ -6,15 +6,14 @@ from typing import Annotated, Literal
 
 import typer
 
+from classwise.cli.parameters import argument
 from classwise.errors import InputError
 
 FROM_CI = "from the CI system"
 
 
 def comment(
-    report: Annotated[
-        Path, typer.Argument(metavar="REPORT.md", help="The Markdown that classwise report wrote.")
-    ],
+    report: Annotated[Path, argument("REPORT.md")],
     pull_request: Annotated[
         int | None,
         typer.Option(
@@ -27,17 +26,26 @@ def comment(
     ] = None,
     key: Annotated[
         str,
-        typer.Option(help="Keeps several reports apart: one comment each.", show_default=False),
+        typer.Option(
+            metavar="TEXT",
+            help="Keeps several reports apart: one comment each.",
+            show_default=False,
+        ),
     ] = "",
     report_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Add a link to the full report.")
     ] = None,
     service: Annotated[
         Literal["github", "gitlab"] | None,
-        typer.Option(help="Where to comment, if the environment has variables for both."),
+        typer.Option(
+            metavar="github|gitlab",
+            help="Where to comment, if the environment has variables for both.",
+        ),
     ] = None,
 ) -> None:
     """Create or update one comment on the current pull or merge request.
+
+    REPORT.md is the Markdown that classwise report wrote.
 
     Reads GITHUB_TOKEN (or GH_TOKEN) and GITHUB_API_URL; on GitLab, GITLAB_TOKEN and CI_API_V4_URL.
     """

@@ -1,47 +1,43 @@
-"""Exit code 1 means that the gate failed, so every other failure must give 2, a crash too."""
+"""This module defines the exit codes, and words each failure for the user."""
 
-import functools
 import os
-import traceback
-from collections.abc import Callable
-from typing import Any, NoReturn
-
-import typer
 
 from classwise.errors import ClasswiseError
 from classwise.text import printable
 
-GATE_FAILED, FAILED = 1, 2
+DONE, GATE_FAILED, FAILED = 0, 1, 2
 
 
-def exiting_with_2(command: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(command)
-    def guarded(**arguments: Any) -> None:
-        try:
-            command(**arguments)
-        except typer.Exit:
-            raise
-        except ClasswiseError as error:
-            _fail(error.message, error.hint)
-        except KeyboardInterrupt:
-            _fail("interrupted")
-        except MemoryError:
-            _fail("out of memory", "count the rows first, and give the counts with --count-column")
-        except OSError as error:
-            _fail(str(error))
-        except Exception as error:
+class GateFailed(SystemExit):
+    """This is the only exit with code 1. Its type tells it from a library's `sys.exit(1)`."""
+
+    def __init__(self) -> None:
+        super().__init__(GATE_FAILED)
+
+
+def explain(error: BaseException) -> list[tuple[str, str]]:
+    """Return the lines that tell of a failure, each as a heading and a printable text."""
+    hint = None
+    match error:
+        case ClasswiseError():
+            message, hint = error.message, error.hint
+        case KeyboardInterrupt():
+            message = "interrupted"
+        case MemoryError():
+            message = "out of memory"
+            hint = "count the rows first, and give the counts with --count-column"
+        case OSError():
+            message = str(error)
+        case ImportError():
+            # NumPy puts a page of advice before the cause.
+            cause = str(error).strip().rpartition("\n")[2]
+            message = f"cannot load a library: {cause}"
+            hint = "if memory is capped, raise the cap; otherwise install classwise again"
+        case _:
             if os.environ.get("CLASSWISE_DEBUG"):
-                traceback.print_exc()
-            _fail(
-                f"classwise itself failed ({type(error).__name__}: {error})",
-                "please report this; CLASSWISE_DEBUG=1 shows where",
-            )
+                import traceback
 
-    return guarded
-
-
-def _fail(message: str, hint: str | None = None) -> NoReturn:
-    typer.echo(typer.style("error: ", "red", bold=True) + printable(message), err=True)
-    if hint:
-        typer.echo(typer.style("hint: ", bold=True) + printable(hint), err=True)
-    raise typer.Exit(FAILED)
+                traceback.print_exception(error)
+            message = f"classwise itself failed ({type(error).__name__}: {error})"
+            hint = "please report this; CLASSWISE_DEBUG=1 shows where"
+    return [("error", printable(message)), *([("hint", printable(hint))] if hint else [])]

@@ -8,6 +8,16 @@ import typer
 
 from classwise.options import Options, flag
 
+NO_METAVAR = " "  # Given none at all, Typer prints a flag's Python type in the help.
+
+
+def argument(metavar: str) -> Any:
+    """Declare a positional argument, which the command's docstring must describe.
+
+    Typer's own list of arguments is hidden, because it prints types such as `<list[str]>`.
+    """
+    return typer.Argument(metavar=metavar, hidden=True)
+
 
 def option_parameters() -> list[Parameter]:
     """Each defaults to None, so that what was not given leaves the configuration alone."""
@@ -21,7 +31,7 @@ def _annotation(field: Field[Any]) -> Any:
     about = field.metadata
     option = typer.Option(
         *(about["flags"] or [flag(field.name)]),
-        metavar=about["metavar"] or " ",
+        metavar=about["metavar"] or NO_METAVAR,
         # Typer reads help as Rich markup, in which a bracket opens a tag.
         help=about["help"].replace("[", r"\[")
         + (f" Default: {field.default}." if field.default else ""),

@@ -8,8 +8,8 @@ import typer
 
 import classwise
 from classwise.cli.config import read_config
-from classwise.cli.failures import GATE_FAILED
-from classwise.cli.parameters import option_parameters
+from classwise.cli.failures import GateFailed
+from classwise.cli.parameters import argument, option_parameters
 from classwise.cli.progress import showing_progress
 from classwise.errors import InputError
 from classwise.options import FILES, OUTPUT, Options, suggestion
@@ -31,14 +31,7 @@ Flags win over the file: --no-fail-on-regression switches a configured gate off.
 
 
 def report(
-    runs: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="RUN",
-            help="A file, folder or pipe of predictions: PATH or NAME=PATH.",
-            show_default=False,
-        ),
-    ],
+    runs: Annotated[list[str], argument("RUN")],
     format: Annotated[
         Format | None,
         typer.Option(
@@ -58,7 +51,10 @@ def report(
     ] = None,
     **flags: Any,
 ) -> None:
-    """Compare models' predictions, and write the review."""
+    """Compare models' predictions, and write the review.
+
+    Each RUN is a file, folder or pipe of predictions: PATH or NAME=PATH.
+    """
     given = {
         name: value
         for name, value in (flags | {"format": format}).items()
@@ -86,7 +82,7 @@ def report(
     if not written and shown == "terminal":
         typer.echo("For the full report, add -o report.html or -o report.pdf.")
     if not result.passed:
-        raise typer.Exit(GATE_FAILED)
+        raise GateFailed
 
 
 # Typer reads a command's parameters from its signature, so put the options in place of **flags.

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from classwise.cli.parameters import argument
 from classwise.errors import InputError
 from classwise.options import Options
 
@@ -21,14 +22,7 @@ def _cell(name: str, meaning: str) -> Any:
 
 
 def score(
-    tallies: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="CORRECT/TOTAL...",
-            help="For each class: 27/30, or cat=27/30.",
-            show_default=False,
-        ),
-    ] = None,
+    tallies: Annotated[list[str] | None, argument("CORRECT/TOTAL")] = None,
     true_positives: Annotated[int | None, _cell("--tp", "True positives.")] = None,
     false_negatives: Annotated[int | None, _cell("--fn", "False negatives.")] = None,
     false_positives: Annotated[int | None, _cell("--fp", "False positives.")] = None,
@@ -37,10 +31,13 @@ def score(
         float, typer.Option(metavar="LEVEL", help="The level of the intervals.")
     ] = Options.confidence,
     format: Annotated[
-        Literal["terminal", "json"], typer.Option(help="What to print.")
+        Literal["terminal", "json"], typer.Option(metavar="terminal|json", help="What to print.")
     ] = "terminal",
 ) -> None:
-    """Work out balanced accuracy and its interval from a few counts."""
+    """Work out balanced accuracy and its interval from a few counts.
+
+    Give CORRECT/TOTAL for each class: 27/30, or cat=27/30.
+    """
     from rich.console import Console
 
     from classwise.inputs.tallies import (
