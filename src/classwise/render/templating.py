@@ -1,6 +1,5 @@
 """The Jinja2 environment that the page and the Markdown share."""
 
-from contextlib import suppress
 from typing import Any
 
 import jinja2
@@ -8,6 +7,7 @@ import jinja2
 from classwise import __version__, text
 from classwise.render.excerpt import Excerpt
 from classwise.render.scripts import read_template
+from classwise.render.template_cache import open_template_cache
 from classwise.review.catalogue import METRICS
 
 WRITERS = {
@@ -25,7 +25,7 @@ def environment(**settings: Any) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
         optimized=False,  # folding constants costs more than it saves in one rendering
-        bytecode_cache=_bytecode_cache(),
+        bytecode_cache=open_template_cache(),
         **settings,
     )
     result.filters |= WRITERS
@@ -36,13 +36,6 @@ def environment(**settings: Any) -> jinja2.Environment:
         "code": text.code,
     }
     return result
-
-
-def _bytecode_cache() -> jinja2.BytecodeCache | None:
-    """Compiling the templates takes a quarter of a small report's time. It holds no user data."""
-    with suppress(OSError, RuntimeError):  # there is no private temporary folder
-        return jinja2.FileSystemBytecodeCache(pattern=f"classwise-{__version__}-%s.cache")
-    return None
 
 
 def context(view: Excerpt) -> dict[str, Any]:
