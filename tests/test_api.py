@@ -152,6 +152,12 @@ def test_two_reviews_in_a_notebook_keep_their_style_to_themselves(browser):
     assert page.evaluate("getComputedStyle(document.querySelector('h1')).fontSize") == "32px"
 
 
+def test_a_notebook_that_strips_the_frame_still_shows_the_verdict():
+    report = classwise.compare({"<s>new": ["a", "b"]}, truth=["a", "b"])
+    outside, _ = report._repr_html_().split("<iframe")
+    assert outside == "<p>&lt;s&gt;new scores 100.0% in balanced accuracy.</p>"
+
+
 def test_importing_is_light_and_silent():
     code = "import sys, classwise; assert not {'numpy', 'pandas', 'typer'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)

@@ -133,7 +133,13 @@ class Report:
         return review_view(self._review)
 
     def _repr_html_(self) -> str:
-        """In a frame, so that its style and its ids stay out of the notebook's page."""
+        """Show the verdict, and under it the page in a frame, which keeps its style to itself.
+
+        JupyterLab strips the frame from an untrusted notebook, and the verdict then still shows.
+        """
         page = html.escape(self.to_html(static=True))
         style = "width:100%;height:720px;border:0;resize:vertical"
-        return f'<iframe sandbox title="Model review" style="{style}" srcdoc="{page}"></iframe>'
+        return (
+            f"<p>{html.escape(self.verdict)}.</p>"
+            f'<iframe sandbox title="Model review" style="{style}" srcdoc="{page}"></iframe>'
+        )
