@@ -7,7 +7,7 @@ import numpy as np
 from classwise.inputs.predictions import Note
 from classwise.metrics.counts import Floats, lowest_first, ratio
 from classwise.review.catalogue import METRICS
-from classwise.review.results import Evaluation, Finding, Model
+from classwise.review.results import Evaluation, Finding, InvalidAnswers, Model
 from classwise.text import (
     amount,
     cell,
@@ -18,10 +18,7 @@ from classwise.text import (
     listed,
     model,
     percent,
-    shorten,
 )
-
-STRAY_WIDTH = 30
 
 
 def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
@@ -97,15 +94,10 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
 def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
     for run in evaluation.models.values():
         if share := run.metrics["invalid_share"].value:
-            commonest = [
-                f"{'“' + code(shorten(text, STRAY_WIDTH)) + '”' if text else 'an empty cell'} "
-                f"({amount(rows)})"
-                for text, rows in run.commonest_strays
-            ]
             message = (
                 f"{model(run.name)} gives no true class in "
                 f"{counted(share * run.test_set.rows, 'row')} "
-                f"({percent(share)}), most often {listed(commonest)}."
+                f"({percent(share)}){_which_answers(run.invalid_answers)}"
             )
             title = "Some predictions are no class, and count as mistakes."
             yield Finding("unknown-prediction", "warning", title, message, run.name)
@@ -262,6 +254,19 @@ def winner_by(metric: str, runs: Iterable[Model]) -> Model | None:
         run for run in runs if metric in run.metrics and np.isfinite(run.metrics[metric].value)
     ]
     return max(scored, key=lambda run: round(sign * run.metrics[metric].value, 12), default=None)
+
+
+def _which_answers(answers: InvalidAnswers) -> str:
+    """Word the end of the sentence that counts a run's invalid answers."""
+    if not answers.quoted:
+        return ". The answers are not quoted, because they may be private."
+    parts = [
+        f"{f'“{code(text)}”' if text else 'an empty cell'} ({amount(rows)})"
+        for text, rows in answers.quoted.items()
+    ]
+    if answers.other_rows:
+        parts.append(f"other answers ({amount(answers.other_rows)})")
+    return f": {listed(parts)}."
 
 
 def _from_to(evaluation: Evaluation, index: int, before: Floats, after: Floats) -> str:

@@ -6,12 +6,13 @@ import numpy as np
 
 from classwise.inputs.predictions import Predictions
 from classwise.metrics.confusion import Confusion, adjust_for_chance
-from classwise.metrics.counts import Floats, sums
+from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate, point, points
 from classwise.metrics.layout import balanced, by_class, plain
 from classwise.metrics.rates import precision
 from classwise.options import Options
 from classwise.review.counted_sample import CountedSample
+from classwise.review.invalid_answers import count_invalid_answers
 from classwise.review.results import Model
 from classwise.review.scores import review_scores
 
@@ -63,7 +64,7 @@ def review_model(
         metrics | {metric: point(value) for metric, value in scores.metrics.items()},
         per_class,
         confusion.merging_others(),
-        _commonest_strays(confusion, predictions.strays),
+        count_invalid_answers(codes, sample.totals, shared.classes, predictions.strays),
         dict(zip(repeats, each, strict=True)) if len(each) > 1 else {},
         None if prevalence is None else confusion.at_prevalence(prevalence),
         scores.thresholds,
@@ -77,11 +78,3 @@ def _adjusted(estimate: Estimate[float], classes: int) -> Estimate[float]:
     return Estimate(
         *(adjust_for_chance(x, classes) for x in (estimate.value, estimate.low, estimate.high))
     )
-
-
-def _commonest_strays(confusion: Confusion, strays: list[str]) -> tuple[tuple[str, float], ...]:
-    rows = sums(confusion.predicted, confusion.mass.count, confusion.classes)[confusion.classes :]
-    least = np.sort(rows[rows > 0])[-3:].min(initial=np.inf)
-    # Ties go by text, so that the order of the rows changes nothing.
-    common = sorted((-rows[index], strays[index]) for index in np.flatnonzero(rows >= least))
-    return tuple((text, float(-count)) for count, text in common[:3])

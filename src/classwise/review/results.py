@@ -76,6 +76,14 @@ class Thresholds:
     false_positive_rate: float  # of the labels as they are
 
 
+@dataclass(frozen=True, kw_only=True)
+class InvalidAnswers:
+    """These are a run's predictions that are no class, without any text that may be private."""
+
+    quoted: dict[str, float]  # the rows of each answer that is safe to quote, commonest first
+    other_rows: float
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
@@ -83,7 +91,7 @@ class Model:
     metrics: dict[str, Estimate[float]]
     per_class: dict[str, Estimate[Floats]]
     confusion: Confusion  # with one column for every prediction that is no class
-    commonest_strays: tuple[tuple[str, float], ...]
+    invalid_answers: InvalidAnswers
     repeats: dict[str, float]  # each one's balanced accuracy; empty without repeats
     at_prevalence: tuple[float, Floats] | None = None  # accuracy, and each class's precision
     thresholds: Thresholds | None = None
