@@ -113,6 +113,34 @@ def test_many_class_scores_with_ties_and_weights(classes, seed):
     assert {int(k): top["value"] for k, top in got.get("top_k", {}).items()} == pytest.approx(tops)
 
 
+@pytest.mark.parametrize("labels", [[2, 9, 10, 11, 30, 100], ["Fox", "ant", "b10", "b9", "c", "d"]])
+@given(order=st.permutations(range(6)))
+def test_top_k_breaks_ties_by_label_in_any_order_of_columns(labels, order):
+    random = np.random.default_rng(0)
+    truth = np.append(labels, random.choice(labels, 60))
+    scores = random.multinomial(4, np.full(6, 1 / 6), len(truth)) / 4
+    frame = pd.DataFrame(scores, columns=labels).add_prefix("prob_").iloc[:, order]
+    got = classwise.compare(frame.assign(y_true=truth)).to_dict()["models"]["model"]["top_k"]
+    for k in (3, 5):
+        assert close(got[str(k)]["value"], metrics.top_k_accuracy_score(truth, scores, k=k))
+
+
+def test_log_loss_clips_at_the_epsilon_of_float64_whatever_the_type():
+    truth, score = [0, 1, 1], np.float32([0, 1, 0])
+    frame = pd.DataFrame({"y_true": truth, "y_score": score})
+    got = classwise.compare(frame).to_dict()["models"]["model"]["log_loss"]["value"]
+    assert close(got, metrics.log_loss(truth, score.astype(np.float64)))
+    assert (3 * got, 3 * metrics.log_loss(truth, score)) == pytest.approx((36.0, 15.9), abs=0.05)
+
+
+def test_a_constant_models_mcc_is_undefined_and_fails_a_rule():
+    truth, constant = ["a", "a", "b"], ["a"] * 3
+    report = classwise.compare({"model": constant}, truth=truth, require="mcc>=0")
+    assert metrics.matthews_corrcoef(truth, constant) == 0
+    assert report.to_dict()["models"]["model"]["mcc"]["value"] is None
+    assert not report.passed
+
+
 def test_scores_that_are_no_probabilities_only_rank():
     frame = pd.DataFrame({"y_true": [0, 0, 1, 1], "score": [-2, 0.5, 0.1, 3]})
     got = classwise.compare(frame, threshold=0).to_dict()["models"]["model"]

@@ -1,5 +1,6 @@
 """What a model's scores say, whatever the threshold: ranking, calibration and curves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -115,8 +116,13 @@ def two_class_metrics(
     return metrics
 
 
-def many_class_metrics(true_column: Codes, scores: Floats, weight: Floats) -> dict[str, float]:
-    """The ranking metrics are means over the true classes, each against the rest."""
+def many_class_metrics(
+    true_column: Codes, scores: Floats, labels: Sequence[str], weight: Floats
+) -> dict[str, float]:
+    """Compute the metrics of a (rows × labels) array of scores, by name.
+
+    The ranking metrics are means over the true classes, each against the rest.
+    """
     curves = (
         Curve.of(true_column == column, np.ascontiguousarray(scores[:, column]), weight)
         for column in np.unique(true_column)
@@ -130,13 +136,23 @@ def many_class_metrics(true_column: Codes, scores: Floats, weight: Floats) -> di
         metrics["log_loss"] = _log_loss(own, weight)
         metrics["brier"] = float(np.average(squared_error, weights=weight))
 
-    # As in scikit-learn, the later column wins a tie.
-    later = np.arange(scores.shape[1]) > true_column[:, None]
+    # As in scikit-learn, the label that sorts later wins a tie, wherever its column stands.
+    rank = _sorted_ranks(labels)
+    later = rank > rank[true_column, None]
     ahead = ((scores > own[:, None]) | ((scores == own[:, None]) & later)).sum(axis=1)
     for k in TOP_K:
         if k < scores.shape[1]:
             metrics[f"top_{k}"] = float(np.average(ahead < k, weights=weight))
     return metrics
+
+
+def _sorted_ranks(labels: Sequence[str]) -> Codes:
+    """Return each label's place when they are sorted: by value if all are numbers, else as text."""
+    try:
+        order = np.lexsort((labels, [float(label) for label in labels]))
+    except ValueError:
+        order = np.argsort(labels)
+    return np.argsort(order)
 
 
 def _log_loss(probability_of_truth: Floats, weight: Floats) -> float:

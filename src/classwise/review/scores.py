@@ -47,7 +47,7 @@ def review_scores(sample: Sample, name: str, classes: Any, confusion: Confusion)
         true_column = np.array([place.get(label, -1) for label in classes])[truth]
         if true_column.min() < 0:
             return ScoreReview(problem="a true class has no score")
-        each.append(many_class_metrics(true_column, scores.values, mass.weight))
+        each.append(many_class_metrics(true_column, scores.values, scores.labels, mass.weight))
     return ScoreReview(_mean(each))
 
 
