@@ -10,7 +10,7 @@ import pytest
 from samples import CLASSWISE, SAMPLES
 
 REPORT = ["report", str(SAMPLES / "wafer")]
-FAILING_GATE = [*REPORT, "--require", "accuracy>=1"]
+FAILING_GATE = [*REPORT, "--baseline=always_good", "--require=accuracy>=1"]
 
 
 def run_after(setup, arguments, folder=None):

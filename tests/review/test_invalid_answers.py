@@ -1,6 +1,7 @@
 """A report quotes a stray label, but no invalid answer that may be private."""
 
 import pickle
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pytest
@@ -8,12 +9,17 @@ import pytest
 import classwise
 
 
-def review(*invalid, seeds=1, **columns):
+def review(*invalid, seeds=1, counts=None):
     truth = ["flu"] * 20 + ["cold"] * (20 + len(invalid))
-    frame = pd.DataFrame({"y_true": truth, "y_pred": [*truth[:40], *invalid], **columns})
+    frame = pd.DataFrame({"y_true": truth, "y_pred": [*truth[:40], *invalid]})
     if seeds > 1:
-        frame = pd.concat(frame.assign(seed=n, id=frame.index) for n in range(seeds))
-    return classwise.compare({"a": frame})
+        with TemporaryDirectory() as folder:
+            for seed in range(seeds):
+                frame.to_csv(f"{folder}/seed{seed}.csv", index=False)
+            return classwise.compare(folder)
+    if counts:
+        return classwise.compare(frame.assign(n=counts), count_column="n")
+    return classwise.compare(frame)
 
 
 def message(report):
@@ -51,11 +57,10 @@ def test_a_stray_label_is_quoted(answer, seeds):
 
 
 def test_a_counted_row_stands_for_its_rows():
-    assert "“covid” (7)" in message(review("covid", count=[1] * 40 + [7]))
+    assert "“covid” (7)" in message(review("covid", counts=[1] * 40 + [7]))
 
 
 def test_the_commonest_are_quoted_and_the_rest_counted():
     report = review(*["Ada has the flu"] * 6, *["covid"] * 3, "")
-    assert "10 rows (20.0%): “covid” (3), an empty cell (1) and other answers (6)." in message(
-        report
-    )
+    ending = "10 rows (20.0%): “covid” (3), an empty cell (1) and other answers (6)."
+    assert message(report).endswith(ending)
