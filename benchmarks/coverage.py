@@ -10,19 +10,19 @@ from simulation import (
     SEED,
     Rows,
     covers,
-    lay_out,
     long_tail,
-    marks,
+    partition_of,
     print_heading,
     print_row,
+    run_of,
     truth_of,
 )
 
 from classwise.metrics.counts import Codes, Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals import normal_quantile
-from classwise.metrics.layout import balanced
-from classwise.metrics.rates import Contrast
+from classwise.metrics.partition import balanced
+from classwise.metrics.rates import RunPair
 
 TRIALS = {2: 4000, 3: 4000, 10: 4000, 100: 1000, 1000: 400}  # by the number of classes
 RECALLS = ((0.6, 0.6), (0.9, 0.9), (0.98, 0.98), (0.99, 0.5))  # of the first and the last class
@@ -59,9 +59,9 @@ def measure(
 ) -> Iterator[tuple[str, float]]:
     """The coverage of each kind of interval on one design."""
     truth, trials, true = truth_of(sizes), TRIALS[len(sizes)], recall.mean()
-    rows, layout = Rows(random, trials, len(truth)), lay_out(truth, trials)
+    rows, partition = Rows(random, trials, len(truth)), partition_of(truth, trials)
     hits = rows.hits(recall[truth])
-    run = marks(layout, hits)
+    run = run_of(partition, hits)
     yield "One run", covers(run.rate(balanced, ALPHA), true)
 
     observed = np.add.reduceat(hits, sizes.cumsum() - sizes, axis=1, dtype=int) / sizes
@@ -69,20 +69,20 @@ def measure(
     yield "One run, bootstrap", covers(bootstrap(random, observed[:RESAMPLED_TRIALS], sizes), true)
 
     for name, fall in (("Paired, no difference", 0), ("Paired, a fall", FALL)):
-        contrast = Contrast(run, marks(layout, rows.hits(recall[truth] - fall)))
-        yield name, covers(contrast.difference(balanced, ALPHA), -fall)
+        pair = RunPair(run, run_of(partition, rows.hits(recall[truth] - fall)))
+        yield name, covers(pair.difference(balanced, ALPHA), -fall)
 
     if len(sizes) > 100:  # the rest would double the time
         return
     other_hits = Rows(random, trials, len(truth)).hits(recall[truth] - FALL)
-    contrast = Contrast(run, marks(lay_out(truth, trials), other_hits))
-    yield "Unpaired, a fall", covers(contrast.difference(balanced, ALPHA), -FALL)
+    pair = RunPair(run, run_of(partition_of(truth, trials), other_hits))
+    yield "Unpaired, a fall", covers(pair.difference(balanced, ALPHA), -FALL)
 
     heavy = random.random(hits.shape) < HEAVY_SHARE
-    weighted = lay_out(truth, trials, np.where(heavy, HEAVY_WEIGHT, 1.0))
-    yield "Weighted at random", covers(marks(weighted, hits).rate(balanced, ALPHA), true)
+    weighted = partition_of(truth, trials, np.where(heavy, HEAVY_WEIGHT, 1.0))
+    yield "Weighted at random", covers(run_of(weighted, hits).rate(balanced, ALPHA), true)
 
-    harder = marks(weighted, rows.hits(1 - (1 - recall[truth]) * (1 + heavy)))
+    harder = run_of(weighted, rows.hits(1 - (1 - recall[truth]) * (1 + heavy)))
     heavy_part = HEAVY_SHARE * HEAVY_WEIGHT / (HEAVY_SHARE * HEAVY_WEIGHT + 1 - HEAVY_SHARE)
     true = 1 - (1 - true) * (1 + heavy_part)
     yield "Weighted, heavy rows err twice as often", covers(harder.rate(balanced, ALPHA), true)

@@ -3,13 +3,22 @@
 from dataclasses import replace
 
 import numpy as np
-from simulation import SEED, Rows, lay_out, long_tail, marks, print_heading, print_row, truth_of
+from simulation import (
+    SEED,
+    Rows,
+    long_tail,
+    partition_of,
+    print_heading,
+    print_row,
+    run_of,
+    truth_of,
+)
 
 from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Codes, Flags, Floats, Totals
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.layout import balanced
-from classwise.metrics.rates import Contrast
+from classwise.metrics.partition import balanced
+from classwise.metrics.rates import RunPair
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.gate import run_gate
@@ -43,10 +52,10 @@ def evaluate_one(truth: Codes, hits: list[Flags]) -> Evaluation:
 
 def changes(truth: Codes, hits: list[Flags], alpha: float) -> dict[str, Estimate[Floats]]:
     """Each candidate's change in balanced accuracy, in every trial."""
-    layout = lay_out(truth, TRIALS)
-    baseline, *candidates = (marks(layout, right) for right in hits)
+    partition = partition_of(truth, TRIALS)
+    baseline, *candidates = (run_of(partition, right) for right in hits)
     return {
-        str(index): Contrast(baseline, candidate).difference(balanced, alpha)
+        str(index): RunPair(baseline, candidate).difference(balanced, alpha)
         for index, candidate in enumerate(candidates, 1)
     }
 

@@ -4,7 +4,17 @@ import warnings
 from itertools import product
 
 import numpy as np
-from simulation import ALPHA, SEED, Rows, covers, lay_out, marks, print_heading, print_row, truth_of
+from simulation import (
+    ALPHA,
+    SEED,
+    Rows,
+    covers,
+    partition_of,
+    print_heading,
+    print_row,
+    run_of,
+    truth_of,
+)
 from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import train_test_split
@@ -12,8 +22,8 @@ from sklearn.neural_network import MLPClassifier
 
 from classwise.metrics.counts import Codes, Flags, Floats
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.layout import Layout, balanced
-from classwise.metrics.rates import Contrast
+from classwise.metrics.partition import Partition, balanced
+from classwise.metrics.rates import RunPair
 
 TRIALS = 2000
 RECALL, GAIN = 0.8, 0.05
@@ -55,10 +65,10 @@ def measure_groups(random: np.random.Generator, truth: Codes, group: Codes) -> l
         return rows.hits(recall, luck[:, group], GROUP_SPREAD)
 
     hits = model(RECALL), model(RECALL), model(RECALL + GAIN)
-    grouped, independent = lay_out(truth, TRIALS, group=group), lay_out(truth, TRIALS)
-    baseline, *candidates = (marks(grouped, right) for right in hits)
-    equal, gain = (Contrast(baseline, run).difference(balanced, ALPHA) for run in candidates)
-    unadjusted = Contrast(marks(independent, hits[0]), marks(independent, hits[1]))
+    grouped, independent = partition_of(truth, TRIALS, group=group), partition_of(truth, TRIALS)
+    baseline, *candidates = (run_of(grouped, right) for right in hits)
+    equal, gain = (RunPair(baseline, run).difference(balanced, ALPHA) for run in candidates)
+    unadjusted = RunPair(run_of(independent, hits[0]), run_of(independent, hits[1]))
     return [
         winners(equal),
         winners(unadjusted.difference(balanced, ALPHA)),
@@ -68,12 +78,12 @@ def measure_groups(random: np.random.Generator, truth: Codes, group: Codes) -> l
 
 
 def print_repeats(
-    name: str, layout: Layout, baseline: list[Flags], same: list[Flags], better: list[Flags]
+    name: str, partition: Partition, baseline: list[Flags], same: list[Flags], better: list[Flags]
 ) -> None:
     """Compare the first few trainings of the baseline's recipe with those of two candidates."""
     for old, new in REPEATS:
-        run = marks(layout, *baseline[:old])
-        equal, gain = (Contrast(run, marks(layout, *hits[:new])) for hits in (same, better))
+        run = run_of(partition, *baseline[:old])
+        equal, gain = (RunPair(run, run_of(partition, *hits[:new])) for hits in (same, better))
         change = equal.difference(balanced, ALPHA)
         unadjusted = winners(equal.difference_from_counts(balanced, ALPHA))
         found = gains_found(change, gain.difference(balanced, ALPHA))
@@ -88,7 +98,7 @@ def simulated_repeats(random: np.random.Generator, spread: float) -> None:
         return rows.hits(recall, random.standard_normal((TRIALS, 2), np.float32)[:, truth], spread)
 
     runs = ([training(recall) for _ in range(5)] for recall in (RECALL, RECALL, RECALL + GAIN))
-    print_repeats(f"Simulated, spread {spread}", lay_out(truth, TRIALS), *runs)
+    print_repeats(f"Simulated, spread {spread}", partition_of(truth, TRIALS), *runs)
 
 
 def retrained_networks(random: np.random.Generator, epochs: int) -> None:
@@ -108,11 +118,11 @@ def retrained_networks(random: np.random.Generator, epochs: int) -> None:
     narrow, wide = trainings(16), trainings(64)
     draws = random.random((NETWORKS, TRIALS)).argsort(axis=0)
     old, new = (
-        marks(lay_out(truth, 1), *hits).by_repeat(balanced).mean() for hits in (narrow, wide)
+        run_of(partition_of(truth, 1), *hits).by_repeat(balanced).mean() for hits in (narrow, wide)
     )
     print_repeats(
         f"Networks, {epochs} epochs, {old:.1%} and {new:.1%}",
-        lay_out(truth, TRIALS),
+        partition_of(truth, TRIALS),
         list(narrow[draws[:5]]),
         list(narrow[draws[5:10]]),
         list(wide[draws[10:15]]),

@@ -7,8 +7,8 @@ from scipy.special import ndtri
 
 from classwise.metrics.counts import Codes, Flags, Floats, Totals, narrow
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.layout import Layout
-from classwise.metrics.rates import Marks
+from classwise.metrics.partition import Partition
+from classwise.metrics.rates import Hits
 
 ALPHA = 0.05
 SEED = 0
@@ -24,11 +24,11 @@ def long_tail(classes: int, largest: int) -> Codes:
     return np.maximum(largest // np.arange(1, classes + 1), 1)
 
 
-def lay_out(
+def partition_of(
     truth: Codes, trials: int, weight: Floats | None = None, group: Codes | None = None
-) -> Layout:
+) -> Partition:
     """The test set once for each trial. `weight` is (trials × rows)."""
-    return Layout.of(
+    return Partition.of(
         np.tile(truth, trials),
         int(truth.max()) + 1,
         Totals.of(trials * len(truth), weight=None if weight is None else weight.ravel()),
@@ -38,9 +38,9 @@ def lay_out(
     )
 
 
-def marks(layout: Layout, *repeats: Flags) -> Marks:
+def run_of(partition: Partition, *repeats: Flags) -> Hits:
     """A run, from each repeat's (trials × rows) table of the rows that it gets right."""
-    return Marks(layout, [hits.ravel() for hits in repeats])
+    return Hits(partition, [hits.ravel() for hits in repeats])
 
 
 class Rows:

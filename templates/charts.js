@@ -91,10 +91,10 @@
     const traces = chart.lines.toReversed().flatMap((line) => {
       const color = colour(line.tone === "inconclusive" ? "muted" : line.tone);
       const shared = { meta: escaped(line.name), cliponaxis: false, hovertemplate: `<b>%{meta}</b><br>${chart.x_title}: %{x:${xFormat}}<br>${chart.y_title}: %{y:.1%}<extra></extra>` };
-      const marker = { size: 7, color: line.marks.map((mark) => (mark[2] ? color : colour("paper"))), line: { color, width: 1.5 } };
+      const marker = { size: 7, color: line.dots.map((dot) => (dot[2] ? color : colour("paper"))), line: { color, width: 1.5 } };
       return [
         { ...shared, mode: "lines", x: line.x, y: line.y, line: { color, dash: line.dash, width: 2 } },
-        { ...shared, mode: "markers", x: line.marks.map((mark) => mark[0]), y: line.marks.map((mark) => mark[1]), marker },
+        { ...shared, mode: "markers", x: line.dots.map((dot) => dot[0]), y: line.dots.map((dot) => dot[1]), marker },
       ];
     });
     const axis = (text, [start, end], tickformat) => ({

@@ -57,8 +57,10 @@ class ConfusionMatrix:
         if len(self.labels) != len(self.counts):
             raise InputError(f"there are {len(self.labels)} labels for {len(self.counts)} classes")
         true, predicted = np.nonzero(self.counts)
-        mass = Totals.of(len(true), self.counts[true, predicted].astype(np.float64))
-        self._cells = Confusion(len(self.counts), true, predicted, mass)
+        totals = Totals.of(len(true), self.counts[true, predicted].astype(np.float64))
+        self._cells = Confusion(
+            classes=len(self.counts), true=true, predicted=predicted, totals=totals
+        )
 
     @classmethod
     def from_labels(

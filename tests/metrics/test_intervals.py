@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from classwise.metrics.counts import Totals
-from classwise.metrics.layout import Layout, balanced
-from classwise.metrics.rates import Contrast, Marks
+from classwise.metrics.partition import Partition, balanced
+from classwise.metrics.rates import Hits, RunPair
 from classwise.metrics.student import student_quantile
 
 
@@ -16,26 +16,26 @@ def ends(estimate):
     return estimate.value[0], estimate.low[0], estimate.high[0]
 
 
-def layout(counts, weights=None):
+def partition_of(counts, weights=None):
     """A row of `counts` is a class, and each of its entries a kind of row."""
     counts = np.array(counts, float)
-    mass = (
+    totals = (
         Totals(counts.ravel(), *np.reshape(weights, (2, -1)))
         if weights
         else Totals.of(counts.size, counts.ravel())
     )
-    return Layout.of(np.repeat(np.arange(len(counts)), counts.shape[1]), len(counts), mass)
+    return Partition.of(np.repeat(np.arange(len(counts)), counts.shape[1]), len(counts), totals)
 
 
 def rate(right, total, alpha=0.05):
-    rows = layout(np.column_stack([right, np.subtract(total, right)]))
-    return ends(Marks(rows, [np.tile([True, False], len(right))]).rate(balanced, alpha))
+    rows = partition_of(np.column_stack([right, np.subtract(total, right)]))
+    return ends(Hits(rows, [np.tile([True, False], len(right))]).rate(balanced, alpha))
 
 
-def contrast(total, fixed, broken):
-    rows = layout(np.column_stack([fixed, broken, np.subtract(total, fixed) - broken]))
+def pair_of(total, fixed, broken):
+    rows = partition_of(np.column_stack([fixed, broken, np.subtract(total, fixed) - broken]))
     old, new = (np.tile(hits, len(total)) for hits in ([False, True, True], [True, False, True]))
-    return Contrast(Marks(rows, [old]), Marks(rows, [new]))
+    return RunPair(Hits(rows, [old]), Hits(rows, [new]))
 
 
 @pytest.mark.parametrize(
@@ -52,8 +52,8 @@ def test_one_model(right, total, expected):
 
 
 def test_weights():
-    rows = layout([[5, 2], [70, 6]], weights=[[[6, 4], [90, 10]], [[8, 10], [120, 20]]])
-    estimate = Marks(rows, [np.tile([True, False], 2)]).rate(balanced, 0.05)
+    rows = partition_of([[5, 2], [70, 6]], weights=[[[6, 4], [90, 10]], [[8, 10], [120, 20]]])
+    estimate = Hits(rows, [np.tile([True, False], 2)]).rate(balanced, 0.05)
     assert ends(estimate) == pytest.approx((0.75, 0.556227, 0.899546), abs=1e-6)
 
 
@@ -66,7 +66,7 @@ def test_weights():
     ],
 )
 def test_two_models(total, fixed, broken, expected):
-    pair = contrast(total, fixed, broken)
+    pair = pair_of(total, fixed, broken)
     got = (*ends(pair.difference(balanced, 0.05)), pair.p_value(balanced, 0.05))
     assert got == pytest.approx(expected, abs=1e-6)
 
@@ -80,7 +80,7 @@ def test_one_stratum_is_wilsons(right, wrong, alpha):
 @given(st.integers(1, 80), st.integers(0, 80), st.integers(1, 10**9))
 def test_one_paired_stratum_is_mcnemars(fixed, broken, unchanged):
     expected = stats.chi2.sf((fixed - broken) ** 2 / (fixed + broken), 1)
-    got = contrast([fixed + broken + unchanged], [fixed], [broken]).p_value(balanced, 0.05)
+    got = pair_of([fixed + broken + unchanged], [fixed], [broken]).p_value(balanced, 0.05)
     assert got == pytest.approx(expected, abs=1e-4)
 
 
@@ -88,7 +88,7 @@ def test_one_paired_stratum_is_mcnemars(fixed, broken, unchanged):
 def test_the_interval_agrees_with_the_test_and_mirrors(classes):
     fixed, broken, unchanged = np.array(classes).T
     pair, mirrored = (
-        contrast(fixed + broken + unchanged, *sides) for sides in [(fixed, broken), (broken, fixed)]
+        pair_of(fixed + broken + unchanged, *sides) for sides in [(fixed, broken), (broken, fixed)]
     )
     value, low, high = ends(pair.difference(balanced, 0.05))
     assert ends(mirrored.difference(balanced, 0.05)) == pytest.approx(

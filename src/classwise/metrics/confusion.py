@@ -31,7 +31,7 @@ def mean_recall(right: Floats, total: Floats) -> float:
     return float(ratio((right[present] / total[present]).sum(), present.sum()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Shift:
     """The cells where two confusion matrices differ: in share of the true class, and in weight."""
 
@@ -41,43 +41,45 @@ class Shift:
     weight: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Confusion:
     """The cells that hold rows, in class order. A prediction from `classes` up is no class."""
 
     classes: int
     true: Codes
     predicted: Codes
-    mass: Totals
+    totals: Totals
 
     @classmethod
-    def of(cls, truth: Codes, repeats: Sequence[Codes], classes: int, mass: Totals) -> "Confusion":
+    def of(
+        cls, truth: Codes, repeats: Sequence[Codes], classes: int, totals: Totals
+    ) -> "Confusion":
         """Count the rows; with several repeats, the counts are their mean."""
         (true, predicted), cells = tabulate_mean(
-            [tabulate([truth, codes], mass) for codes in repeats]
+            [tabulate([truth, codes], totals) for codes in repeats]
         )
-        return cls(classes, true, predicted, cells)
+        return cls(classes=classes, true=true, predicted=predicted, totals=cells)
 
     def merging_others(self) -> "Confusion":
         """With all the predictions that are no class in one column."""
         return self.of(
-            self.true, [np.minimum(self.predicted, self.classes)], self.classes, self.mass
+            self.true, [np.minimum(self.predicted, self.classes)], self.classes, self.totals
         )
 
     @cached_property
     def actual(self) -> Totals:
         """The rows of each true class."""
-        return self.mass.total(self.true, self.classes)
+        return self.totals.total(self.true, self.classes)
 
     @cached_property
     def flagged(self) -> Totals:
         """The rows predicted to be of each class."""
         known = np.flatnonzero(self.predicted < self.classes)
-        return self.mass.take(known).total(self.predicted[known], self.classes)
+        return self.totals.take(known).total(self.predicted[known], self.classes)
 
     @cached_property
     def right(self) -> Totals:
-        return self.mass.times(self._diagonal.astype(np.float64)).total(self.true, self.classes)
+        return self.totals.times(self._diagonal.astype(np.float64)).total(self.true, self.classes)
 
     @property
     def _diagonal(self) -> Flags:
@@ -99,7 +101,7 @@ class Confusion:
     @cached_property
     def shares(self) -> Floats:
         """Each cell's share of its true class."""
-        return np.nan_to_num(ratio(self.mass.weight, self.actual.weight[self.true]))
+        return np.nan_to_num(ratio(self.totals.weight, self.actual.weight[self.true]))
 
     def minus(self, other: "Confusion") -> "Shift":
         cell, (true, predicted) = distinct(
@@ -107,13 +109,15 @@ class Confusion:
             [self.classes, self.classes + 1],
         )
         share = sums(cell, np.append(self.shares, -other.shares), len(true)).round(12)
-        weight = sums(cell, np.append(self.mass.weight, -other.mass.weight), len(true)).round(9)
+        weight = sums(cell, np.append(self.totals.weight, -other.totals.weight), len(true)).round(9)
         moved = share != 0
-        return Shift(true[moved], predicted[moved], share[moved], weight[moved])
+        return Shift(
+            true=true[moved], predicted=predicted[moved], share=share[moved], weight=weight[moved]
+        )
 
     def invalid_share(self) -> float:
         """The share of the rows whose prediction is no class."""
-        rows = self.mass.count
+        rows = self.totals.count
         return float(ratio(rows[self.predicted >= self.classes].sum(), rows.sum()))
 
     def f_beta(self, beta: float = 1) -> Floats:
@@ -135,7 +139,7 @@ class Confusion:
 
     def _agreement(self) -> tuple[float, float, Floats, Floats]:
         """The agreement observed and expected by chance, and the two margins as shares."""
-        predicted = sums(self.predicted, self.mass.weight, self.classes)
+        predicted = sums(self.predicted, self.totals.weight, self.classes)
         # Each margin is divided by its own sum, so that a constant one is exactly 1.
         true, predicted = (ratio(part, part.sum()) for part in (self.actual.weight, predicted))
         observed = ratio(self.right.weight.sum(), self.actual.weight.sum())
@@ -143,7 +147,7 @@ class Confusion:
 
     def at_prevalence(self, shares: Floats) -> tuple[float, Floats]:
         """Accuracy and each class's precision, were the true classes mixed in these shares."""
-        weight = self.mass.weight * np.nan_to_num(ratio(shares, self.actual.weight))[self.true]
+        weight = self.totals.weight * np.nan_to_num(ratio(shares, self.actual.weight))[self.true]
         right = sums(self.true, weight * self._diagonal, self.classes)
         flagged = sums(self.predicted, weight, self.classes)[: self.classes]
         return float(right.sum()), ratio(right, flagged)
@@ -151,4 +155,4 @@ class Confusion:
     def mean_cost(self, costs: Floats) -> float:
         """From a (classes × classes + 1) table whose last column is "other"."""
         by_cell = costs[self.true, np.minimum(self.predicted, self.classes)]
-        return float(np.average(by_cell, weights=self.mass.weight))
+        return float(np.average(by_cell, weights=self.totals.weight))

@@ -128,23 +128,23 @@ class Totals:
         if len(repeats) == 1:
             return repeats[0]
         count, weight, square = (
-            np.concatenate([getattr(mass, name) for mass in repeats]) / len(repeats)
+            np.concatenate([getattr(totals, name) for totals in repeats]) / len(repeats)
             for name in ("count", "weight", "square")
         )
         return cls(count, weight, square) if repeats[0].weighted else cls(count, count, count)
 
 
-def tabulate(columns: Sequence[Codes], mass: Totals) -> tuple[list[Codes], Totals]:
+def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Totals]:
     """Merge the entries that are equal in every column."""
     entry, merged = distinct(columns, [int(column.max()) + 1 for column in columns])
-    return merged, mass.total(entry, len(merged[0]))
+    return merged, totals.total(entry, len(merged[0]))
 
 
 def tabulate_mean(repeats: Sequence[tuple[list[Codes], Totals]]) -> tuple[list[Codes], Totals]:
     """The mean of several repeats' tables."""
     if len(repeats) == 1:
         return repeats[0]
-    tables, masses = zip(*repeats, strict=True)
+    tables, repeat_totals = zip(*repeats, strict=True)
     return tabulate(
-        [np.concatenate(parts) for parts in zip(*tables, strict=True)], Totals.mean(masses)
+        [np.concatenate(parts) for parts in zip(*tables, strict=True)], Totals.mean(repeat_totals)
     )

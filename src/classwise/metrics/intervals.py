@@ -20,19 +20,19 @@ BISECTIONS, INTERPOLATIONS = 18, 3
 BISECTIONS_FOR_P = 40  # its root often lies on a kink of G, where interpolation gains little
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Strata:
     """The strata of many questions, end to end, so that NumPy answers all at once."""
 
-    question: Codes
-    questions: int
+    average: Codes
+    averages: int
     share: Floats  # of its question's estimate
     size: Floats  # the effective number of rows
     up: Floats  # the share of its rows that score +1
     down: Floats  # and −1
 
     def total(self, values: Floats) -> Floats:
-        return sums(self.question, values, self.questions)
+        return sums(self.average, values, self.averages)
 
     def mean(self) -> Floats:
         """Each question's estimate; NaN where it has no rows."""
@@ -85,19 +85,19 @@ def _wilson(mean: Floats, size: Floats, z: float) -> Estimate[Floats]:
 def _pool_single_rows(strata: Strata) -> Strata:
     """Merge each question's strata of under two rows, which alone show no spread."""
     count = len(strata.size)
-    pool = np.where(strata.size < 2, count + strata.question, np.arange(count))
+    pool = np.where(strata.size < 2, count + strata.average, np.arange(count))
     _, first, pool = np.unique(pool, return_index=True, return_inverse=True)
     share, variance, up, down = (
         sums(pool, strata.share * values, len(first))
         for values in (1, strata.share / strata.size, strata.up, strata.down)
     )
     return Strata(
-        strata.question[first],
-        strata.questions,
-        share,
-        share**2 / variance,
-        up / share,
-        down / share,
+        average=strata.average[first],
+        averages=strata.averages,
+        share=share,
+        size=share**2 / variance,
+        up=up / share,
+        down=down / share,
     )
 
 
@@ -109,18 +109,18 @@ def _multiplier(
     G(t) is how far the constrained maximum-likelihood estimate lies below the observed one.
     """
     variance = strata.share**2 / strata.size
-    leverage = variance / strata.total(variance)[strata.question]
+    leverage = variance / strata.total(variance)[strata.average]
     scale = strata.share / np.maximum(strata.size - 1 + leverage, 1)
     net, level = strata.up - strata.down, np.maximum(1 - strata.up - strata.down, 0)
 
     def excess_at(logarithm: Floats) -> Floats:
         multiplier = np.exp(logarithm)
-        pull = multiplier[strata.question] * scale
+        pull = multiplier[strata.average] * scale
         root = _largest_root(pull * (pull - net), level * pull * pull)
         fall = 2 * strata.up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
         return excess(multiplier, strata.total(strata.share * fall))
 
-    return np.asarray(np.exp(_crossing(excess_at, strata.questions, bisections)))
+    return np.asarray(np.exp(_crossing(excess_at, strata.averages, bisections)))
 
 
 def _crossing(rising: Callable[[Floats], Floats], count: int, bisections: int) -> Floats:

@@ -19,120 +19,131 @@ from classwise.metrics.counts import (
 )
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals import p_value, score_interval, square_and_add
-from classwise.metrics.layout import Ask, Layout, by_class
-from classwise.metrics.outcomes import Outcomes
+from classwise.metrics.outcomes import OutcomeCounts
+from classwise.metrics.partition import Averaging, Partition, by_class
 from classwise.metrics.student import with_repeats
 
 
 @dataclass(frozen=True)
-class Marks:
+class Hits:
     """Which rows a run gets right, in each of its repeats."""
 
-    layout: Layout
-    hits: Sequence[Flags]
+    partition: Partition
+    repeats: Sequence[Flags]
 
-    def rate(self, ask: Ask, alpha: float) -> Estimate[Floats]:
-        estimate = with_repeats(self.rate_from_counts(ask, alpha), [self.by_repeat(ask)], alpha)
+    def rate(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
+        estimate = with_repeats(
+            self.rate_from_counts(averaging, alpha), [self.by_repeat(averaging)], alpha
+        )
         return _within(estimate, 0, 1)
 
-    def rate_from_counts(self, ask: Ask, alpha: float) -> Estimate[Floats]:
-        score = score_interval(self._outcomes.strata(self.layout.questions(ask), alpha), alpha)
-        value = self.by_repeat(ask).mean(axis=0)
+    def rate_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
+        score = score_interval(
+            self._outcomes.strata(self.partition.averages(averaging), alpha), alpha
+        )
+        value = self.by_repeat(averaging).mean(axis=0)
         return Estimate(value, (1 + score.low) / 2, (1 + score.high) / 2)
 
-    def by_repeat(self, ask: Ask) -> Floats:
+    def by_repeat(self, averaging: Averaging) -> Floats:
         """The rates of each repeat: (repeats × questions)."""
-        return np.array([self.layout.questions(ask).answer(right) for right in self._right_by_cell])
+        return np.array(
+            [self.partition.averages(averaging).rates(right) for right in self._right_by_cell]
+        )
 
     @cached_property
     def times_right(self) -> Codes:
         """For each row, the number of repeats that get it right."""
-        return reduce(np.add, (narrow(hit, len(self.hits)) for hit in self.hits))
+        return reduce(np.add, (narrow(hit, len(self.repeats)) for hit in self.repeats))
 
     @cached_property
-    def _outcomes(self) -> Outcomes:
-        right = np.linspace(0, 1, len(self.hits) + 1)
-        return Outcomes.of(self.layout, self.times_right, right, 1 - right)
+    def _outcomes(self) -> OutcomeCounts:
+        right = np.linspace(0, 1, len(self.repeats) + 1)
+        return OutcomeCounts.of(self.partition, self.times_right, right, 1 - right)
 
     @cached_property
     def _right_by_cell(self) -> list[Floats]:
-        layout = self.layout
-        if len(self.hits) == 1:  # already counted
+        partition = self.partition
+        if len(self.repeats) == 1:  # already counted
             counted = self._outcomes
-            return [sums(counted.cell, counted.mass.weight * counted.up, layout.cells)]
-        return [sums(layout.cell, layout.mass.weigh(hit), layout.cells) for hit in self.hits]
+            return [sums(counted.cell, counted.totals.weight * counted.up, partition.cells)]
+        return [
+            sums(partition.cell, partition.row_totals.weigh(hit), partition.cells)
+            for hit in self.repeats
+        ]
 
 
 @dataclass(frozen=True)
-class Contrast:
+class RunPair:
     """A candidate against the baseline: row by row where they share their rows."""
 
-    baseline: Marks
-    candidate: Marks
+    baseline: Hits
+    candidate: Hits
 
     @property
     def paired(self) -> bool:
-        return self.baseline.layout is self.candidate.layout
+        return self.baseline.partition is self.candidate.partition
 
-    def difference(self, ask: Ask, alpha: float) -> Estimate[Floats]:
-        counted = self.difference_from_counts(ask, alpha)
-        repeats = [run.by_repeat(ask) for run in (self.baseline, self.candidate)]
+    def difference(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
+        counted = self.difference_from_counts(averaging, alpha)
+        repeats = [run.by_repeat(averaging) for run in (self.baseline, self.candidate)]
         return _within(with_repeats(counted, repeats, alpha), -1, 1)
 
-    def difference_from_counts(self, ask: Ask, alpha: float) -> Estimate[Floats]:
+    def difference_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         if self.paired:
-            questions = self.baseline.layout.questions(ask)
-            return score_interval(self._outcomes.strata(questions, alpha), alpha)
-        old, new = (run.rate_from_counts(ask, alpha) for run in (self.baseline, self.candidate))
+            averages = self.baseline.partition.averages(averaging)
+            return score_interval(self._outcomes.strata(averages, alpha), alpha)
+        old, new = (
+            run.rate_from_counts(averaging, alpha) for run in (self.baseline, self.candidate)
+        )
         return square_and_add(
             new.value - old.value,
             [new.value - new.low, old.high - old.value],
             [new.high - new.value, old.value - old.low],
         )
 
-    def p_value(self, ask: Ask, alpha: float) -> float:
+    def p_value(self, averaging: Averaging, alpha: float) -> float:
         """Of the first question; NaN for unpaired runs and for repeats, which have no test."""
-        if not self.paired or max(len(self.baseline.hits), len(self.candidate.hits)) > 1:
+        if not self.paired or max(len(self.baseline.repeats), len(self.candidate.repeats)) > 1:
             return math.nan
-        return p_value(self._outcomes.strata(self.baseline.layout.questions(ask), alpha))
+        return p_value(self._outcomes.strata(self.baseline.partition.averages(averaging), alpha))
 
     def fixed_and_broken(self) -> tuple[Floats, Floats]:
         """The rows of each cell that only the candidate gets right, and only the baseline."""
-        return self._outcomes.rows(self.baseline.layout.cells)
+        return self._outcomes.rows(self.baseline.partition.cells)
 
     @cached_property
-    def _outcomes(self) -> Outcomes:
-        old, new = len(self.baseline.hits), len(self.candidate.hits)
+    def _outcomes(self) -> OutcomeCounts:
+        old, new = len(self.baseline.repeats), len(self.candidate.repeats)
         # The gain in the share of repeats that are right, in steps of 1 ÷ (old × new).
         steps = old * new
         gain = narrow(self.candidate.times_right, 2 * steps) * old
         gain += steps - narrow(self.baseline.times_right, 2 * steps) * new
         change = np.arange(-steps, steps + 1) / steps
-        return Outcomes.of(self.baseline.layout, gain, change.clip(0), (-change).clip(0))
+        return OutcomeCounts.of(self.baseline.partition, gain, change.clip(0), (-change).clip(0))
 
 
 def precision(
     truth: Codes,
     repeats: Sequence[Codes],
     classes: int,
-    mass: Totals,
+    totals: Totals,
     group: Codes | None,
     alpha: float,
 ) -> Estimate[Floats]:
     """Each class's precision: its recall, with the rows laid out by what is predicted."""
     groups = [] if group is None else [group]
     tables = [
-        tabulate([narrow(codes == truth, 2), codes.clip(max=classes), *groups], mass)
+        tabulate([narrow(codes == truth, 2), codes.clip(max=classes), *groups], totals)
         for codes in repeats
     ]
 
-    def marks(table: list[Codes], entries: Totals) -> Marks:
-        layout = Layout.of(table[1], classes + 1, entries, table[2] if table[2:] else None)
-        return Marks(layout, [table[0] == 1])
+    def hits_in(table: list[Codes], entries: Totals) -> Hits:
+        partition = Partition.of(table[1], classes + 1, entries, table[2] if table[2:] else None)
+        return Hits(partition, [table[0] == 1])
 
-    estimate = marks(*tabulate_mean(tables)).rate_from_counts(by_class, alpha)
+    estimate = hits_in(*tabulate_mean(tables)).rate_from_counts(by_class, alpha)
     if len(tables) > 1:
-        own = [marks(table[:2], entries).by_repeat(by_class)[0] for table, entries in tables]
+        own = [hits_in(table[:2], entries).by_repeat(by_class)[0] for table, entries in tables]
         estimate = with_repeats(estimate, [np.array(own)], alpha)
     estimate = _within(estimate, 0, 1)
     return Estimate(estimate.value[:classes], estimate.low[:classes], estimate.high[:classes])

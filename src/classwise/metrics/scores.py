@@ -21,7 +21,7 @@ def are_probabilities(scores: Floats) -> bool:
     return scores.shape[1] == 1 or bool((abs(scores.sum(axis=1) - 1) <= ROUNDING_SLACK).all())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Curve:
     """The rates when the rows that score at least each cut are flagged, highest cut first."""
 
@@ -38,7 +38,10 @@ class Curve:
         last = np.append(np.flatnonzero(score[1:] != score[:-1]), len(score) - 1)
         hits, alarms = (np.cumsum(weight * rows)[last] for rows in (positive, ~positive))
         return cls(
-            score[last], ratio(hits, hits[-1]), ratio(alarms, alarms[-1]), hits / (hits + alarms)
+            cut=score[last],
+            recall=ratio(hits, hits[-1]),
+            false_positive_rate=ratio(alarms, alarms[-1]),
+            precision=hits / (hits + alarms),
         )
 
     @property
@@ -83,11 +86,14 @@ class Curve:
             np.append(spaced, self.balanced_accuracy.argmax()).clip(0, len(descent) - 1)
         )
         return Curve(
-            self.cut[kept], self.recall[kept], self.false_positive_rate[kept], self.precision[kept]
+            cut=self.cut[kept],
+            recall=self.recall[kept],
+            false_positive_rate=self.false_positive_rate[kept],
+            precision=self.precision[kept],
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Reliability:
     """For each tenth of probability that holds rows: the mean claim, and what happened."""
 
@@ -103,7 +109,11 @@ class Reliability:
             for values in (weight, weight * score, weight * positive, count)
         )
         used = total > 0
-        return cls(claimed[used] / total[used], happened[used] / total[used], rows[used])
+        return cls(
+            predicted=claimed[used] / total[used],
+            observed=happened[used] / total[used],
+            rows=rows[used],
+        )
 
 
 def two_class_metrics(

@@ -11,7 +11,7 @@ from classwise.publish.services import GITHUB
 from classwise.publish.thread import Thread
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Published:
     created: bool
     location: str  # the comment's address, or its number where the service gives none
@@ -48,7 +48,9 @@ class _Comment:
             written = self.api.record(self.thread.service.edit_method, path, {"body": self.body})
         else:
             written = self._post()
-        return Published(self.posted, self.api.printable(written.get("html_url", written["id"])))
+        return Published(
+            created=self.posted, location=self.api.printable(written.get("html_url", written["id"]))
+        )
 
     def _post(self) -> Record:
         if self.unanswered_post:

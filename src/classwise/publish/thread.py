@@ -16,7 +16,7 @@ from classwise.publish.services import GITHUB, GITLAB, SERVICES, Service
 Environment = Mapping[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Thread:
     """The comments of one pull request, and the way to them."""
 

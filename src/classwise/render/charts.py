@@ -60,17 +60,17 @@ def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, st
     return axis, [(axis.at(tick), f"{100 * tick:g}") for tick in clear]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Line:
     name: str
     dash: str
     tone: str
     x: list[float]
     y: list[float]
-    marks: list[tuple[float, float, bool]]  # a point, and whether it is filled
+    dots: list[tuple[float, float, bool]]  # a point, and whether it is filled
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Chart:
     title: str
     note: str
@@ -118,10 +118,10 @@ def curve_charts(view: Excerpt) -> list[Chart]:
             )
         )
         best = [(found.best, found.best_balanced_accuracy, False)]
-        present = (
-            [] if found.present is None else [(found.present, run.balanced_accuracy.value, True)]
+        current = (
+            [] if found.current is None else [(found.current, run.balanced_accuracy.value, True)]
         )
-        by_threshold.append(_line(style, *curve.steps(), best + present))
+        by_threshold.append(_line(style, *curve.steps(), best + current))
         if bins := found.reliability:
             dots = [(x, y, True) for x, y in zip(bins.predicted, bins.observed, strict=True)]
             reliability.append(_line(style, bins.predicted, bins.observed, dots))
@@ -132,24 +132,39 @@ def curve_charts(view: Excerpt) -> list[Chart]:
     scale = UNIT if len(reliability) == len(runs) else Axis(float(cuts.min()), float(cuts.max()))
     now = "A dot is a model as it is now."
     charts = [
-        Chart("ROC curve", now, "False positive rate", "Recall", UNIT, roc, diagonal=True),
-        Chart("Precision and recall", now, "Recall", "Precision", UNIT, precision_recall),
         Chart(
-            "Threshold",
-            "A ring is the best on these rows.",
-            "Threshold",
-            "Balanced accuracy",
-            scale,
-            by_threshold,
+            title="ROC curve",
+            note=now,
+            x_title="False positive rate",
+            y_title="Recall",
+            x_axis=UNIT,
+            lines=roc,
+            diagonal=True,
+        ),
+        Chart(
+            title="Precision and recall",
+            note=now,
+            x_title="Recall",
+            y_title="Precision",
+            x_axis=UNIT,
+            lines=precision_recall,
+        ),
+        Chart(
+            title="Threshold",
+            note="A ring is the best on these rows.",
+            x_title="Threshold",
+            y_title="Balanced accuracy",
+            x_axis=scale,
+            lines=by_threshold,
             x_is_rate=False,
         ),
         Chart(
-            "Calibration",
-            "True probabilities follow the diagonal.",
-            "Predicted probability",
-            "Observed share",
-            UNIT,
-            reliability,
+            title="Calibration",
+            note="True probabilities follow the diagonal.",
+            x_title="Predicted probability",
+            y_title="Observed share",
+            x_axis=UNIT,
+            lines=reliability,
             diagonal=True,
         ),
     ]
@@ -164,10 +179,11 @@ def polyline(chart: Chart, line: Line, left: float, top: float, side: float) -> 
 
 
 def _line(
-    style: tuple[str, str, str], x: Floats, y: Floats, marks: list[tuple[float, float, bool]]
+    style: tuple[str, str, str], x: Floats, y: Floats, dots: list[tuple[float, float, bool]]
 ) -> Line:
     def brief(values: Floats) -> list[float]:
         return [float(f"{value:.5g}") for value in values]
 
-    known = [(float(a), float(b), filled) for a, b, filled in marks if math.isfinite(a + b)]
-    return Line(*style, brief(x), brief(y), known)
+    known = [(float(a), float(b), filled) for a, b, filled in dots if math.isfinite(a + b)]
+    name, dash, tone = style
+    return Line(name=name, dash=dash, tone=tone, x=brief(x), y=brief(y), dots=known)

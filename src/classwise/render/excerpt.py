@@ -9,11 +9,11 @@ from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
 from classwise.review.results import Comparison, Evaluation, Finding, Model, Review, Slicing
 from classwise.text import label, model
 
-CHANGES = 8  # classes in a table of changes, so that their heatmap fits beside it
-MOVERS = 6  # classes beside the verdict, which must leave the first screen short
+CHANGED_CLASSES = 8  # classes in a table of changes, so that their heatmap fits beside it
+VERDICT_CLASSES = 6  # classes beside the verdict, which must leave the first screen short
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Limits:
     leaderboard: int = 200
     runs: int = 8  # shown in detail; with more than this, only the `leaders` are
@@ -30,14 +30,14 @@ class Limits:
     inputs: int = 24
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FindingGroup:
     first: Finding
     messages: list[str]
     more: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Excerpt:
     review: Review
     limits: Limits
@@ -46,8 +46,8 @@ class Excerpt:
     folded_runs: list[Model]
     candidates: list[Model]
     classes: list[int]
-    map_classes: list[int]
-    movers: list[int]  # the classes whose recall changes most, for the verdict's run
+    heatmap_classes: list[int]
+    verdict_classes: list[int]  # the classes whose recall changes most, for the verdict's run
     slices: list[tuple[Slicing, list[int]]]
     findings: list[FindingGroup]
 
@@ -64,7 +64,7 @@ class Excerpt:
 
     def changed_classes(self, run: Model) -> list[int]:
         comparison = self.review.evaluation.comparisons[run.name]
-        return _changed_most(comparison, CHANGES) if self.classes_left_out else self.classes
+        return _changed_most(comparison, CHANGED_CLASSES) if self.classes_left_out else self.classes
 
     @property
     def leaders(self) -> list[Model]:
@@ -101,25 +101,25 @@ def excerpt(review: Review, limits: Limits) -> Excerpt:
     candidates = [run for run in runs if run is not focus and run.name in evaluation.comparisons]
     candidates = [focus, *candidates] if evaluation.comparisons else []
 
-    classes = map_classes = list(range(len(evaluation.classes)))
+    classes = heatmap_classes = list(range(len(evaluation.classes)))
     if len(classes) > limits.classes:
         classes = worst_classes(evaluation, limits.worst_classes)
-        map_classes = _most_confused(focus, limits.worst_classes) or classes
+        heatmap_classes = _most_confused(focus, limits.worst_classes) or classes
     groups = _grouped(review.findings, limits.messages)
     return Excerpt(
-        review,
-        limits,
-        _leaders(evaluation, limits.leaderboard),
-        runs,
-        [run for run in ranked if run.name not in shown][: limits.folded_runs],
-        [c for c in candidates if evaluation.comparisons[c.name].outcome != "identical"][
+        review=review,
+        limits=limits,
+        leaderboard=_leaders(evaluation, limits.leaderboard),
+        runs=runs,
+        folded_runs=[run for run in ranked if run.name not in shown][: limits.folded_runs],
+        candidates=[c for c in candidates if evaluation.comparisons[c.name].outcome != "identical"][
             : limits.candidates
         ],
-        classes,
-        map_classes,
-        _movers(evaluation),
-        [(s, _worst_slices(s, focus.name, limits.slices)) for s in evaluation.slices],
-        groups[: limits.findings],
+        classes=classes,
+        heatmap_classes=heatmap_classes,
+        verdict_classes=_verdict_classes(evaluation),
+        slices=[(s, _worst_slices(s, focus.name, limits.slices)) for s in evaluation.slices],
+        findings=groups[: limits.findings],
     )
 
 
@@ -127,7 +127,7 @@ def confused_pairs(run: Model) -> Codes:
     """The run's cells of mistakes, those that take most from balanced accuracy first."""
     confusion = run.confusion
     wrong = np.flatnonzero((confusion.true != confusion.predicted) & (confusion.shares > 0))
-    return wrong[np.lexsort((-confusion.mass.count[wrong], -confusion.shares[wrong].round(12)))]
+    return wrong[np.lexsort((-confusion.totals.count[wrong], -confusion.shares[wrong].round(12)))]
 
 
 def worst_classes(evaluation: Evaluation, count: int) -> list[int]:
@@ -156,12 +156,12 @@ def _most_confused(run: Model, count: int) -> list[int]:
     return list(chosen)
 
 
-def _movers(evaluation: Evaluation) -> list[int]:
+def _verdict_classes(evaluation: Evaluation) -> list[int]:
     focus = evaluation.focus
     comparison = evaluation.comparisons.get(focus.name)
     if comparison is None or comparison.outcome == "identical":
-        return _lowest(focus.recall.value, MOVERS)
-    return _changed_most(comparison, MOVERS)
+        return _lowest(focus.recall.value, VERDICT_CLASSES)
+    return _changed_most(comparison, VERDICT_CLASSES)
 
 
 def _changed_most(comparison: Comparison, count: int) -> list[int]:
@@ -196,7 +196,9 @@ def _grouped(findings: tuple[Finding, ...], messages: int) -> list[FindingGroup]
         alike[finding.code, finding.title].append(finding)
     return [
         FindingGroup(
-            group[0], [finding.message for finding in group[:messages]], len(group[messages:])
+            first=group[0],
+            messages=[finding.message for finding in group[:messages]],
+            more=len(group[messages:]),
         )
         for group in alike.values()
     ]

@@ -23,7 +23,7 @@ LABEL_LENGTH = 22
 PAGE, PHONE, LETTER, NARROW_CELL, WIDE_CELL = 57, 22, 0.34, 1.9, 5.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cell:
     shade: str  # its class in the style sheet; "" if it is empty
     share: str
@@ -31,7 +31,7 @@ class Cell:
     is_diagonal: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Heatmap:
     rows: list[str]
     columns: list[str]
@@ -40,24 +40,24 @@ class Heatmap:
     across: float  # how many fit side by side
 
     @property
-    def side(self) -> float:
-        return _side(self.rows)
+    def label_width(self) -> float:
+        return _label_width(self.rows)
 
     @property
-    def cell(self) -> float:
-        return min(WIDE_CELL, (PAGE / self.across - 1.5 - self.side) / len(self.columns))
+    def cell_width(self) -> float:
+        return min(WIDE_CELL, (PAGE / self.across - 1.5 - self.label_width) / len(self.columns))
 
     @property
-    def level_cell(self) -> float:
+    def unslanted_cell_width(self) -> float:
         """The cell that level column labels need; a long one may lean on a short neighbour."""
         widths = [_width(column) for column in self.columns]
         return LETTER * max(widths[-1] - 2, *((a + b) / 2 + 1 for a, b in pairwise([0, *widths])))
 
     @property
-    def slant(self) -> float:
+    def slanted_height(self) -> float:
         """The height of the column labels, if they fit a page or a phone only at a slant."""
-        on_a_phone = max((PHONE - self.side) / len(self.columns), 1.5 * NARROW_CELL)
-        if self.level_cell <= min(self.cell, on_a_phone):
+        on_a_phone = max((PHONE - self.label_width) / len(self.columns), 1.5 * NARROW_CELL)
+        if self.unslanted_cell_width <= min(self.cell_width, on_a_phone):
             return 0
         return 0.9 * LETTER * max(map(_width, self.columns)) + 1
 
@@ -65,26 +65,39 @@ class Heatmap:
     def is_dense(self) -> bool:
         """Whether there is room for only one number in a cell."""
         longest = max(len(cell.amount) for row in self.cells for cell in row)
-        return len(self.columns) > 14 or 0.36 * longest > self.cell
+        return len(self.columns) > 14 or 0.36 * longest > self.cell_width
 
     @property
     def widths(self) -> tuple[float, float]:
         """The least and the most, for the whole table."""
-        cells = (max(NARROW_CELL, 0 if self.slant else self.level_cell), WIDE_CELL)
-        least, most = (self.side + cell * len(self.columns) for cell in cells)
+        cells = (
+            max(NARROW_CELL, 0 if self.slanted_height else self.unslanted_cell_width),
+            WIDE_CELL,
+        )
+        least, most = (self.label_width + cell * len(self.columns) for cell in cells)
         return least, most
 
 
-def confusion_map(view: Excerpt, run: Model, among: int) -> Heatmap:
+def confusion_map(view: Excerpt, run: Model, maps: int) -> Heatmap:
     confusion = run.confusion
-    shift = Shift(confusion.true, confusion.predicted, confusion.shares, confusion.mass.weight)
+    shift = Shift(
+        true=confusion.true,
+        predicted=confusion.predicted,
+        share=confusion.shares,
+        weight=confusion.totals.weight,
+    )
 
     def cell(share: float, amount: float, is_diagonal: bool) -> Cell:
         kind, steps = ("right", RIGHT_STEPS) if is_diagonal else ("wrong", WRONG_STEPS)
         shade = f"{kind}-{bisect_right(steps, share)}" if amount else ""
-        return Cell(shade, text.percent(share, 0), text.amount(amount), is_diagonal)
+        return Cell(
+            shade=shade,
+            share=text.percent(share, 0),
+            amount=text.amount(amount),
+            is_diagonal=is_diagonal,
+        )
 
-    heatmap = _heatmap(view, run, shift, cell, view.map_classes, among)
+    heatmap = _heatmap(view, run, shift, cell, view.heatmap_classes, maps)
     # Beside a list of pairs it has three fifths of the page.
     return replace(heatmap, across=1.6) if view.classes_left_out else heatmap
 
@@ -98,7 +111,7 @@ def shift_map(view: Excerpt, run: Model) -> Heatmap:
         shade = f"{kind}-{bisect_right(SHIFT_STEPS, abs(share))}" if share else ""
         # Between different test sets, a difference in rows says nothing.
         rows = f"{'+' * (amount > 0)}{text.amount(amount)}" if is_comparable else ""
-        return Cell(shade, text.signed(share), rows, is_diagonal)
+        return Cell(shade=shade, share=text.signed(share), amount=rows, is_diagonal=is_diagonal)
 
     return _heatmap(
         view,
@@ -106,7 +119,7 @@ def shift_map(view: Excerpt, run: Model) -> Heatmap:
         view.review.evaluation.comparisons[run.name].shift,
         cell,
         view.changed_classes(run),
-        among=2,
+        maps=2,
     )
 
 
@@ -132,7 +145,7 @@ def _heatmap(
     shift: Shift,
     cell: Callable[[float, float, bool], Cell],
     chosen: list[int],
-    among: int,
+    maps: int,
 ) -> Heatmap:
     classes = view.review.evaluation.classes
     size = len(chosen)
@@ -160,20 +173,20 @@ def _heatmap(
     ]
     unit = "in weight" if run.test_set.weighted else "rows"
     return Heatmap(
-        list(columns.values())[:size],
-        list(columns.values()),
-        cells,
-        unit,
-        _across(list(columns.values()), among),
+        rows=list(columns.values())[:size],
+        columns=list(columns.values()),
+        cells=cells,
+        unit=unit,
+        across=_across(list(columns.values()), maps),
     )
 
 
-def _across(columns: Sequence[str], among: int) -> int:
-    fit = int(PAGE / (1.5 + _side(columns) + 1.1 * NARROW_CELL * len(columns)))
-    return max(1, min(fit, 2 if among in (1, 2, 4) else 3))
+def _across(columns: Sequence[str], maps: int) -> int:
+    fit = int(PAGE / (1.5 + _label_width(columns) + 1.1 * NARROW_CELL * len(columns)))
+    return max(1, min(fit, 2 if maps in (1, 2, 4) else 3))
 
 
-def _side(labels: Sequence[str]) -> float:
+def _label_width(labels: Sequence[str]) -> float:
     return 0.7 + 1.12 * LETTER * max(11, *map(_width, labels))
 
 

@@ -87,8 +87,8 @@ def calculator_data(evaluation: Evaluation, aliases: dict[str, str]) -> Data:
 def _model(run: Model, classes: list[str]) -> Data:
     data: Data = {"rows": run.test_set.rows}
     for name, estimate in run.metrics.items():
-        home = data.setdefault("top_k", {}) if name.startswith("top_") else data
-        home[name.removeprefix("top_")] = _estimate(estimate, METRICS[name].has_interval)
+        parent = data.setdefault("top_k", {}) if name.startswith("top_") else data
+        parent[name.removeprefix("top_")] = _estimate(estimate, METRICS[name].has_interval)
 
     confusion = run.confusion
     columns: dict[str, Sequence[Any]] = {"support": _amounts(run.test_set.support)}
@@ -102,9 +102,12 @@ def _model(run: Model, classes: list[str]) -> Data:
     columns |= {"caught": _amounts(confusion.right.count)}
     columns |= {"false_alarms_per_catch": _numbers(confusion.false_alarms_per_catch)}
     data["classes"] = _by_name(classes, columns)
-    filled = confusion.mass.weight > 0
+    filled = confusion.totals.weight > 0
     data["confusion"] = _cells(
-        classes, confusion.true[filled], confusion.predicted[filled], confusion.mass.weight[filled]
+        classes,
+        confusion.true[filled],
+        confusion.predicted[filled],
+        confusion.totals.weight[filled],
     )
     if run.repeats:
         data["repeats"] = run.repeats
@@ -123,7 +126,7 @@ def _thresholds(run: Model, classes: list[str]) -> Data:
     curves = {"curve": found.curve, "reliability": found.reliability}
     return {
         "positive": classes[found.positive],
-        "threshold": found.present,
+        "threshold": found.current,
         "best_threshold": {
             "threshold": found.best,
             "balanced_accuracy": found.best_balanced_accuracy,

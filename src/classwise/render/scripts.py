@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scripts:
     own: str
     packed_plotly: str
@@ -39,7 +39,7 @@ def _scripts() -> Scripts:
     own = "\n".join(map(read_template, ("charts.js", "explorer.js")))
     digests = (base64.b64encode(hashlib.sha256(code).digest()) for code in (own.encode(), plotly))
     return Scripts(
-        own,
-        base64.b64encode(gzip.compress(plotly, 1, mtime=0)).decode(),
-        " ".join(f"'sha256-{digest.decode()}'" for digest in digests),
+        own=own,
+        packed_plotly=base64.b64encode(gzip.compress(plotly, 1, mtime=0)).decode(),
+        hashes=" ".join(f"'sha256-{digest.decode()}'" for digest in digests),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from classwise.inputs.predictions import Predictions
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
-from classwise.review.findings import find
+from classwise.review.findings import collect_findings
 from classwise.review.gate import run_gate
 from classwise.review.results import Review
 from classwise.review.rules import Rule
@@ -18,12 +18,12 @@ def build_review(
 ) -> Review:
     evaluation = evaluate(predictions, options)
     return Review(
-        evaluation,
-        word_verdict(evaluation),
-        find(evaluation, predictions.notes),
-        word_leads(evaluation),
-        run_gate(evaluation, rules, predictions.find_class, options),
-        predictions.inputs,
-        options.title,
-        notes,
+        evaluation=evaluation,
+        verdict=word_verdict(evaluation),
+        findings=collect_findings(evaluation, predictions.notes),
+        leads=word_leads(evaluation),
+        gate=run_gate(evaluation, rules, predictions.find_class, options),
+        inputs=predictions.inputs,
+        title=options.title,
+        notes=notes,
     )

@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from classwise.inputs.predictions import Sample
-from classwise.metrics.layout import Layout
-from classwise.metrics.rates import Marks
+from classwise.metrics.partition import Partition
+from classwise.metrics.rates import Hits
 from classwise.review.results import TestSet
 
 
@@ -14,30 +14,32 @@ class CountedSample:
         self.counted = rows.counted()
         self.classes = classes
         self._slice_sizes = slice_sizes
-        self._layouts: dict[str | None, Layout] = {}
-        self._marks: dict[tuple[str, str | None], Marks] = {}
+        self._partitions: dict[str | None, Partition] = {}
+        self._hits: dict[tuple[str, str | None], Hits] = {}
 
-    def layout(self, column: str | None = None) -> Layout:
+    def partition(self, column: str | None = None) -> Partition:
         """Of all the rows, or by the values of a slice column."""
-        if column not in self._layouts:
+        if column not in self._partitions:
             sample = self.counted
-            part, parts = (
+            row_slice, slices = (
                 (sample.slices[column], self._slice_sizes[column]) if column else (None, 1)
             )
-            self._layouts[column] = Layout.of(
-                sample.truth, self.classes, sample.totals, sample.group, part, parts
+            self._partitions[column] = Partition.of(
+                sample.truth, self.classes, sample.totals, sample.group, row_slice, slices
             )
-        return self._layouts[column]
+        return self._partitions[column]
 
-    def marks(self, run: str, column: str | None = None) -> Marks:
-        if (run, column) not in self._marks:
+    def hits(self, run: str, column: str | None = None) -> Hits:
+        if (run, column) not in self._hits:
             repeats = self.counted.runs[run].repeats.values()
-            hits = [codes == self.counted.truth for codes in repeats]
-            self._marks[run, column] = Marks(self.layout(column), hits)
-        return self._marks[run, column]
+            right = [codes == self.counted.truth for codes in repeats]
+            self._hits[run, column] = Hits(self.partition(column), right)
+        return self._hits[run, column]
 
     @cached_property
     def test_set(self) -> TestSet:
-        totals, group = self.layout().totals, self.counted.group
+        totals, group = self.partition().cell_totals, self.counted.group
         groups = None if group is None else int(group.max()) + 1
-        return TestSet(totals.count, totals.weight, totals.weighted, groups)
+        return TestSet(
+            support=totals.count, weight=totals.weight, weighted=totals.weighted, groups=groups
+        )

@@ -7,13 +7,13 @@ import numpy as np
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.metrics.counts import Floats
-from classwise.metrics.layout import balanced, plain
-from classwise.metrics.rates import Contrast
+from classwise.metrics.partition import balanced, plain
+from classwise.metrics.rates import RunPair
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
 from classwise.review.counted_sample import CountedSample
 from classwise.review.models import review_model
-from classwise.review.results import Evaluation, Levels, Slicing, TestSet
+from classwise.review.results import ConfidenceLevels, Evaluation, Slicing, TestSet
 from classwise.text import quoted
 
 log = logging.getLogger("classwise")
@@ -25,74 +25,82 @@ def evaluate(predictions: Predictions, options: Options) -> Evaluation:
         CountedSample(sample, len(predictions.classes), sizes) for sample in predictions.samples
     ]
     baseline = predictions.baseline
-    home = {run: next(b for b in samples if run in b.rows.runs) for run in predictions.runs}
+    sample_of = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
     # An engine counts the baseline again beside each candidate.
-    pairs = {
-        run: (shared if baseline in shared.rows.runs else home[baseline], shared)
-        for run, shared in home.items()
+    sample_pairs = {
+        run: (sample if baseline in sample.rows.runs else sample_of[baseline], sample)
+        for run, sample in sample_of.items()
         if run != baseline
     }
-    test_set = home[baseline].test_set
-    levels = _levels(options.confidence, len(pairs), test_set.class_count, sum(sizes.values()))
+    test_set = sample_of[baseline].test_set
+    levels = _levels(
+        options.confidence, len(sample_pairs), test_set.class_count, sum(sizes.values())
+    )
     prevalence = _prevalence(predictions, test_set, options)
 
     models = {}
-    for run, shared in home.items():
+    for run, sample in sample_of.items():
         log.info("Scoring %s", run)
-        models[run] = review_model(run, shared, predictions, prevalence, options)
+        models[run] = review_model(run, sample, predictions, prevalence, options)
     ranked = sorted(models, key=lambda run: -round(models[run].balanced_accuracy.value, 12))
     return Evaluation(
-        predictions.classes,
-        {run: models[run] for run in ranked},
-        models[baseline],
-        {
-            run: compare_models(models[baseline], models[run], pairs[run], levels)
+        classes=predictions.classes,
+        models={run: models[run] for run in ranked},
+        baseline=models[baseline],
+        comparisons={
+            run: compare_models(models[baseline], models[run], sample_pairs[run], levels)
             for run in ranked
             if run != baseline
         },
-        levels,
-        tuple(
-            _slicing(column, predictions, {run: home[run] for run in ranked}, pairs, levels)
+        levels=levels,
+        slices=tuple(
+            _slicing(
+                column, predictions, {run: sample_of[run] for run in ranked}, sample_pairs, levels
+            )
             for column in sizes
         ),
-        options.beta,
-        prevalence,
-        _cheapest_constant(predictions.costs, test_set),
+        beta=options.beta,
+        prevalence=prevalence,
+        cheapest_constant=_cheapest_constant(predictions.costs, test_set),
     )
 
 
-def _levels(confidence: float, candidates: int, classes: int, slices: int) -> Levels:
-    def shared_by(questions: int) -> float:
-        return 1 - (1 - confidence) / questions if questions > 1 else confidence
+def _levels(confidence: float, candidates: int, classes: int, slices: int) -> ConfidenceLevels:
+    def shared_by(intervals: int) -> float:
+        return 1 - (1 - confidence) / intervals if intervals > 1 else confidence
 
-    return Levels(confidence, *(shared_by(candidates * n) for n in (1, classes, slices)))
+    return ConfidenceLevels(
+        rate=confidence,
+        verdict=shared_by(candidates),
+        classes=shared_by(candidates * classes),
+        slices=shared_by(candidates * slices),
+    )
 
 
 def _slicing(
     column: str,
     predictions: Predictions,
-    home: dict[str, CountedSample],
-    pairs: dict[str, tuple[CountedSample, CountedSample]],
-    levels: Levels,
+    sample_of: dict[str, CountedSample],
+    sample_pairs: dict[str, tuple[CountedSample, CountedSample]],
+    levels: ConfidenceLevels,
 ) -> Slicing:
     baseline, alpha = predictions.baseline, 1 - levels.rate
-    layout = home[baseline].layout(column)
-    marks = {run: shared.marks(run, column) for run, shared in home.items()}
-    contrasts = {
-        run: Contrast(pairs[run][0].marks(baseline, column), marks[run])
-        for run in home
-        if run in pairs
+    partition = sample_of[baseline].partition(column)
+    hits = {run: sample.hits(run, column) for run, sample in sample_of.items()}
+    run_pairs = {
+        run: RunPair(sample_pairs[run][0].hits(baseline, column), hits[run])
+        for run in sample_of
+        if run in sample_pairs
     }
     return Slicing(
-        column,
-        predictions.slice_values[column],
-        layout.questions(plain).by_stratum(layout.totals.count),
-        layout.questions(balanced).strata,
-        {run: own.rate(balanced, alpha) for run, own in marks.items()},
-        {run: own.rate(plain, alpha) for run, own in marks.items()},
-        {
-            run: contrast.difference(balanced, 1 - levels.slices)
-            for run, contrast in contrasts.items()
+        column=column,
+        values=predictions.slice_values[column],
+        rows=partition.averages(plain).by_stratum(partition.cell_totals.count),
+        classes=partition.averages(balanced).strata,
+        balanced_accuracy={run: own.rate(balanced, alpha) for run, own in hits.items()},
+        accuracy={run: own.rate(plain, alpha) for run, own in hits.items()},
+        change={
+            run: pair.difference(balanced, 1 - levels.slices) for run, pair in run_pairs.items()
         },
     )
 

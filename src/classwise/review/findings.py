@@ -29,7 +29,11 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
             falls = listed([_from_to(evaluation, i, before, after) for i in fallen])
             title = "A class's recall fell by more than noise."
             yield Finding(
-                "class-regressed", "warning", title, f"{model(name)} takes {falls}.", name
+                code="class-regressed",
+                severity="warning",
+                title=title,
+                message=f"{model(name)} takes {falls}.",
+                model=name,
             )
 
 
@@ -43,11 +47,11 @@ def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
                 ]
                 message = f"By {code(slicing.column)}, {model(name)} loses {listed(falls)}."
                 yield Finding(
-                    "slice-regressed",
-                    "warning",
-                    "A slice got worse by more than noise.",
-                    message,
-                    name,
+                    code="slice-regressed",
+                    severity="warning",
+                    title="A slice got worse by more than noise.",
+                    message=message,
+                    model=name,
                 )
 
 
@@ -61,7 +65,11 @@ def chance(evaluation: Evaluation) -> Iterator[Finding]:
                 f"{scores}, under the {percent(level)} that guessing gets. Are its labels permuted?"
             )
             yield Finding(
-                "below-chance", "warning", "A model is worse than guessing.", message, run.name
+                code="below-chance",
+                severity="warning",
+                title="A model is worse than guessing.",
+                message=message,
+                model=run.name,
             )
         elif level < 1 and score.low <= level:
             message = (
@@ -69,11 +77,11 @@ def chance(evaluation: Evaluation) -> Iterator[Finding]:
                 f"and guessing gets {percent(level)}."
             )
             yield Finding(
-                "near-chance",
-                "warning",
-                "A model may be no better than guessing.",
-                message,
-                run.name,
+                code="near-chance",
+                severity="warning",
+                title="A model may be no better than guessing.",
+                message=message,
+                model=run.name,
             )
 
 
@@ -87,7 +95,11 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
             classes = listed(ignored, _with_rows(evaluation, support))
             message = f"{model(run.name)} never predicts {classes}."
             yield Finding(
-                "never-predicted", "warning", "A class is never predicted.", message, run.name
+                code="never-predicted",
+                severity="warning",
+                title="A class is never predicted.",
+                message=message,
+                model=run.name,
             )
 
 
@@ -100,7 +112,13 @@ def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
                 f"({percent(share)}){_which_answers(run.invalid_answers)}"
             )
             title = "Some predictions are no class, and count as mistakes."
-            yield Finding("unknown-prediction", "warning", title, message, run.name)
+            yield Finding(
+                code="unknown-prediction",
+                severity="warning",
+                title=title,
+                message=message,
+                model=run.name,
+            )
 
 
 def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
@@ -115,7 +133,13 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
             more = f", as are {listed(others, most=2)}" if others else ""
             message = f"Of the alarms from {model(run.name)}, {first} are false{more}."
             title = "Most alarms for a class are false."
-            yield Finding("false-alarms", "warning", title, message, run.name)
+            yield Finding(
+                code="false-alarms",
+                severity="warning",
+                title=title,
+                message=message,
+                model=run.name,
+            )
 
 
 def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
@@ -127,7 +151,13 @@ def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
                 f"{percent(run.test_set.majority_baseline)}."
             )
             title = "A constant answer gets at least as many rows right."
-            yield Finding("below-majority", "warning", title, message, run.name)
+            yield Finding(
+                code="below-majority",
+                severity="warning",
+                title=title,
+                message=message,
+                model=run.name,
+            )
 
 
 def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
@@ -137,24 +167,30 @@ def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
         for run in evaluation.models.values()
         if round(top - run.balanced_accuracy.value, 12) == 0
     ]
-    morals = {
+    advice_by_metric = {
         "accuracy": "That measure counts every row the same, and not every class.",
         "cost": "If those costs are the real ones, it is the better choice.",
         "average_precision": (
             "If it ranks the rows better, the thresholds may be deciding the verdict."
         ),
     }
-    for name, moral in morals.items():
+    for name, advice in advice_by_metric.items():
         metric, winner = METRICS[name], winner_by(name, evaluation.models.values())
         leader = winner_by(name, leaders)
         if winner and leader and round(winner.metrics[name].value - leader.metrics[name].value, 12):
             message = (
                 f"By {metric.in_a_sentence}, {model(winner.name)} "
                 f"({metric.write(winner.metrics[name].value)}) "
-                f"beats {model(leader.name)} ({metric.write(leader.metrics[name].value)}). {moral}"
+                f"beats {model(leader.name)} ({metric.write(leader.metrics[name].value)}). {advice}"
             )
             title = "Another measure picks another winner."
-            yield Finding("metrics-disagree", "warning", title, message, winner.name)
+            yield Finding(
+                code="metrics-disagree",
+                severity="warning",
+                title=title,
+                message=message,
+                model=winner.name,
+            )
 
 
 def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
@@ -170,7 +206,11 @@ def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
                 f"{label(evaluation.classes[answer])} costs {write(least)}."
             )
             yield Finding(
-                "above-constant-cost", "warning", "A constant answer costs less.", message, run.name
+                code="above-constant-cost",
+                severity="warning",
+                title="A constant answer costs less.",
+                message=message,
+                model=run.name,
             )
 
 
@@ -184,7 +224,13 @@ def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
             falls = [_from_to(evaluation, i, here, there) for i in noisy]
             message = f"For {model(run.name)}, precision falls for {listed(falls)}."
             title = "In production's class mix, most alarms for a class would be false."
-            yield Finding("false-alarms-in-production", "warning", title, message, run.name)
+            yield Finding(
+                code="false-alarms-in-production",
+                severity="warning",
+                title=title,
+                message=message,
+                model=run.name,
+            )
 
 
 def single_class(evaluation: Evaluation) -> Iterator[Finding]:
@@ -193,7 +239,12 @@ def single_class(evaluation: Evaluation) -> Iterator[Finding]:
             f"Every row is {label(evaluation.classes[evaluation.test_set.largest])}, so balanced "
             "accuracy is just its recall, and the adjusted score is undefined."
         )
-        yield Finding("single-class", "warning", "There is only one true class.", message)
+        yield Finding(
+            code="single-class",
+            severity="warning",
+            title="There is only one true class.",
+            message=message,
+        )
 
 
 def small_class(evaluation: Evaluation) -> Iterator[Finding]:
@@ -208,14 +259,20 @@ def small_class(evaluation: Evaluation) -> Iterator[Finding]:
         )
         names = listed(small, _with_rows(evaluation, support))
         title = f"{names} {'is' if len(small) == 1 else 'are'} too small to judge well."
-        yield Finding("small-class", "note", title, message)
+        yield Finding(code="small-class", severity="note", title=title, message=message)
 
 
 def scores_skipped(evaluation: Evaluation) -> Iterator[Finding]:
     for run in evaluation.models.values():
         if run.scores_problem:
             message = f"The scores of {model(run.name)} get no metrics: {run.scores_problem}."
-            yield Finding("scores-skipped", "note", "Some scores were not used.", message, run.name)
+            yield Finding(
+                code="scores-skipped",
+                severity="note",
+                title="Some scores were not used.",
+                message=message,
+                model=run.name,
+            )
 
 
 CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (  # gravest first
@@ -235,10 +292,16 @@ CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (  # gravest fir
 )
 
 
-def find(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Finding, ...]:
+def collect_findings(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Finding, ...]:
     findings = [finding for check in CHECKS for finding in check(evaluation)]
     findings += [
-        Finding(note.code, "warning" if note.grave else "note", note.title, note.message, note.run)
+        Finding(
+            code=note.code,
+            severity="warning" if note.grave else "note",
+            title=note.title,
+            message=note.message,
+            model=note.run,
+        )
         for note in notes
     ]
     # What is wrong with the baseline matters less to whoever is deciding on a candidate.

@@ -44,7 +44,7 @@ def run_gate(
         if not any(rule.metric.name in run.metrics | run.per_class for run in gated):
             raise InputError(f"the rule {quoted(rule.text)} needs {rule.metric.needs}")
         checks += [_check(rule, run, evaluation, find_class) for run in gated]
-    return Gate(tuple(checks), _summary(checks, gated))
+    return Gate(checks=tuple(checks), summary=_summary(checks, gated))
 
 
 def _regression(comparison: Comparison, baseline: Model, tolerance: float) -> Check:
@@ -67,7 +67,14 @@ def _regression(comparison: Comparison, baseline: Model, tolerance: float) -> Ch
         )
     else:
         message = f"{name} is not clearly worse than {other}."
-        return Check(REGRESSION_RULE, comparison.candidate, True, whole.value, None, message)
+        return Check(
+            rule=REGRESSION_RULE,
+            model=comparison.candidate,
+            passed=True,
+            value=whole.value,
+            bound=None,
+            message=message,
+        )
 
     passed = round(change, PLACES) >= -tolerance
     if tolerance:
@@ -75,7 +82,14 @@ def _regression(comparison: Comparison, baseline: Model, tolerance: float) -> Ch
             f" That is {'within' if passed else 'past'} the tolerance of "
             f"{difference(tolerance)} points overall."
         )
-    return Check(REGRESSION_RULE, comparison.candidate, passed, change, -tolerance or 0, message)
+    return Check(
+        rule=REGRESSION_RULE,
+        model=comparison.candidate,
+        passed=passed,
+        value=change,
+        bound=-tolerance or 0,
+        message=message,
+    )
 
 
 def _is_clear_fall(change: Estimate[float]) -> bool:
@@ -115,7 +129,12 @@ def _check(
     values_seen = listed(failing or worst_first[:1].tolist(), describe)
     message = f"With {model(run.name)}, {rule.subject} is {values_seen}."
     return Check(
-        rule.text, run.name, not failing, float(values[worst_first[0]]), rule.bound, message
+        rule=rule.text,
+        model=run.name,
+        passed=not failing,
+        value=float(values[worst_first[0]]),
+        bound=rule.bound,
+        message=message,
     )
 
 

@@ -16,7 +16,7 @@ SMALL_CLASS = 30  # rows
 Outcome = Literal["better", "worse", "inconclusive", "identical"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TestSet:
     __test__ = False  # for pytest, which collects by name
 
@@ -63,7 +63,7 @@ class TestSet:
         return int(np.where(self.present, self.support, np.inf).argmin())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Thresholds:
     """What other cut-offs would do, for two classes."""
 
@@ -72,7 +72,7 @@ class Thresholds:
     reliability: Reliability | None
     best: float
     best_balanced_accuracy: float
-    present: float | None  # known only where classwise made the labels
+    current: float | None  # known only where classwise made the labels
     false_positive_rate: float  # of the labels as they are
 
 
@@ -84,7 +84,7 @@ class InvalidAnswers:
     other_rows: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Model:
     name: str
     test_set: TestSet
@@ -115,13 +115,13 @@ class Model:
         return no_higher and self.test_set.class_count > 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BrokenRow:
     id: str
     true: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Comparison:
     """A candidate minus the baseline."""
 
@@ -150,7 +150,7 @@ class Comparison:
         return self.recall.high < 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Slicing:
     """The headline numbers for each value of one column. Its rows are the baseline's."""
 
@@ -163,8 +163,8 @@ class Slicing:
     change: dict[str, Estimate[Floats]]  # in balanced accuracy, by candidate
 
 
-@dataclass(frozen=True)
-class Levels:
+@dataclass(frozen=True, kw_only=True)
+class ConfidenceLevels:
     """The confidence of each kind of interval: the more questions are asked, the stricter."""
 
     rate: float
@@ -178,13 +178,13 @@ class Levels:
         return 1 - (1 - self.verdict) / 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evaluation:
     classes: np.ndarray[Any, np.dtype[np.object_]]
     models: dict[str, Model]  # best first
     baseline: Model
     comparisons: dict[str, Comparison]  # best first
-    levels: Levels
+    levels: ConfidenceLevels
     slices: tuple[Slicing, ...] = ()
     beta: float | None = None
     prevalence: Floats | None = None
@@ -210,7 +210,7 @@ class Evaluation:
         return all(np.array_equal(m.test_set.support, support) for m in self.models.values())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     code: str
     severity: Literal["warning", "note"]
@@ -219,7 +219,7 @@ class Finding:
     model: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Check:
     rule: str
     model: str
@@ -229,7 +229,7 @@ class Check:
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gate:
     checks: tuple[Check, ...]
     summary: str
@@ -243,13 +243,13 @@ class Gate:
         return not self.failures
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Verdict:
     headline: str
     details: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Review:
     """Its sentences are made of the typed pieces of `classwise.text`."""
 

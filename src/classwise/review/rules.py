@@ -25,7 +25,7 @@ _RULE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rule:
     text: str
     metric: Metric
@@ -56,13 +56,13 @@ def parse_rule(text: str) -> Rule:
             f"the rule {quoted(text)} names no metric", suggestion(found["metric"], METRICS)
         )
     rule = Rule(
-        text.strip(),
-        metric,
-        bool(found["change"]),
-        found["label"],
-        (found["end"] or "value").lower(),
-        found["operator"],
-        float(found["bound"]),
+        text=text.strip(),
+        metric=metric,
+        is_change=bool(found["change"]),
+        label=found["label"],
+        end=(found["end"] or "value").lower(),
+        operator=found["operator"],
+        bound=float(found["bound"]),
     )
     _check_subject(rule)
     _check_bound(rule, is_percentage=bool(found["percent"]))

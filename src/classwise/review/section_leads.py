@@ -25,15 +25,18 @@ def changes(evaluation: Evaluation) -> str | None:
     if all(comparison.outcome == "identical" for comparison in evaluation.comparisons.values()):
         return None
     comparison = evaluation.comparisons[evaluation.focus.name]
-    name, mover = model(comparison.candidate), int(abs(comparison.contribution).round(12).argmax())
-    if not round(comparison.contribution[mover], 12):
+    name, most_changed = (
+        model(comparison.candidate),
+        int(abs(comparison.contribution).round(12).argmax()),
+    )
+    if not round(comparison.contribution[most_changed], 12):
         return (
             f"Every class has the same recall with {name} as with "
             f"{model(evaluation.baseline.name)}."
         )
     return (
-        f"For {name}, {label(evaluation.classes[mover])} moves balanced accuracy most: "
-        f"{signed(comparison.contribution[mover])} points, "
+        f"For {name}, {label(evaluation.classes[most_changed])} moves balanced accuracy most: "
+        f"{signed(comparison.contribution[most_changed])} points, "
         f"in a net change of {signed(comparison.balanced_accuracy.value)}."
     )
 

@@ -27,7 +27,7 @@ DOMINANT = 2 / 3  # the part of the uncertainty that makes one class its cause
 
 def word_verdict(evaluation: Evaluation) -> Verdict:
     if not evaluation.comparisons:
-        return _alone(evaluation, evaluation.focus)
+        return _single_run(evaluation, evaluation.focus)
     comparison = evaluation.comparisons[evaluation.focus.name]
     word = {
         "better": _better,
@@ -39,10 +39,10 @@ def word_verdict(evaluation: Evaluation) -> Verdict:
     others = " ".join(
         [*_other_candidates(evaluation, comparison), *_repeats(evaluation, comparison)]
     )
-    return Verdict(headline, tuple(filter(None, [detail, others])))
+    return Verdict(headline=headline, details=tuple(filter(None, [detail, others])))
 
 
-def _alone(evaluation: Evaluation, run: Model) -> Verdict:
+def _single_run(evaluation: Evaluation, run: Model) -> Verdict:
     score, test_set, recall = run.balanced_accuracy, run.test_set, run.recall.value
     headline = f"{model(run.name)} scores {percent(score.value)} in balanced accuracy"
     weakest = int(np.nanargmin(run.recall.high))  # not a class that one unlucky row sank
@@ -57,7 +57,7 @@ def _alone(evaluation: Evaluation, run: Model) -> Verdict:
         f"and always answering {label(evaluation.classes[test_set.largest])} gets "
         f"{percent(test_set.majority_baseline)}."
     )
-    return Verdict(headline, (detail, *_few_repeats([run])))
+    return Verdict(headline=headline, details=(detail, *_few_repeats([run])))
 
 
 def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
@@ -66,9 +66,12 @@ def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
         f"{model(comparison.candidate)} beats {model(evaluation.baseline.name)} by "
         f"{better(_points(change.value))}"
     )
-    payer, weakest = _payer(comparison), int(np.nan_to_num(comparison.recall.value).argmin())
-    if payer is not None:
-        headline += f", but {_price(evaluation, comparison, payer)}"
+    regressed_class, weakest = (
+        _most_regressed_class(comparison),
+        int(np.nan_to_num(comparison.recall.value).argmin()),
+    )
+    if regressed_class is not None:
+        headline += f", but {_class_loss(evaluation, comparison, regressed_class)}"
     elif comparison.recall.value[weakest] <= -LARGE_FALL:
         headline += f", but may be worse on {label(evaluation.classes[weakest])}"
     else:
@@ -83,12 +86,12 @@ def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
 def _worse(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
     change, several = comparison.balanced_accuracy, len(evaluation.comparisons) > 1
     candidate, baseline = model(comparison.candidate), model(evaluation.baseline.name)
-    loss, payer = worse(_points(change.value)), _payer(comparison)
+    loss, regressed_class = worse(_points(change.value)), _most_regressed_class(comparison)
     headline = f"{candidate} is {loss} worse than {baseline}"
     if several:
         headline = f"No candidate beats {baseline}: the best, {candidate}, is {loss} worse"
-    elif payer is not None:
-        headline += f", and {_price(evaluation, comparison, payer)}"
+    elif regressed_class is not None:
+        headline += f", and {_class_loss(evaluation, comparison, regressed_class)}"
     detail = (
         f"The loss is in {MEANING}. It is more than noise: likely {difference(change.high)} to "
         f"{difference(change.low)} points. {_plain_accuracy(comparison)}"
@@ -97,11 +100,11 @@ def _worse(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
 
 
 def _inconclusive(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
-    change, payer = comparison.balanced_accuracy, _payer(comparison)
+    change, regressed_class = comparison.balanced_accuracy, _most_regressed_class(comparison)
     candidate, baseline = model(comparison.candidate), model(evaluation.baseline.name)
     headline = f"This test cannot tell whether {candidate} beats {baseline}"
-    if payer is not None:
-        headline += f", but it {_price(evaluation, comparison, payer)}"
+    if regressed_class is not None:
+        headline += f", but it {_class_loss(evaluation, comparison, regressed_class)}"
     standing = f"{_points(change.value)} {'ahead' if change.value > 0 else 'behind'}"
     detail = (
         f"{candidate} is {standing if round(change.value, 12) else 'level'} in {MEANING}, "
@@ -126,7 +129,7 @@ def _points(change: float) -> str:
     return f"{difference(change)} points"
 
 
-def _payer(comparison: Comparison) -> int | None:
+def _most_regressed_class(comparison: Comparison) -> int | None:
     """The class whose recall clearly fell the most."""
     falls = np.where(comparison.regressed, comparison.recall.value, np.inf)
     return int(falls.argmin()) if comparison.regressed.any() else None
@@ -139,10 +142,15 @@ def _net_rows_lost(evaluation: Evaluation, comparison: Comparison, index: int) -
     return round(-float(comparison.recall.value[index] * evaluation.test_set.support[index]))
 
 
-def _price(evaluation: Evaluation, comparison: Comparison, payer: int) -> str:
-    name, rows = label(evaluation.classes[payer]), _net_rows_lost(evaluation, comparison, payer)
+def _class_loss(evaluation: Evaluation, comparison: Comparison, regressed_class: int) -> str:
+    name, rows = (
+        label(evaluation.classes[regressed_class]),
+        _net_rows_lost(evaluation, comparison, regressed_class),
+    )
     if rows is None:
-        return f"loses {worse(_points(comparison.recall.value[payer]))} of recall on {name}"
+        return (
+            f"loses {worse(_points(comparison.recall.value[regressed_class]))} of recall on {name}"
+        )
     return f"gets {worse(f'{amount(rows)} more')} {name} rows wrong"
 
 
@@ -173,20 +181,25 @@ def _why_wide(evaluation: Evaluation, comparison: Comparison) -> str:
 
 def _other_candidates(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
     others = [c for c in evaluation.comparisons.values() if c is not focus]
-    payer = _payer(focus)
-    if focus.outcome == "better" and payer is not None:
+    regressed_class = _most_regressed_class(focus)
+    if focus.outcome == "better" and regressed_class is not None:
         winners = [other for other in others if other.outcome == "better"]
-        gentlest = max(winners, key=lambda other: other.recall.value[payer], default=None)
-        if gentlest and gentlest.recall.value[payer] > focus.recall.value[payer] / 2:
-            others.remove(gentlest)
-            rows = _net_rows_lost(evaluation, gentlest, payer)
-            price = (
+        alternative = max(
+            winners, key=lambda other: other.recall.value[regressed_class], default=None
+        )
+        if (
+            alternative
+            and alternative.recall.value[regressed_class] > focus.recall.value[regressed_class] / 2
+        ):
+            others.remove(alternative)
+            rows = _net_rows_lost(evaluation, alternative, regressed_class)
+            loss = (
                 "costs that class less" if rows is None else f"gets only {amount(rows)} more wrong"
             )
-            if gentlest.recall.value[payer] >= 0:
-                price = "costs that class nothing"
-            gain = difference(gentlest.balanced_accuracy.value)
-            yield f"If that costs too much, {model(gentlest.candidate)} gains {gain} and {price}."
+            if alternative.recall.value[regressed_class] >= 0:
+                loss = "costs that class nothing"
+            gain = difference(alternative.balanced_accuracy.value)
+            yield f"If that costs too much, {model(alternative.candidate)} gains {gain} and {loss}."
 
     baseline = model(evaluation.baseline.name)
     words = {
