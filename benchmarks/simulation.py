@@ -27,7 +27,7 @@ def long_tail(classes: int, largest: int) -> Codes:
 def partition_of(
     truth: Codes, trials: int, weight: Floats | None = None, group: Codes | None = None
 ) -> Partition:
-    """The test set once for each trial. `weight` is (trials × rows)."""
+    """Partition the test set, once for each trial. `weight` is (trials × rows)."""
     return Partition.of(
         np.tile(truth, trials),
         int(truth.max()) + 1,
@@ -39,7 +39,7 @@ def partition_of(
 
 
 def run_of(partition: Partition, *repeats: Flags) -> Hits:
-    """A run, from each repeat's (trials × rows) table of the rows that it gets right."""
+    """Make a run from each repeat's (trials × rows) table of the rows that it gets right."""
     return Hits(partition, [hits.ravel() for hits in repeats])
 
 

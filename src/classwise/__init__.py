@@ -1,4 +1,4 @@
-"""Several models' predictions in, one review report out."""
+"""classwise turns several models' predictions into one review report."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
-# Loaded on first use, so that importing the package, and `--help`, need no NumPy.
+# These are loaded on first use, so that importing the package, and `--help`, need no NumPy.
 _HOMES = {
     "Report": "api",
     "compare": "api",

@@ -1,3 +1,5 @@
+"""This module runs the command for `python -m classwise`."""
+
 from classwise.cli import main
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def compare(runs: Any, **options: Any) -> "Report":
 
 
 class Report:
-    """A finished review. It displays in a notebook, gives pandas frames and saves every format."""
+    """A report is a finished review. It shows in notebooks, gives frames and saves any format."""
 
     def __init__(self, review: Review, options: Options, inputs: Sequence[Path]) -> None:
         self._review = review
@@ -67,50 +67,56 @@ class Report:
 
     @property
     def verdict(self) -> str:
-        """The report's headline."""
+        """Return the report's headline, as plain text."""
         return text.plain(self._review.verdict.headline)
 
     @property
     def passed(self) -> bool:
-        """Whether the gate passed; true if there is none."""
+        """Tell whether the gate passed. A report without a gate has passed."""
         return self._review.gate is None or self._review.gate.passed
 
     @property
     def leaderboard(self) -> "pd.DataFrame":
-        """A row for each model, best first. Rates are fractions, and what is undefined is NaN."""
+        """Return a frame with a row for each model, best first.
+
+        Rates are fractions, and what is undefined is NaN.
+        """
         from classwise.render.frames import leaderboard_frame
 
         return leaderboard_frame(self._review.evaluation)
 
     @property
     def per_class(self) -> "pd.DataFrame":
-        """A row for each model and class: support, recall, precision, F1 and false alarms."""
+        """Return a frame with a row for each model and class.
+
+        It holds support, recall, precision, F1 and false alarms.
+        """
         from classwise.render.frames import per_class_frame
 
         return per_class_frame(self._review.evaluation)
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything, as the JSON has it."""
+        """Return the whole review as plain data, with the keys of the JSON."""
         return review_data(self._review)
 
     def to_json(self) -> str:
-        """Strict JSON, with null for what is undefined."""
+        """Return the whole review as strict JSON, with null for what is undefined."""
         return to_json(self.to_dict())
 
     def to_markdown(self) -> str:
-        """A pull-request comment, shortened to fit one."""
+        """Return the review as a pull-request comment, shortened to fit one."""
         from classwise.render.markdown import to_markdown
 
         return to_markdown(self._review, self._report_url)
 
     def to_html(self, *, static: bool | None = None) -> str:
-        """One page that makes no request; `static` leaves out the JavaScript."""
+        """Return one HTML page that makes no request; `static` leaves out the JavaScript."""
         from classwise.render.page import to_html
 
         return to_html(self._review, static=self._static if static is None else static)
 
     def to_pdf(self) -> bytes:
-        """The same page in print. It needs the Pango library."""
+        """Return the page printed as a PDF, which needs the Pango library."""
         from classwise.render.pdf import to_pdf
 
         return to_pdf(self._review)

@@ -1,8 +1,13 @@
-"""The failures that users are told about, without a traceback."""
+"""This module defines the failures that users are told about, without a traceback."""
 
 
 class ClasswiseError(Exception):
-    """Something went wrong: `message` says where and what, and `hint` what to do."""
+    """This is any failure that classwise foresees.
+
+    Attributes:
+        message: It says what went wrong, and where.
+        hint: It says what to do about that, if anything is known.
+    """
 
     def __init__(self, message: str, hint: str | None = None) -> None:
         super().__init__(message, hint)
@@ -14,4 +19,4 @@ class ClasswiseError(Exception):
 
 
 class InputError(ClasswiseError, ValueError):
-    """The predictions or the options are wrong, or could mean two things."""
+    """This error means that the predictions or the options are wrong, or could mean two things."""

@@ -1,4 +1,4 @@
-"""Writing reports: whole or not at all, and never over an input."""
+"""This module writes a report's files: whole or not at all, and never over an input."""
 
 import os
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", 
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> str:
-    """The format that the path asks for, if a report may be written there."""
+    """Return the format that a path's suffix asks for, or raise if no report may go there."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(
             f"cannot tell what to write to {path}", "end it in .html, .pdf, .md or .json"
@@ -30,12 +30,12 @@ def check_output(path: Path, inputs: Iterable[Path]) -> str:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """A failure or Ctrl-C halfway leaves the old file as it was."""
+    """Write a file by way of a draft, so that a failure or Ctrl-C leaves the old one as it was."""
     target = path.resolve()
     draft = target.with_name(f".classwise-{os.urandom(6).hex()}")
     try:
         with draft.open("xb") as file:
-            if target.exists():  # a report that was kept private stays so
+            if target.exists():  # A report that was kept private stays so.
                 draft.chmod(target.stat().st_mode)
             file.write(content)
         draft.replace(target)

@@ -1,4 +1,4 @@
-"""Balanced accuracy and a confusion matrix for labels in memory, compared exactly."""
+"""This module scores labels that are already in memory, and compares them exactly."""
 
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +13,7 @@ from classwise.metrics.counts import Totals, ratio, sums
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_DENSE_CLASSES = 20_000  # a matrix of 3 GB
+MOST_DENSE_CLASSES = 20_000  # Their matrix takes 3 GB.
 
 
 def balanced_accuracy(
@@ -23,7 +23,7 @@ def balanced_accuracy(
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The mean recall over the k classes that occur in `y_true`: from 0 to 1, and 1/k by chance.
+    """Return the mean recall of the k classes in `y_true`: from 0 to 1, and 1/k by chance.
 
     It gives the values of scikit-learn's `balanced_accuracy_score`. `adjusted` rescales it so that
     chance is 0: it then runs from 1/(1 − k) to 1, and is NaN or −∞ for one class. `labels` keeps
@@ -43,7 +43,7 @@ def balanced_accuracy(
 
 
 class ConfusionMatrix:
-    """Counts, with the true classes down and the predicted ones across.
+    """A confusion matrix counts rows, with the true classes down and the predicted ones across.
 
     >>> matrix = ConfusionMatrix([[10, 10], [20, 960]], labels=["sick", "well"])
     >>> matrix.accuracy(), round(matrix.balanced_accuracy(), 4)
@@ -85,7 +85,7 @@ class ConfusionMatrix:
         return cls(cells.reshape(size + 1, -1)[:size, :size], pair.labels)
 
     def balanced_accuracy(self, adjusted: bool = False) -> float:
-        """The mean recall of the k classes that have rows, from 0 to 1; `adjusted` puts 1/k at 0.
+        """Return the mean recall of the k classes that have rows; `adjusted` puts 1/k at 0.
 
         >>> ConfusionMatrix([[3, 1], [0, 4]]).balanced_accuracy(adjusted=True)
         0.75
@@ -93,7 +93,7 @@ class ConfusionMatrix:
         return _balanced(self._cells.right.weight, self._cells.actual.weight, adjusted)
 
     def accuracy(self) -> float:
-        """The share of all rows that are right, from 0 to 1.
+        """Return the share of all rows that are right, from 0 to 1.
 
         >>> ConfusionMatrix([[3, 1], [0, 4]]).accuracy()
         0.875
@@ -101,7 +101,7 @@ class ConfusionMatrix:
         return float(ratio(self.counts.trace(), self.counts.sum()))
 
     def recall(self) -> "pd.Series":
-        """For each label, the share of its rows that are right, from 0 to 1; NaN if it has none.
+        """Return the share of each label's rows that are right, from 0 to 1; NaN if it has none.
 
         >>> ConfusionMatrix([[3, 1], [0, 4]], labels=["a", "b"]).recall().to_dict()
         {'a': 0.75, 'b': 1.0}
@@ -112,7 +112,7 @@ class ConfusionMatrix:
         return pd.Series(rates, self.labels, name="recall")
 
     def kappa(self) -> float:
-        """Cohen's kappa, the agreement beyond chance: from −1 to 1; NaN if only one label occurs.
+        """Return Cohen's kappa, the agreement beyond chance: −1 to 1, or NaN for one label.
 
         >>> ConfusionMatrix([[3, 1], [0, 4]]).kappa()
         0.75

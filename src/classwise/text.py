@@ -1,4 +1,4 @@
-"""Sentences made of typed pieces, and the way numbers are written in them.
+"""This module writes numbers as text, and builds sentences that every format can escape.
 
 A sentence is an ordinary string, so f-strings build it. Users' text enters only through `model`,
 `label`, `cell` and `code`, which fence it with control characters that it is first cleaned of. Each
@@ -13,18 +13,18 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 UNDEFINED = "–"
-# Control characters, lone surrogates, and the marks that reorder the text around them.
+# These are control characters, lone surrogates, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIECE = re.compile("\x01([a-z]+)\x02([^\x03]*)\x03")
 
 
 def printable(text: str) -> str:
-    """The text on one line, with nothing that a terminal would act on."""
+    """Return the text on one line, with nothing that a terminal would act on."""
     return _UNPRINTABLE.sub(lambda found: " " if found[0].isspace() else "\ufffd", text)
 
 
 def shorten(text: str, width: int) -> str:
-    """Cut from the middle, because long names often differ only at their ends."""
+    """Cut a text to a width. The middle goes, because long names often differ only at the end."""
     if len(text) <= width:
         return text
     tail = (width - 1) // 2
@@ -32,9 +32,12 @@ def shorten(text: str, width: int) -> str:
 
 
 def _piece(kind: str, width: int) -> Callable[[object], str]:
+    """Make the function that fences a text as a piece of this kind, cut to this width."""
     return lambda text: f"\x01{kind}\x02{printable(shorten(str(text), width))}\x03"
 
 
+# Each of these marks a text as one kind of piece: a run's name, a value from a table, a column or
+# rule, a gain, and a loss.
 model = _piece("model", 60)
 cell = _piece("label", 60)
 code = _piece("code", 120)
@@ -43,22 +46,23 @@ worse = _piece("worse", 60)
 
 
 def label(name: str) -> str:
-    """A class within a sentence, where a bare number would read as an amount."""
+    """Write a class's name as a piece, with "class" before a number, which is then no amount."""
     return f"class {cell(name)}" if re.fullmatch(r"-?[0-9.]+", name) else cell(name)
 
 
 def pieces(sentence: str) -> Iterator[tuple[str, str]]:
-    """The (kind, text) pairs of a sentence. Our own words have the kind "plain"."""
+    """Split a sentence into (kind, text) pairs. Our own words have the kind "plain"."""
     parts = ["plain", *_PIECE.sub("\x01\\1\x01\\2\x01plain\x01", sentence).split("\x01")]
     return ((kind, text) for kind, text in zip(parts[::2], parts[1::2], strict=True) if text)
 
 
 def plain(sentence: str) -> str:
+    """Return a sentence as plain text, without the fences around its pieces."""
     return "".join(text for _, text in pieces(sentence))
 
 
 def listed(items: Sequence[Item], write: Callable[[Item], str] = str, most: int = 3) -> str:
-    """The first few items, as "a, b and c" or "a, b, c and 4 more"."""
+    """Write the first few items as "a, b and c" or "a, b, c and 4 more"."""
     shown = [write(item) for item in items[: most if len(items) > most + 1 else len(items)]]
     if len(shown) < len(items):
         shown.append(f"{len(items) - len(shown):,} more")
@@ -66,12 +70,12 @@ def listed(items: Sequence[Item], write: Callable[[Item], str] = str, most: int 
 
 
 def quoted(text: object) -> str:
-    """Users' text in an error message."""
+    """Write a user's text for an error message, shortened and in quotes."""
     return f"'{shorten(str(text), 50)}'"
 
 
 def amount(value: float) -> str:
-    """A count, which repeats or weights can make fractional."""
+    """Write a count, which repeats or weights can make fractional."""
     if not math.isfinite(value):
         return UNDEFINED
     if abs(value - round(value)) < 1e-6 * min(abs(value), 1) or value == 0 or abs(value) >= 100:
@@ -80,12 +84,12 @@ def amount(value: float) -> str:
 
 
 def counted(number: float, noun: str, plural: str | None = None) -> str:
-    """A count with its noun: "1 row", "1,200 rows"."""
+    """Write a count with its noun, as in "1 row" and "1,200 rows"."""
     return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
 def hundredths(value: float, digits: int = 1) -> str:
-    """A rate times 100. What is not 0 never shows as 0, nor what is imperfect as 100."""
+    """Write a rate times 100. What is not 0 never shows as 0, nor what is imperfect as 100."""
     if not math.isfinite(value):
         return UNDEFINED
     size, step = abs(round(value, 12)) * 100, 10**-digits
@@ -97,11 +101,12 @@ def hundredths(value: float, digits: int = 1) -> str:
 
 
 def percent(value: float, digits: int = 1) -> str:
+    """Write a rate as a percentage, such as "81.5%", or a dash if it is undefined."""
     return f"{hundredths(value, digits)}%" if math.isfinite(value) else UNDEFINED
 
 
 def difference(value: float) -> str:
-    """The size of a difference in points, with as many digits as it takes not to be 0."""
+    """Write the size of a difference in points, with as many digits as it takes not to be 0."""
     if not math.isfinite(value):
         return UNDEFINED
     size = abs(round(value, 12)) * 100
@@ -109,13 +114,13 @@ def difference(value: float) -> str:
 
 
 def signed(value: float) -> str:
-    """A difference in points: "+21.2", "−0.03"."""
+    """Write a difference in points with its sign, as in "+21.2" and "−0.03"."""
     rounded = round(value, 12) if math.isfinite(value) else 0
     return f"{'+' if rounded > 0 else '−' if rounded < 0 else ''}{difference(value)}"
 
 
 def decimal(value: float) -> str:
-    """A number that is no rate, such as a cost or a correlation."""
+    """Write a number that is no rate, such as a cost or a correlation."""
     if not math.isfinite(value):
         return UNDEFINED
     size = abs(round(value, 12))
@@ -126,6 +131,6 @@ def decimal(value: float) -> str:
 
 
 def level(confidence: float) -> str:
-    """A confidence level: "95%", "97.5%", "99.995%"."""
+    """Write a confidence level, such as "95%", "97.5%" or "99.995%"."""
     digits = max(1, -math.floor(math.log10(100 * (1 - confidence))) + 1)
     return f"{100 * confidence:.{digits}f}".rstrip("0").rstrip(".") + "%"

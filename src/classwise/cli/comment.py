@@ -1,4 +1,4 @@
-"""`classwise comment`: put a Markdown report on the current pull request."""
+"""This module is `classwise comment`, which puts a report on the current pull request."""
 
 import os
 from pathlib import Path
@@ -49,7 +49,7 @@ def comment(
 
     Reads GITHUB_TOKEN (or GH_TOKEN) and GITHUB_API_URL; on GitLab, GITLAB_TOKEN and CI_API_V4_URL.
     """
-    from classwise.publish import find_thread, publish  # httpx would slow down --help
+    from classwise.publish import find_thread, publish  # Loading httpx would slow down --help.
 
     markdown = _read(report)
     thread = find_thread(os.environ, service=service, repository=repository, number=pull_request)

@@ -1,4 +1,4 @@
-"""The same options in TOML. `Options` checks their values, as it does the command line's."""
+"""This module reads options from TOML. `Options` checks them, as it does the command line's."""
 
 import tomllib
 from dataclasses import fields
@@ -13,7 +13,7 @@ PYPROJECT = Path("pyproject.toml")
 
 
 def read_config(given: Path | None) -> dict[str, Any]:
-    """From this file, or else from `[tool.classwise]` in ./pyproject.toml."""
+    """Read the options in this file, or else those of `[tool.classwise]` in ./pyproject.toml."""
     path = given or PYPROJECT
     if given is None and not path.is_file():
         return {}
@@ -34,6 +34,7 @@ def read_config(given: Path | None) -> dict[str, Any]:
 
 
 def _option(key: str, path: Path) -> str:
+    """Return the name of the option that a key sets, or raise if it sets none."""
     known = ["format", *(field.name.replace("_", "-") for field in fields(Options))]
     if key.replace("_", "-") not in known:
         raise InputError(
@@ -43,7 +44,7 @@ def _option(key: str, path: Path) -> str:
 
 
 def _anchored(key: str, value: Any, path: Path) -> Any:
-    """A path in the file is relative to the file."""
+    """Return an option's value, with any path in it taken as relative to the file."""
     metavars = {field.name: field.metadata["metavar"] for field in fields(Options)}
     if metavars.get(key.replace("-", "_")) not in ("FILE", "PATH"):
         return value

@@ -1,4 +1,4 @@
-"""The fields of `Options` as Typer's parameters."""
+"""This module declares Typer's parameters, most of them from the fields of `Options`."""
 
 from dataclasses import Field, fields
 from inspect import Parameter
@@ -20,7 +20,10 @@ def argument(metavar: str) -> Any:
 
 
 def option_parameters() -> list[Parameter]:
-    """Each defaults to None, so that what was not given leaves the configuration alone."""
+    """Return a parameter for each option.
+
+    Each defaults to None, so that what was not given leaves the configuration alone.
+    """
     return [
         Parameter(field.name, Parameter.KEYWORD_ONLY, default=None, annotation=_annotation(field))
         for field in fields(Options)

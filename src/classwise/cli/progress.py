@@ -1,4 +1,4 @@
-"""What the library logs: its steps as a spinner on a terminal, and its warnings anywhere."""
+"""This module shows the library's steps as a spinner on a terminal, and its warnings anywhere."""
 
 import logging
 import sys
@@ -11,19 +11,21 @@ import typer
 
 from classwise.text import printable
 
-PATIENCE = 1.0  # seconds of work before the spinner shows
+PATIENCE = 1.0  # The spinner shows only after this many seconds of work.
 
 
 class _Progress(logging.Handler):
     step = "Starting"
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Print a warning at once, and keep any other message as the current step."""
         if record.levelno >= logging.WARNING:
             typer.echo(f"warning: {printable(record.getMessage())}", err=True)
         else:
             self.step = printable(record.getMessage())
 
     def spin(self, until_done: ExitStack) -> None:
+        """Show a spinner beside the current step, until the stack closes."""
         from rich.console import Console
         from rich.live import Live
         from rich.spinner import Spinner
@@ -42,6 +44,7 @@ class _Progress(logging.Handler):
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    """Show what the library logs while the block runs."""
     log, progress = logging.getLogger("classwise"), _Progress()
     log.setLevel(logging.INFO)
     log.addHandler(progress)

@@ -1,4 +1,4 @@
-"""`classwise report`: a thin layer over `compare()`."""
+"""This module is `classwise report`, a thin layer over `compare()`."""
 
 import inspect
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`classwise score`: the calculator."""
+"""This module is `classwise score`, which works out balanced accuracy from a few counts."""
 
 from typing import Annotated, Any, Literal
 

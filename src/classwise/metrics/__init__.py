@@ -1,1 +1,1 @@
-"""NumPy in, numbers out: counts, rates, intervals, paired tests and curves."""
+"""This package computes counts, rates, intervals, paired tests and curves from NumPy arrays."""

@@ -1,4 +1,4 @@
-"""A sparse confusion matrix, and the point values that follow from it."""
+"""This module holds a sparse confusion matrix, and the metrics that follow from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,20 +20,25 @@ from classwise.metrics.counts import (
 
 
 def adjust_for_chance(balanced_accuracy: float, classes: int) -> float:
-    """Rescale so that chance is 0 and perfection 1. One class gives NaN or −∞."""
+    """Rescale a score so that chance is 0 and perfection 1. One class gives NaN or −∞."""
     chance = ratio(1, classes)
     return float(ratio(balanced_accuracy - chance, 1 - chance))
 
 
 def mean_recall(right: Floats, total: Floats) -> float:
-    """Balanced accuracy: the mean recall of the classes that have weight."""
+    """Return balanced accuracy, which is the mean recall of the classes that have weight."""
     present = total > 0
     return float(ratio((right[present] / total[present]).sum(), present.sum()))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Shift:
-    """The cells where two confusion matrices differ: in share of the true class, and in weight."""
+    """A shift lists the cells in which two confusion matrices differ.
+
+    Attributes:
+        share: This is each cell's change in its share of the true class.
+        weight: This is each cell's change in weight, which without weights is in rows.
+    """
 
     true: Codes
     predicted: Codes
@@ -43,7 +48,14 @@ class Shift:
 
 @dataclass(frozen=True, kw_only=True)
 class Confusion:
-    """The cells that hold rows, in class order. A prediction from `classes` up is no class."""
+    """A confusion matrix lists only the cells that hold rows, in the order of the classes.
+
+    Attributes:
+        classes: This is the number of classes. A predicted code from there up is no class.
+        true: This is each cell's true class.
+        predicted: This is each cell's prediction.
+        totals: These are each cell's rows and weights.
+    """
 
     classes: int
     true: Codes
@@ -61,24 +73,25 @@ class Confusion:
         return cls(classes=classes, true=true, predicted=predicted, totals=cells)
 
     def merging_others(self) -> "Confusion":
-        """With all the predictions that are no class in one column."""
+        """Return the matrix with all the predictions that are no class in one column."""
         return self.of(
             self.true, [np.minimum(self.predicted, self.classes)], self.classes, self.totals
         )
 
     @cached_property
     def actual(self) -> Totals:
-        """The rows of each true class."""
+        """Return the totals of the rows that belong to each class."""
         return self.totals.total(self.true, self.classes)
 
     @cached_property
     def flagged(self) -> Totals:
-        """The rows predicted to be of each class."""
+        """Return the totals of the rows that are predicted to be of each class."""
         known = np.flatnonzero(self.predicted < self.classes)
         return self.totals.take(known).total(self.predicted[known], self.classes)
 
     @cached_property
     def right(self) -> Totals:
+        """Return the totals of each class's rows that are predicted rightly."""
         return self.totals.times(self._diagonal.astype(np.float64)).total(self.true, self.classes)
 
     @property
@@ -87,23 +100,26 @@ class Confusion:
 
     @property
     def false_alarms(self) -> Floats:
+        """Return the number of rows that are wrongly predicted to be of each class."""
         return (self.flagged.count - self.right.count).round(9)
 
     @property
     def mostly_false(self) -> Flags:
-        """The classes with more false alarms than right ones."""
+        """Tell for each class whether it has more false alarms than right ones."""
         return self.false_alarms > self.right.count.round(9)
 
     @cached_property
     def false_alarms_per_catch(self) -> Floats:
+        """Return each class's number of false alarms for each right one."""
         return ratio(self.false_alarms, self.right.count)
 
     @cached_property
     def shares(self) -> Floats:
-        """Each cell's share of its true class."""
+        """Return each cell's share of its true class."""
         return np.nan_to_num(ratio(self.totals.weight, self.actual.weight[self.true]))
 
     def minus(self, other: "Confusion") -> "Shift":
+        """Return how this matrix differs from another of the same classes."""
         cell, (true, predicted) = distinct(
             [np.append(self.true, other.true), np.append(self.predicted, other.predicted)],
             [self.classes, self.classes + 1],
@@ -116,29 +132,33 @@ class Confusion:
         )
 
     def invalid_share(self) -> float:
-        """The share of the rows whose prediction is no class."""
+        """Return the share of the rows whose prediction is no class."""
         rows = self.totals.count
         return float(ratio(rows[self.predicted >= self.classes].sum(), rows.sum()))
 
     def f_beta(self, beta: float = 1) -> Floats:
+        """Return each class's F-score, in which recall counts `beta` times as much as precision."""
         return ratio(
             (1 + beta**2) * self.right.weight, beta**2 * self.actual.weight + self.flagged.weight
         )
 
     def macro_f1(self) -> float:
+        """Return the mean F1 of the true classes that have weight."""
         return float(self.f_beta()[self.actual.weight > 0].mean())
 
     def kappa(self) -> float:
+        """Return Cohen's kappa, which is the agreement with the truth beyond chance."""
         observed, expected, _, _ = self._agreement()
         return float(ratio(observed - expected, 1 - expected))
 
     def mcc(self) -> float:
+        """Return Matthews' correlation, or NaN if the truth or the prediction is constant."""
         observed, expected, true, predicted = self._agreement()
         spread = (1 - true @ true) * (1 - predicted @ predicted)
         return float((observed - expected) / np.sqrt(spread)) if spread > 0 else np.nan
 
     def _agreement(self) -> tuple[float, float, Floats, Floats]:
-        """The agreement observed and expected by chance, and the two margins as shares."""
+        """Return the observed agreement, that expected by chance, and both margins as shares."""
         predicted = sums(self.predicted, self.totals.weight, self.classes)
         # Each margin is divided by its own sum, so that a constant one is exactly 1.
         true, predicted = (ratio(part, part.sum()) for part in (self.actual.weight, predicted))
@@ -146,13 +166,13 @@ class Confusion:
         return float(observed), float(true @ predicted[: self.classes]), true, predicted
 
     def at_prevalence(self, shares: Floats) -> tuple[float, Floats]:
-        """Accuracy and each class's precision, were the true classes mixed in these shares."""
+        """Return accuracy and each class's precision, were the true classes in these shares."""
         weight = self.totals.weight * np.nan_to_num(ratio(shares, self.actual.weight))[self.true]
         right = sums(self.true, weight * self._diagonal, self.classes)
         flagged = sums(self.predicted, weight, self.classes)[: self.classes]
         return float(right.sum()), ratio(right, flagged)
 
     def mean_cost(self, costs: Floats) -> float:
-        """From a (classes × classes + 1) table whose last column is "other"."""
+        """Return a row's mean cost. `costs` has a row for each class, and a last column "other"."""
         by_cell = costs[self.true, np.minimum(self.predicted, self.classes)]
         return float(np.average(by_cell, weights=self.totals.weight))

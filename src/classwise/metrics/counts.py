@@ -1,4 +1,7 @@
-"""Counting rows: the only passes over them that rates and intervals need."""
+"""This module counts rows, in the only passes over them that rates and intervals need.
+
+A code is a small integer that stands for a value, such as a class or a slice.
+"""
 
 import math
 from collections.abc import Sequence
@@ -13,33 +16,36 @@ Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Item = TypeVar("Item", bound=np.generic)
 
-BLOCK = 1 << 15  # rows whose arrays fit the processor's cache
+BLOCK = 1 << 15  # The arrays of this many rows fit the processor's cache.
 
 
 def sums(codes: Codes, values: NDArray[Any] | None, size: int) -> Floats:
-    """The sum of the values (or the number of entries) that have each code."""
+    """Return the sum of the values that have each code; without values, count the codes."""
     return np.bincount(codes, values, size).astype(np.float64, copy=False)
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
-    """Division as IEEE 754 has it, so 0 ÷ 0 is NaN, and without a warning."""
+    """Divide as IEEE 754 does, so that 0 ÷ 0 is NaN, and without a warning."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.asarray(np.divide(numerator, denominator), np.float64)
 
 
 def lowest_first(values: Floats, chosen: Flags | bool = True) -> list[int]:
-    """The indexes of the chosen values that are defined; ties stay in their order."""
+    """Return the indexes of the chosen finite values, lowest first. Ties keep their order."""
     indexes = np.flatnonzero(chosen & np.isfinite(values))
     return [int(index) for index in indexes[np.argsort(values[indexes].round(12), kind="stable")]]
 
 
 def narrow(codes: ArrayLike, size: int) -> Codes:
-    """Codes from −1 to `size` in the smallest type that holds them."""
+    """Return codes from −1 to `size` in the smallest type that holds them."""
     return np.asarray(codes, np.min_scalar_type(-size - 1))
 
 
 def look_up(table: NDArray[Item], codes: Codes) -> NDArray[Item]:
-    """`table[codes]`, in blocks: NumPy first widens narrow codes, which is quick only in cache."""
+    """Return `table[codes]`.
+
+    It works in blocks, because NumPy first widens narrow codes, which is quick only in cache.
+    """
     found = np.empty(len(codes), table.dtype)
     for start in range(0, len(codes), BLOCK):
         table.take(codes[start : start + BLOCK], out=found[start : start + BLOCK], mode="wrap")
@@ -47,7 +53,7 @@ def look_up(table: NDArray[Item], codes: Codes) -> NDArray[Item]:
 
 
 def occurring(codes: Codes, size: int) -> Flags:
-    """Which codes occur. It stops as soon as all have."""
+    """Tell for each code under `size` whether it occurs. The search stops once all have."""
     seen, step = np.zeros(size, bool), max(BLOCK, size)
     for start in range(0, len(codes), step):
         seen[codes[start : start + step].astype(np.intp)] = True
@@ -66,7 +72,7 @@ def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, lis
     for column, size in zip(columns[1:], sizes[1:], strict=True):
         key *= size
         key += column
-    if space <= 8 * len(key):  # marking is then cheaper than sorting
+    if space <= 8 * len(key):  # Marking is then cheaper than sorting.
         found = np.flatnonzero(occurring(key, space))
         numbers = np.empty(space, np.intp)
         numbers[found] = np.arange(len(found))
@@ -78,19 +84,25 @@ def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, lis
 
 @dataclass(frozen=True)
 class Totals:
-    """What each entry of a table stands for: its number of rows, their Σw and their Σw².
+    """Totals say how many rows, and how much weight, each entry of a table stands for.
 
-    Without weights the three are one array.
+    Without weights, the three arrays are one.
+
+    Attributes:
+        count: This is each entry's number of rows.
+        weight: This is the sum of their weights.
+        square: This is the sum of their squared weights.
+        single: It is true if every entry is one row, which is quicker to count.
     """
 
     count: Floats
     weight: Floats
     square: Floats
-    single: bool = False  # every entry is one row, which is quicker to count
+    single: bool = False
 
     @classmethod
     def of(cls, size: int, count: Floats | None = None, weight: Floats | None = None) -> Self:
-        """Entries of `count` rows, each row weighing `weight`; both default to 1."""
+        """Make `size` entries of `count` rows, each row weighing `weight`; both default to 1."""
         rows = np.broadcast_to(1.0, size) if count is None else count
         if weight is None:
             return cls(rows, rows, rows, count is None)
@@ -98,25 +110,29 @@ class Totals:
 
     @property
     def weighted(self) -> bool:
+        """Tell whether the rows were given weights."""
         return self.weight is not self.count
 
     def total(self, codes: Codes, size: int) -> "Totals":
+        """Add up the entries that have the same code, into one entry for each code."""
         count = sums(codes, None if self.single else self.count, size)
         if not self.weighted:
             return Totals(count, count, count)
         return Totals(count, sums(codes, self.weight, size), sums(codes, self.square, size))
 
     def weigh(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Multiply each entry's value by its weight."""
         return values if self.single and not self.weighted else values * self.weight
 
     def take(self, rows: Codes) -> "Totals":
+        """Return the totals of the entries at these indexes."""
         count = np.broadcast_to(1.0, len(rows)) if self.single else self.count[rows]
         if not self.weighted:
             return Totals(count, count, count, self.single)
         return Totals(count, self.weight[rows], self.square[rows], self.single)
 
     def times(self, share: Floats | float) -> "Totals":
-        """That share of each entry's rows."""
+        """Return the totals of this share of each entry's rows."""
         count = self.count * share
         if not self.weighted:
             return Totals(count, count, count)
@@ -124,7 +140,7 @@ class Totals:
 
     @classmethod
     def mean(cls, repeats: Sequence["Totals"]) -> "Totals":
-        """Their entries end to end, each repeat with an equal share."""
+        """Join the repeats' entries end to end, scaled so that their sums are means."""
         if len(repeats) == 1:
             return repeats[0]
         count, weight, square = (
@@ -141,7 +157,7 @@ def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Tot
 
 
 def tabulate_mean(repeats: Sequence[tuple[list[Codes], Totals]]) -> tuple[list[Codes], Totals]:
-    """The mean of several repeats' tables."""
+    """Merge several repeats' tables into one that holds their mean totals."""
     if len(repeats) == 1:
         return repeats[0]
     tables, repeat_totals = zip(*repeats, strict=True)

@@ -1,4 +1,4 @@
-"""A number with its interval."""
+"""This module defines a number together with its confidence interval."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ Number = TypeVar("Number", float, Floats)
 
 @dataclass(frozen=True)
 class Estimate(Generic[Number]):
-    """One number, or a column of them. Whatever is undefined or unknown is NaN."""
+    """An estimate is a value and the two ends of its interval, or a column of such.
+
+    Whatever is undefined or unknown is NaN.
+    """
 
     value: Number
     low: Number
@@ -21,18 +24,20 @@ class Estimate(Generic[Number]):
 
     @property
     def direction(self: "Estimate[float]") -> Literal["better", "worse", "inconclusive"]:
-        """Of a change: it is real where its interval excludes 0."""
+        """Judge this estimate as a change, which is real only if its interval excludes 0."""
         return "better" if self.low > 0 else "worse" if self.high < 0 else "inconclusive"
 
     def at(self: "Estimate[Floats]", index: int) -> "Estimate[float]":
+        """Return one estimate out of a column of them."""
         return Estimate(float(self.value[index]), float(self.low[index]), float(self.high[index]))
 
 
 def point(value: float) -> Estimate[float]:
-    """A number that has no interval."""
+    """Make an estimate of a number that has no interval."""
     return Estimate(float(value), math.nan, math.nan)
 
 
 def points(values: Floats) -> Estimate[Floats]:
+    """Make a column of estimates of numbers that have no intervals."""
     unknown = np.broadcast_to(np.nan, values.shape)
     return Estimate(values, unknown, unknown)

@@ -1,4 +1,7 @@
-"""Rows that come in groups (many a patient) hold less evidence than as many independent rows."""
+"""This module discounts rows that come in groups, such as many from one patient.
+
+They tend to be right or wrong together, so they hold less evidence than independent rows do.
+"""
 
 from dataclasses import dataclass
 
@@ -11,7 +14,15 @@ from classwise.metrics.student import student_quantile
 
 @dataclass(frozen=True, kw_only=True)
 class Clusters:
-    """The rows of one group in one cell."""
+    """A cluster is the rows of one group within one cell of a partition.
+
+    Attributes:
+        of_row: This is each row's cluster.
+        cell: This is each cluster's cell.
+        group: This is each cluster's group.
+        groups: This is the number of groups.
+        totals: These are each cluster's rows and weights.
+    """
 
     of_row: Codes
     cell: Codes
@@ -21,6 +32,7 @@ class Clusters:
 
     @classmethod
     def of(cls, cell: Codes, cells: int, group: Codes, totals: Totals) -> "Clusters":
+        """Find the clusters, given each row's cell, group and totals."""
         groups = int(group.max()) + 1
         of_row, (group_of, cell_of) = distinct([group, cell], [groups, cells])
         return cls(
@@ -32,29 +44,42 @@ class Clusters:
         )
 
     def total(self, by_row: Floats) -> Floats:
+        """Add up a value of each row within each cluster."""
         return sums(self.of_row, by_row, len(self.cell))
 
 
 @dataclass(frozen=True, kw_only=True)
 class GroupEffect:
-    """How the groups share a set of questions. A member is one group within one question.
+    """A group effect says how the groups divide each of a set of averages among them.
 
-    In docs/statistics.md, `concentration` is ΣV², `effective` E and `visible` R_groups ÷ R_rows.
+    A member is one group within one average. The symbols are those of docs/statistics.md.
+
+    Attributes:
+        weight: This is each cluster's weight.
+        stratum: This is each cluster's stratum.
+        member: This is each cluster's member.
+        average: This is each member's average.
+        unit_share: This is the share of its average that a unit of each stratum's weight has.
+        concentration: This is each average's ΣV², the sum of its groups' squared shares.
+        effective: This is each average's E, its effective number of groups.
+        visible: This is each average's R_groups ÷ R_rows, the share of its spread between groups
+            that its residuals show.
     """
 
-    weight: Floats  # of each cluster
-    stratum: Codes  # of each cluster
-    member: Codes  # of each cluster
-    average: Codes  # of each member
-    unit_share: Floats  # the share of its question's answer that a unit of a stratum's weight has
-    concentration: Floats  # Σ(a group's share)², for each question
-    effective: Floats  # the effective number of groups, for each question
-    visible: Floats  # the share of its spread between groups that a question's residuals show
+    weight: Floats
+    stratum: Codes
+    member: Codes
+    average: Codes
+    unit_share: Floats
+    concentration: Floats
+    effective: Floats
+    visible: Floats
 
     @classmethod
     def of(
         cls, clusters: Clusters, stratum: Codes, average: Codes, averages: int, unit_share: Floats
     ) -> "GroupEffect":
+        """Work out the effect, given each cell's stratum and each stratum's average."""
         stratum, weight = stratum[clusters.cell], clusters.totals.weight
         member, (_, member_average) = distinct(
             [clusters.group, average[stratum]], [clusters.groups, averages]
@@ -64,7 +89,7 @@ class GroupEffect:
         effective = ratio(concentration**2, sums(member_average, squared**2, averages))
 
         def left_by_means(squares: Floats) -> Floats:
-            """The share of the variance that is left once each stratum's mean is taken off."""
+            """Return the share of the variance that is left without each stratum's mean."""
             square, total = (sums(stratum, values, len(unit_share)) for values in (squares, weight))
             variance = square * unit_share**2
             left = variance * np.fmax(1 - ratio(square, total**2), 0).round(12)
@@ -87,10 +112,10 @@ class GroupEffect:
     def shrinkage(
         self, net: Floats, mean: Floats, row_spread: Floats, row_square: Floats, alpha: float
     ) -> Floats:
-        """The factor by which each question's rows count for less.
+        """Return the factor by which each average's rows count for less.
 
-        `net` is each cluster's weighted sum of scores and `mean` each stratum's mean score.
-        `row_spread` and `row_square` are each question's Σu² and Σv² over single rows.
+        `net` is each cluster's weighted sum of scores, and `mean` each stratum's mean score.
+        `row_spread` and `row_square` are each average's Σu² and Σv² over single rows.
         """
         residual = (net - self.weight * mean[self.stratum]) * self.unit_share[self.stratum]
         by_member = sums(self.member, residual, len(self.average))

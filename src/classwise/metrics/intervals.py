@@ -1,8 +1,8 @@
-"""The stratified score interval, behind every interval and test in a review.
+"""This module solves the stratified score interval, which is behind every interval and test.
 
-Each row scores +1, 0 or −1, and a question asks for a weighted mean of its strata's mean scores.
-With one stratum this is Wilson's interval, Tango's interval and McNemar's test.
-docs/statistics.md gives the formulas.
+Each row scores +1, 0 or −1, and an average is a weighted mean of its strata's mean scores. With one
+stratum this is Wilson's interval, Tango's interval and McNemar's test. docs/statistics.md gives the
+formulas.
 """
 
 import math
@@ -17,38 +17,53 @@ from classwise.metrics.estimate import Estimate
 
 LOG_MULTIPLIER_RANGE = (-30.0, 34.0)
 BISECTIONS, INTERPOLATIONS = 18, 3
-BISECTIONS_FOR_P = 40  # its root often lies on a kink of G, where interpolation gains little
+# A p-value's root often lies on a kink of G, where interpolation gains little.
+BISECTIONS_FOR_P = 40
 
 
 @dataclass(frozen=True, kw_only=True)
 class Strata:
-    """The strata of many questions, end to end, so that NumPy answers all at once."""
+    """A stratum is a set of rows, such as a class, that has a fixed share of an average.
+
+    The strata of many averages lie end to end here, so that NumPy solves all at once.
+
+    Attributes:
+        average: This is the average that each stratum belongs to.
+        averages: This is the number of averages.
+        share: This is each stratum's share of its average.
+        size: This is each stratum's effective number of rows.
+        up: This is the share of each stratum's rows that score +1.
+        down: This is the share that score −1.
+    """
 
     average: Codes
     averages: int
-    share: Floats  # of its question's estimate
-    size: Floats  # the effective number of rows
-    up: Floats  # the share of its rows that score +1
-    down: Floats  # and −1
+    share: Floats
+    size: Floats
+    up: Floats
+    down: Floats
 
     def total(self, values: Floats) -> Floats:
+        """Add up a value of each stratum within each average."""
         return sums(self.average, values, self.averages)
 
     def mean(self) -> Floats:
-        """Each question's estimate; NaN where it has no rows."""
+        """Return each average's mean score, or NaN where it has no rows."""
         mean = self.total(self.share * (self.up - self.down))
         return np.where(self.total(self.share) > 0, mean, np.nan)
 
     def mirrored(self) -> "Strata":
+        """Return the strata with the sign of every score turned."""
         return replace(self, up=self.down, down=self.up)
 
 
 def normal_quantile(alpha: float) -> float:
+    """Return the z that a standard normal value exceeds in size with probability α."""
     return -NormalDist().inv_cdf(alpha / 2)
 
 
 def score_interval(strata: Strata, alpha: float) -> Estimate[Floats]:
-    """Each question's mean score, from −1 to 1, with its interval at level 1 − α."""
+    """Estimate each average's mean score, from −1 to 1, with its interval at level 1 − α."""
     mean, z = strata.mean(), normal_quantile(alpha)
     if strata.share.min(initial=1) == 1 and np.allclose(strata.up + strata.down, 1, 0, 1e-12):
         return _wilson(mean, strata.total(strata.size), z)
@@ -61,7 +76,7 @@ def score_interval(strata: Strata, alpha: float) -> Estimate[Floats]:
 
 
 def p_value(strata: Strata) -> float:
-    """The two-sided p of one question's mean score being 0."""
+    """Return the two-sided p-value of a single average's mean score being 0."""
     mean = float(strata.mean()[0])
     if round(mean, 14) == 0:
         return 1.0
@@ -71,19 +86,19 @@ def p_value(strata: Strata) -> float:
 
 
 def square_and_add(value: Floats, below: list[Floats], above: list[Floats]) -> Estimate[Floats]:
-    """Newcombe's interval from independent margins on each side of a value."""
+    """Make Newcombe's interval, from two independent margins on each side of a value."""
     return Estimate(value, value - np.hypot(*below), value + np.hypot(*above))
 
 
 def _wilson(mean: Floats, size: Floats, z: float) -> Estimate[Floats]:
-    """The closed form, for one stratum in which no row scores 0."""
+    """Solve the interval in closed form, for one stratum in which no row scores 0."""
     margin = z * np.sqrt(size * np.maximum(1 - mean**2, 0) + z**2)
     low, high = ((size * mean + sign * margin) / (size + z**2) for sign in (-1, 1))
     return Estimate(mean, np.maximum(low, -1), np.minimum(high, 1))
 
 
 def _pool_single_rows(strata: Strata) -> Strata:
-    """Merge each question's strata of under two rows, which alone show no spread."""
+    """Merge each average's strata of under two rows, which alone show no spread."""
     count = len(strata.size)
     pool = np.where(strata.size < 2, count + strata.average, np.arange(count))
     _, first, pool = np.unique(pool, return_index=True, return_inverse=True)
@@ -104,7 +119,7 @@ def _pool_single_rows(strata: Strata) -> Strata:
 def _multiplier(
     strata: Strata, excess: Callable[[Floats, Floats], Floats], bisections: int = BISECTIONS
 ) -> Floats:
-    """For each question, the Lagrange multiplier t at which `excess(t, G(t))` rises past 0.
+    """Find each average's Lagrange multiplier t, at which `excess(t, G(t))` rises past 0.
 
     G(t) is how far the constrained maximum-likelihood estimate lies below the observed one.
     """
@@ -124,7 +139,7 @@ def _multiplier(
 
 
 def _crossing(rising: Callable[[Floats], Floats], count: int, bisections: int) -> Floats:
-    """Where each of many rising functions crosses 0: by bisection, and then by false position."""
+    """Find where each of many rising functions crosses 0, by bisection and false position."""
     left, right = (np.full(count, end) for end in LOG_MULTIPLIER_RANGE)
     below = above = np.full(count, np.nan)
     guess: Floats = (left + right) / 2
@@ -139,7 +154,7 @@ def _crossing(rising: Callable[[Floats], Floats], count: int, bisections: int) -
 
 
 def _largest_root(linear: Floats, constant: Floats) -> Floats:
-    """The largest root of μ³ − μ² − linear·μ + constant, by Viète's formula."""
+    """Return the largest root of μ³ − μ² − linear·μ + constant, by Viète's formula."""
     radius = np.sqrt(1 + 3 * linear)
     cosine = np.clip((2 + 9 * linear - 27 * constant) / (2 * radius * radius * radius), -1, 1)
     root: Floats = (1 + 2 * radius * np.cos(np.arccos(cosine) / 3)) / 3

@@ -1,4 +1,4 @@
-"""Scored rows, counted by cell, and turned into the strata that an interval is drawn from."""
+"""This module counts how rows turned out, and makes the strata that an interval is drawn from."""
 
 from dataclasses import dataclass
 
@@ -11,11 +11,21 @@ from classwise.metrics.partition import Averages, Partition
 
 @dataclass(frozen=True, kw_only=True)
 class OutcomeCounts:
-    """One entry for each kind of row in each cell."""
+    """Outcome counts have one entry for each way in which the rows of a cell turned out.
+
+    A row scores +1 if it is right or fixed, −1 if it is wrong or broken, and 0 if it is unchanged.
+
+    Attributes:
+        cell: This is each entry's cell.
+        totals: These are each entry's rows and weights.
+        up: This is the part of such a row that scores +1, which is a fraction only with repeats.
+        down: This is the part that scores −1.
+        net_by_cluster: This is each cluster's weighted sum of scores, if the rows have groups.
+    """
 
     cell: Codes
     totals: Totals
-    up: Floats  # the part of such a row that scores +1: a fraction only with repeats
+    up: Floats
     down: Floats
     net_by_cluster: Floats | None
 
@@ -35,11 +45,12 @@ class OutcomeCounts:
         )
 
     def rows(self, cells: int) -> tuple[Floats, Floats]:
-        """The number of rows in each cell that score +1, and that score −1."""
+        """Return the number of rows in each cell that score +1, and the number that score −1."""
         count = self.totals.count
         return sums(self.cell, count * self.up, cells), sums(self.cell, count * self.down, cells)
 
     def strata(self, averages: Averages, alpha: float) -> Strata:
+        """Pool the counts into these averages' strata, discounted for weights and groups."""
         stratum, count = averages.stratum[self.cell], len(averages.average)
         up, level, down = (
             self.totals.times(part).total(stratum, count)
@@ -67,14 +78,15 @@ class OutcomeCounts:
             average=averages.average[kept],
             averages=averages.count,
             share=averages.share[kept],
-            size=np.fmax(size[kept], 1).round(9),  # so that two rows are never 1.999… and pooled
+            # Rounding keeps two rows from being 1.999…, which would be pooled.
+            size=np.fmax(size[kept], 1).round(9),
             up=up.weight[kept] / weight[kept],
             down=down.weight[kept] / weight[kept],
         )
 
 
 def _effective_size(weight: Floats, mean: Floats, by_score: dict[int, Totals]) -> Floats:
-    """Kish's size, or less where the heavy rows are also the unusual ones."""
+    """Return Kish's size, or less where the heavy rows are also the unusual ones."""
     if not by_score[1].weighted:
         return weight
     kish = ratio(weight**2, sum(totals.square for totals in by_score.values()))

@@ -1,4 +1,4 @@
-"""How a sample's rows fall into cells, and the questions that can be asked of those cells."""
+"""This module sorts a sample's rows into cells, and says how each rate averages those cells."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,40 +12,49 @@ from classwise.metrics.groups import Clusters, GroupEffect
 
 @dataclass(frozen=True, kw_only=True)
 class Averages:
-    """Cells gathered into strata, and strata into questions.
+    """Averages define a set of rates, such as the balanced accuracy of each slice.
 
-    A question's answer is the plain mean over those of its strata that have weight.
+    Cells are pooled into strata, and each average is the plain mean of the rates of those of its
+    strata that have weight.
+
+    Attributes:
+        stratum: This is the stratum of each of the partition's cells.
+        average: This is the average that each stratum belongs to.
+        count: This is the number of averages.
     """
 
     partition: "Partition"
-    stratum: Codes  # of each cell
-    average: Codes  # of each stratum
+    stratum: Codes
+    average: Codes
     count: int
 
     def by_stratum(self, by_cell: Floats) -> Floats:
+        """Add up a value of each cell within each stratum."""
         return sums(self.stratum, by_cell, len(self.average))
 
     @cached_property
     def weight(self) -> Floats:
+        """Return each stratum's weight."""
         return self.by_stratum(self.partition.cell_totals.weight)
 
     @cached_property
     def strata(self) -> Floats:
-        """How many strata each question averages over."""
+        """Return the number of strata that each average is taken over."""
         return sums(self.average, self.weight > 0, self.count)
 
     @cached_property
     def share(self) -> Floats:
-        """Each stratum's share of its question's answer."""
+        """Return each stratum's share of its average."""
         return (self.weight > 0) / np.maximum(self.strata, 1)[self.average]
 
     def rates(self, right_by_cell: Floats) -> Floats:
-        """The rates, given the weight of the rows that are right in each cell."""
+        """Return each average, given the weight of the rows that are right in each cell."""
         own = np.nan_to_num(ratio(self.by_stratum(right_by_cell), self.weight))
         return np.minimum(ratio(sums(self.average, own, self.count), self.strata), 1)
 
     @cached_property
     def group_effect(self) -> GroupEffect | None:
+        """Return how the groups divide these averages, or None if the rows have no groups."""
         if self.partition.clusters is None:
             return None
         unit_share = np.nan_to_num(ratio(self.share, self.weight))
@@ -54,18 +63,27 @@ class Averages:
         )
 
 
+# An averaging chooses a kind of rate, such as `balanced`, by saying how it averages the cells.
 Averaging = Callable[["Partition"], Averages]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Partition:
-    """A sample's rows in cells: one for each class that occurs in each slice."""
+    """A partition sorts a sample's rows into cells, one for each class in each slice.
 
-    cell: Codes  # of each row
+    Attributes:
+        cell: This is each row's cell.
+        row_totals: These are each row's count and weight.
+        label: This is each cell's class, of which there are `labels`.
+        slice: This is each cell's slice, of which there are `slices`.
+        clusters: They divide the cells by group, if the rows have groups.
+    """
+
+    cell: Codes
     row_totals: Totals
-    label: Codes  # of each cell
+    label: Codes
     labels: int
-    slice: Codes  # each cell's slice
+    slice: Codes
     slices: int
     clusters: Clusters | None
     _averages: dict[Averaging, Averages] = field(default_factory=dict)
@@ -80,6 +98,7 @@ class Partition:
         row_slice: Codes | None = None,
         slices: int = 1,
     ) -> "Partition":
+        """Sort rows into cells by their label and slice. Without slices, a cell is a class."""
         cell_label: Codes = np.arange(labels)
         cell, cell_slice = label, np.zeros_like(cell_label)
         if row_slice is not None:
@@ -97,21 +116,23 @@ class Partition:
 
     @property
     def cells(self) -> int:
+        """Return the number of cells."""
         return len(self.label)
 
     @cached_property
     def cell_totals(self) -> Totals:
+        """Return each cell's rows and weights."""
         return self.row_totals.total(self.cell, self.cells)
 
     def averages(self, averaging: Averaging) -> Averages:
-        """The questions, prepared once for all the runs that share these rows."""
+        """Apply an averaging to these cells, only once for all the runs that share them."""
         if averaging not in self._averages:
             self._averages[averaging] = averaging(self)
         return self._averages[averaging]
 
 
 def balanced(partition: Partition) -> Averages:
-    """Balanced accuracy in each slice."""
+    """Define balanced accuracy in each slice, in which every class is a stratum."""
     return Averages(
         partition=partition,
         stratum=np.arange(partition.cells),
@@ -121,7 +142,7 @@ def balanced(partition: Partition) -> Averages:
 
 
 def plain(partition: Partition) -> Averages:
-    """Plain accuracy in each slice."""
+    """Define plain accuracy in each slice, which is one stratum."""
     return Averages(
         partition=partition,
         stratum=partition.slice,
@@ -131,7 +152,7 @@ def plain(partition: Partition) -> Averages:
 
 
 def by_class(partition: Partition) -> Averages:
-    """The share of each class's rows that are right."""
+    """Define the share of each class's rows that are right."""
     return Averages(
         partition=partition,
         stratum=partition.label,
@@ -141,7 +162,7 @@ def by_class(partition: Partition) -> Averages:
 
 
 def balanced_over(chosen: Flags) -> Averaging:
-    """Two balanced accuracies: over the chosen classes, and over the rest."""
+    """Define two balanced accuracies: one over the chosen classes, and one over the rest."""
     return lambda partition: Averages(
         partition=partition, stratum=partition.label, average=np.where(chosen, 0, 1), count=2
     )

@@ -1,4 +1,4 @@
-"""A run's rates, and the differences between two runs', each with its interval."""
+"""This module estimates a run's rates, and the differences between two runs', with intervals."""
 
 import math
 from collections.abc import Sequence
@@ -26,18 +26,20 @@ from classwise.metrics.student import with_repeats
 
 @dataclass(frozen=True)
 class Hits:
-    """Which rows a run gets right, in each of its repeats."""
+    """Hits say which of a partition's rows a run gets right, in each of its repeats."""
 
     partition: Partition
     repeats: Sequence[Flags]
 
     def rate(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
+        """Estimate the rates, with intervals that allow for the test rows and for the repeats."""
         estimate = with_repeats(
             self.rate_from_counts(averaging, alpha), [self.by_repeat(averaging)], alpha
         )
         return _within(estimate, 0, 1)
 
     def rate_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
+        """Estimate the rates, with intervals that allow for the test rows alone."""
         score = score_interval(
             self._outcomes.strata(self.partition.averages(averaging), alpha), alpha
         )
@@ -45,14 +47,14 @@ class Hits:
         return Estimate(value, (1 + score.low) / 2, (1 + score.high) / 2)
 
     def by_repeat(self, averaging: Averaging) -> Floats:
-        """The rates of each repeat: (repeats × questions)."""
+        """Return each repeat's own rates, as a (repeats × averages) array."""
         return np.array(
             [self.partition.averages(averaging).rates(right) for right in self._right_by_cell]
         )
 
     @cached_property
     def times_right(self) -> Codes:
-        """For each row, the number of repeats that get it right."""
+        """Return for each row the number of repeats that get it right."""
         return reduce(np.add, (narrow(hit, len(self.repeats)) for hit in self.repeats))
 
     @cached_property
@@ -63,7 +65,7 @@ class Hits:
     @cached_property
     def _right_by_cell(self) -> list[Floats]:
         partition = self.partition
-        if len(self.repeats) == 1:  # already counted
+        if len(self.repeats) == 1:  # The rows are then already counted.
             counted = self._outcomes
             return [sums(counted.cell, counted.totals.weight * counted.up, partition.cells)]
         return [
@@ -74,21 +76,24 @@ class Hits:
 
 @dataclass(frozen=True)
 class RunPair:
-    """A candidate against the baseline: row by row where they share their rows."""
+    """A run pair sets a candidate against the baseline, row by row if they share their rows."""
 
     baseline: Hits
     candidate: Hits
 
     @property
     def paired(self) -> bool:
+        """Tell whether both runs predicted the same rows."""
         return self.baseline.partition is self.candidate.partition
 
     def difference(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
+        """Estimate the candidate's rates minus the baseline's, allowing for rows and repeats."""
         counted = self.difference_from_counts(averaging, alpha)
         repeats = [run.by_repeat(averaging) for run in (self.baseline, self.candidate)]
         return _within(with_repeats(counted, repeats, alpha), -1, 1)
 
     def difference_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
+        """Estimate the same differences, with intervals that allow for the test rows alone."""
         if self.paired:
             averages = self.baseline.partition.averages(averaging)
             return score_interval(self._outcomes.strata(averages, alpha), alpha)
@@ -102,13 +107,13 @@ class RunPair:
         )
 
     def p_value(self, averaging: Averaging, alpha: float) -> float:
-        """Of the first question; NaN for unpaired runs and for repeats, which have no test."""
+        """Test the first average's difference. Unpaired runs and repeats have no test: NaN."""
         if not self.paired or max(len(self.baseline.repeats), len(self.candidate.repeats)) > 1:
             return math.nan
         return p_value(self._outcomes.strata(self.baseline.partition.averages(averaging), alpha))
 
     def fixed_and_broken(self) -> tuple[Floats, Floats]:
-        """The rows of each cell that only the candidate gets right, and only the baseline."""
+        """Count each cell's rows that only the candidate gets right, and only the baseline."""
         return self._outcomes.rows(self.baseline.partition.cells)
 
     @cached_property
@@ -130,7 +135,7 @@ def precision(
     group: Codes | None,
     alpha: float,
 ) -> Estimate[Floats]:
-    """Each class's precision: its recall, with the rows laid out by what is predicted."""
+    """Estimate each class's precision, as a recall with the rows sorted by their prediction."""
     groups = [] if group is None else [group]
     tables = [
         tabulate([narrow(codes == truth, 2), codes.clip(max=classes), *groups], totals)
@@ -150,6 +155,6 @@ def precision(
 
 
 def _within(estimate: Estimate[Floats], least: float, most: float) -> Estimate[Floats]:
-    """The interval inside its range, and around its value whatever rounding did."""
+    """Keep an interval inside its range, and around its value whatever rounding did."""
     value = estimate.value
     return Estimate(value, estimate.low.clip(least, value), estimate.high.clip(value, most))

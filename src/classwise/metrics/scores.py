@@ -1,4 +1,4 @@
-"""What a model's scores say, whatever the threshold: ranking, calibration and curves."""
+"""This module measures a model's scores at every threshold: ranking, calibration and curves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,14 +7,15 @@ import numpy as np
 
 from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
 
-CURVE_POINTS = 60  # along each of three measures of progress, so at most three times as many
+# A thinned curve keeps this many points along each of its recall, false positive rate and cut.
+CURVE_POINTS = 60
 RELIABILITY_BINS = 10
 TOP_K = (3, 5)
-ROUNDING_SLACK = 0.02  # probabilities saved with two decimals do not sum to exactly 1
+ROUNDING_SLACK = 0.02  # Probabilities saved with two decimals do not sum to exactly 1.
 
 
 def are_probabilities(scores: Floats) -> bool:
-    """Whether a (rows × classes) array, or one class's column, can be read as probabilities."""
+    """Tell whether a (rows × classes) array, or one class's column, can be probabilities."""
     scores = scores[~np.isnan(scores).any(axis=1)] if np.isnan(scores).any() else scores
     if scores.min(initial=0) < 0 or scores.max(initial=0) > 1 + 1e-6:
         return False
@@ -23,7 +24,10 @@ def are_probabilities(scores: Floats) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Curve:
-    """The rates when the rows that score at least each cut are flagged, highest cut first."""
+    """A curve holds the rates at each cut on the score, from the highest cut down.
+
+    A cut flags the rows that score at least as much.
+    """
 
     cut: Floats
     recall: Floats
@@ -32,7 +36,7 @@ class Curve:
 
     @classmethod
     def of(cls, positive: Flags, score: Floats, weight: Floats) -> "Curve":
-        """From one sort of the rows, which must all have weight."""
+        """Make the curve from one sort of the rows, which must all have weight."""
         order = np.argsort(score)[::-1]
         score, positive, weight = score[order], positive[order], weight[order]
         last = np.append(np.flatnonzero(score[1:] != score[:-1]), len(score) - 1)
@@ -46,28 +50,34 @@ class Curve:
 
     @property
     def balanced_accuracy(self) -> Floats:
+        """Return the balanced accuracy at each cut."""
         return (self.recall + 1 - self.false_positive_rate) / 2
 
     def steps(self) -> tuple[Floats, Floats]:
-        """Balanced accuracy against the threshold: at a cut itself, its rows are not flagged."""
+        """Return the thresholds and the balanced accuracies that draw one against the other.
+
+        A threshold that equals a cut does not flag that cut's rows, so each cut is a step.
+        """
         balanced = self.balanced_accuracy
-        if len(balanced) > CURVE_POINTS:  # the steps are too small to see, or were thinned out
+        if len(balanced) > CURVE_POINTS:  # The steps are too small to see, or were thinned out.
             return self.cut, balanced
         return np.repeat(self.cut, 2), np.column_stack(
             [np.append(0.5, balanced[:-1]), balanced]
         ).ravel()
 
     def roc_auc(self) -> float:
+        """Return the area under the curve of recall against the false positive rate."""
         height = self.recall - np.diff(self.recall, prepend=0) / 2
         return float((np.diff(self.false_positive_rate, prepend=0) * height).sum())
 
     def average_precision(self) -> float:
+        """Return the mean of the precisions, each weighted by the recall that its cut adds."""
         return float((np.diff(self.recall, prepend=0) * self.precision).sum())
 
     def best_threshold(self) -> tuple[float, float]:
-        """A round number that `--threshold` does best with, and the balanced accuracy there."""
+        """Return a round number that `--threshold` does best with, and its balanced accuracy."""
         balanced = self.balanced_accuracy[:-1]
-        if balanced.max(initial=0) <= 0.5:  # no better than flagging nothing
+        if balanced.max(initial=0) <= 0.5:  # No cut is better than flagging nothing.
             return float(self.cut[0]), 0.5
         best = int(balanced.round(12).argmax())
         low, high = float(self.cut[best + 1]), float(self.cut[best])
@@ -75,7 +85,7 @@ class Curve:
         return next((x for x in rounded if low < x < high), low), float(balanced[best])
 
     def thinned(self) -> "Curve":
-        """The few points that are enough to draw it."""
+        """Return a curve of the few points that are enough to draw this one."""
         steps = np.linspace(0, 1, CURVE_POINTS)
         descent = np.nan_to_num(ratio(self.cut[0] - self.cut, self.cut[0] - self.cut[-1]))
         spaced = [
@@ -95,7 +105,13 @@ class Curve:
 
 @dataclass(frozen=True, kw_only=True)
 class Reliability:
-    """For each tenth of probability that holds rows: the mean claim, and what happened."""
+    """Reliability compares probabilities with outcomes, in each tenth that holds rows.
+
+    Attributes:
+        predicted: This is each bin's mean probability.
+        observed: This is the share of each bin that is positive.
+        rows: This is each bin's number of rows.
+    """
 
     predicted: Floats
     observed: Floats
@@ -103,6 +119,7 @@ class Reliability:
 
     @classmethod
     def of(cls, positive: Flags, score: Floats, weight: Floats, count: Floats) -> "Reliability":
+        """Sort the rows into bins by their probability of being positive."""
         bins = np.minimum((score * RELIABILITY_BINS).astype(np.intp), RELIABILITY_BINS - 1)
         total, claimed, happened, rows = (
             sums(bins, values, RELIABILITY_BINS)
@@ -119,6 +136,7 @@ class Reliability:
 def two_class_metrics(
     curve: Curve, positive: Flags, score: Floats, weight: Floats
 ) -> dict[str, float]:
+    """Compute the metrics of the positive class's scores, by name."""
     metrics = {"roc_auc": curve.roc_auc(), "average_precision": curve.average_precision()}
     if are_probabilities(score[:, None]):
         metrics["log_loss"] = _log_loss(np.where(positive, score, 1 - score), weight)

@@ -1,4 +1,4 @@
-"""Student's t, for the few groups or repeats that a spread is measured on."""
+"""This module applies Student's t to the few groups or repeats that a spread is measured on."""
 
 import numpy as np
 
@@ -10,10 +10,13 @@ NODES, REACH, NEWTON_STEPS = 32, 9, 5
 
 
 def student_quantile(freedom: Floats, alpha: float) -> Floats:
-    """The two-sided quantile, for at least one degree of freedom.
+    """Return Student's two-sided quantile, for at least one degree of freedom.
 
-    Importing SciPy's takes longer than counting a million rows. On the scale u = √(ν·ln(1 + t²/ν))
-    the density is nearly normal for every ν, so a fixed quadrature gives its tail to nine digits.
+    SciPy has it too, but importing `scipy.special` takes about 90 ms and `scipy.stats` 400 ms,
+    where a whole small report takes 440 ms and the first call of this function 2 ms.
+
+    On the scale u = √(ν·ln(1 + t²/ν)) the density is nearly normal for every ν, so a fixed
+    quadrature gives its tail to nine digits.
     """
     nodes, weights = np.polynomial.legendre.leggauss(NODES)
     unique, position = np.unique(freedom, return_inverse=True)
@@ -35,7 +38,7 @@ def student_quantile(freedom: Floats, alpha: float) -> Floats:
 
 
 def with_repeats(estimate: Estimate[Floats], runs: list[Floats], alpha: float) -> Estimate[Floats]:
-    """Widen an interval by Welch's t interval over each run's (repeats × questions) scores."""
+    """Widen an interval by Welch's t interval over each run's (repeats × averages) rates."""
     repeated = [scores for scores in runs if len(scores) > 1]
     if not repeated:
         return estimate
@@ -48,7 +51,7 @@ def with_repeats(estimate: Estimate[Floats], runs: list[Floats], alpha: float) -
 
 
 def _variance_of_mean(scores: Floats) -> tuple[Floats, Floats]:
-    """With its degrees of freedom, over the repeats in which the score is defined."""
+    """Return the variance of the mean of the defined repeats, and its degrees of freedom."""
     repeats = np.maximum(np.isfinite(scores).sum(axis=0), 1)
     squares = np.nansum((scores - np.nansum(scores, axis=0) / repeats) ** 2, axis=0)
     freedom = np.maximum(repeats - 1, 1)

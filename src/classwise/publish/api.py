@@ -1,4 +1,4 @@
-"""Requests to the service: the token stays on its host, and every failure becomes our error."""
+"""This module sends requests to the service, and turns every failure into one of our errors."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,17 +10,19 @@ from classwise.errors import ClasswiseError
 from classwise.publish.retry import TemporaryError, UnansweredError, requested_pause
 from classwise.publish.thread import Thread
 
-TIMEOUT = 20.0  # seconds to connect, and for each read and write
-MOST_PAGES = 200  # ends a listing whose links run in a circle
+TIMEOUT = 20.0  # Connecting may take this many seconds, as may each read and write.
+MOST_PAGES = 200  # This ends a listing whose links run in a circle.
 
 Record = dict[str, Any]
 
 
 class ForbiddenError(ClasswiseError):
-    """The token is valid, but may not do this."""
+    """This error means that the token is valid, but may not do what was asked."""
 
 
 class Api:
+    """An `Api` is a connection to GitHub or GitLab that gives the token to no other host."""
+
     def __init__(self, thread: Thread) -> None:
         self._thread = thread
         self._service = service = thread.service
@@ -32,11 +34,12 @@ class Api:
                 "User-Agent": "classwise",
             },
             timeout=TIMEOUT,
-            follow_redirects=True,  # a renamed repository answers with one
+            follow_redirects=True,  # A renamed repository answers with one.
             event_hooks={"request": [self._refuse_other_hosts]},
         )
 
     def close(self) -> None:
+        """Close the connection."""
         self._client.close()
 
     def record(self, method: str, path: str, json: Record | None = None) -> Record:
@@ -44,7 +47,7 @@ class Api:
         return self._checked(_parsed(self._send(method, path, json)))
 
     def records(self, path: str) -> Iterator[Record]:
-        """Everything in a listing, fetched a page at a time."""
+        """Yield every record of a listing, which is fetched a page at a time."""
         url = f"{path}?per_page=100"
         for _ in range(MOST_PAGES):
             response = self._send("GET", url)
@@ -58,7 +61,7 @@ class Api:
         raise ClasswiseError(f"{self._service.name} lists over {MOST_PAGES} pages of comments")
 
     def printable(self, text: object) -> str:
-        """A server's words as one short line, without the token or control characters."""
+        """Return a server's words as one short line, without the token or control characters."""
         redacted = str(text).replace(self._thread.token, "***")
         return "".join(letter if letter.isprintable() else " " for letter in redacted)[:300]
 

@@ -1,4 +1,4 @@
-"""The text of the comment: a hidden marker, the report, and a link to the full one."""
+"""This module composes the comment's text: a hidden marker, the report, and a link."""
 
 from urllib.parse import quote
 
@@ -6,7 +6,7 @@ from classwise.errors import InputError
 
 
 def marker(key: str) -> str:
-    """The first line of our comment, by which a later run finds it.
+    """Return the first line of our comment, by which a later run finds it.
 
     The key is percent-encoded, so that it cannot end the HTML comment that hides it.
 
@@ -17,6 +17,7 @@ def marker(key: str) -> str:
 
 
 def compose(report: str, key: str, report_url: str | None) -> str:
+    """Return the comment's whole text, with a link to the full report if there is one."""
     if not report.strip():
         raise InputError("the report is empty", "write one with classwise report -o report.md")
     parts = [marker(key), report.rstrip()]

@@ -1,4 +1,4 @@
-"""Edit our comment if there is one, and post it if there is none."""
+"""This module edits our comment if there is one, and posts it if there is none."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,8 +13,14 @@ from classwise.publish.thread import Thread
 
 @dataclass(frozen=True, kw_only=True)
 class Published:
+    """This result says whether the comment was created or updated, and where it is.
+
+    Attributes:
+        location: This is the comment's address, or its number if the service gives none.
+    """
+
     created: bool
-    location: str  # the comment's address, or its number where the service gives none
+    location: str
 
 
 def publish(
@@ -35,6 +41,8 @@ def publish(
 
 @dataclass
 class _Comment:
+    """This is the comment to be written, which remembers what earlier attempts did."""
+
     api: Api
     thread: Thread
     marker: str
@@ -43,6 +51,7 @@ class _Comment:
     unanswered_post: UnansweredError | None = None
 
     def write(self) -> Published:
+        """Make one attempt to edit the comment, or to post it if it is not there."""
         if existing := self._find():
             path = self.thread.comment_path(existing["id"])
             written = self.api.record(self.thread.service.edit_method, path, {"body": self.body})
@@ -70,7 +79,10 @@ class _Comment:
         return None
 
     def _is_ours(self, comment: Record) -> bool:
-        """Anyone can copy the marker, and a token that may comment may often edit theirs too."""
+        """Tell whether we wrote a comment.
+
+        Anyone can copy the marker, and a token that may comment may often edit theirs too.
+        """
         author = comment.get(self.thread.service.author_field) or {}
         try:
             return bool(author.get("id") == self.api.record("GET", "user")["id"])

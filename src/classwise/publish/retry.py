@@ -1,4 +1,4 @@
-"""Which failures are worth another try, and how long to wait for it."""
+"""This module decides which failures are worth another try, and how long to wait for it."""
 
 from collections.abc import Callable
 from time import sleep, time
@@ -10,13 +10,13 @@ from classwise.errors import ClasswiseError
 
 Result = TypeVar("Result")
 
-PAUSES = (2, 4, 8)  # seconds before each retry, unless the service asks for longer
-RATE_LIMIT_PAUSE = 60  # what GitHub advises where it names no time
+PAUSES = (2, 4, 8)  # Retries wait these seconds, unless the service asks for longer.
+RATE_LIMIT_PAUSE = 60  # GitHub advises this where it names no time.
 LONGEST_PAUSE = 120
 
 
 class TemporaryError(ClasswiseError):
-    """A failure that may pass, after `pause` seconds if the service named a time."""
+    """This error may pass, after `pause` seconds if the service named a time."""
 
     def __init__(self, message: str, pause: float = 0) -> None:
         super().__init__(message, "run the job again later")
@@ -24,10 +24,11 @@ class TemporaryError(ClasswiseError):
 
 
 class UnansweredError(TemporaryError):
-    """The request went out and no answer came, so the service may still be working on it."""
+    """This error means that a request got no answer, so the service may still be working on it."""
 
 
 def retrying(attempt: Callable[[], Result]) -> Result:
+    """Return an attempt's result, and try again a few times after a temporary error."""
     for pause in PAUSES:
         try:
             return attempt()
@@ -41,7 +42,7 @@ def retrying(attempt: Callable[[], Result]) -> Result:
 
 
 def requested_pause(response: httpx.Response) -> float | None:
-    """The seconds that a refusal asks us to wait, or None if it is no rate limit."""
+    """Return the seconds that a refusal asks us to wait, or None if it is no rate limit."""
     retry_after = response.headers.get("retry-after", "")
     reset = response.headers.get("x-ratelimit-reset", "")
     if retry_after.isdecimal():

@@ -1,19 +1,21 @@
-"""How GitHub and GitLab differ. The rest of the package treats them alike."""
+"""This module lists how GitHub and GitLab differ, so that the rest can treat them alike."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
 class Service:
+    """A service is a host of pull requests, described by its CI variables and its API."""
+
     name: str
 
-    # The environment. Where several variables are listed, the first one that is set wins.
+    # These name environment variables. Of several, the first one that is set wins.
     api_variable: str
     default_api: str
     token_variables: tuple[str, ...]
     repository_variables: tuple[str, ...]
 
-    # The API.
+    # These describe the API.
     token_header: str
     token_prefix: str
     comments_path: str

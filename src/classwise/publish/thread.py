@@ -1,4 +1,4 @@
-"""Which pull request to comment on, and with which token: from options, else from CI variables."""
+"""This module finds the pull request and the token, in the options or else in CI variables."""
 
 import json
 import re
@@ -18,19 +18,25 @@ Environment = Mapping[str, str]
 
 @dataclass(frozen=True, kw_only=True)
 class Thread:
-    """The comments of one pull request, and the way to them."""
+    """A thread is the comments of one pull request, with the address and token that reach them.
+
+    Attributes:
+        repository: It is written as in the API's paths.
+    """
 
     service: Service
     api: httpx.URL
-    repository: str  # as it is written in the API's paths
+    repository: str
     number: int
     token: str = field(repr=False)
 
     @property
     def comments_path(self) -> str:
+        """Return the API's path for listing and posting comments."""
         return self.service.comments_path.format(repository=self.repository, number=self.number)
 
     def comment_path(self, comment_id: int) -> str:
+        """Return the API's path for editing one comment."""
         return self.service.comment_path.format(
             repository=self.repository, number=self.number, id=comment_id
         )
@@ -43,7 +49,7 @@ def find_thread(
     repository: str | None = None,
     number: int | None = None,
 ) -> Thread:
-    """Fill in from `environment` whatever the caller did not name."""
+    """Find the thread to comment in, taking from `environment` what the caller did not name."""
     chosen = SERVICES[service] if service else _service(environment)
     return Thread(
         service=chosen,

@@ -1,1 +1,1 @@
-"""A `Review` into one format each. Nothing here computes a metric or words a verdict."""
+"""This package writes a `Review` in each format. It computes no metric and words no verdict."""

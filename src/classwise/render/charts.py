@@ -1,4 +1,4 @@
-"""Axes, bars and curves, prepared once for both the static drawing and plotly."""
+"""This module prepares axes, bars and curves, once for both the static drawing and plotly."""
 
 import math
 from collections.abc import Iterable
@@ -12,22 +12,24 @@ from classwise.metrics.counts import Floats
 from classwise.render.excerpt import Excerpt
 from classwise.review.results import Evaluation, Model, Thresholds
 
-TICK_STEPS = (1, 2, 5, 10, 20, 50, 100, 200)  # in thousandths
-DASHES = ("solid", "dash", "dot", "dashdot")  # a line's pattern tells the models apart
+TICK_STEPS = (1, 2, 5, 10, 20, 50, 100, 200)  # They are in thousandths.
+DASHES = ("solid", "dash", "dot", "dashdot")  # A line's pattern tells the models apart.
 
 
 @dataclass(frozen=True)
 class Axis:
+    """An axis maps a range of values onto the width of a chart."""
+
     start: float
     end: float
 
     def at(self, value: float) -> float:
-        """How far along a value is, in percent."""
+        """Return how far along the axis a value lies, in percent."""
         share = (value - self.start) / ((self.end - self.start) or 1)
         return round(100 * min(max(share, 0), 1), 1) if math.isfinite(share) else 0
 
     def span(self, one: float, other: float) -> str:
-        """The style of a bar between two values."""
+        """Return the CSS that places a bar between two values."""
         left, right = sorted((self.at(one), self.at(other)))
         return f"left:{left:g}%;width:{right - left:.3g}%"
 
@@ -36,12 +38,16 @@ UNIT = Axis(0, 1)
 
 
 def axis_around_zero(values: Iterable[float]) -> Axis:
+    """Return the shortest axis that holds 0 and all the finite values."""
     with_zero = [0, *filter(math.isfinite, values)]
     return Axis(min(with_zero), max(with_zero))
 
 
 def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, str]]]:
-    """From chance to 100%; or closer in, where that would hide the whiskers. With its ticks."""
+    """Return the axis of balanced accuracy, and the place and label of each of its ticks.
+
+    It runs from chance to 100%, or closer in where that would hide the whiskers.
+    """
     runs, chance = evaluation.models.values(), evaluation.test_set.chance
     ends = [
         end
@@ -55,23 +61,33 @@ def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, st
         axis = Axis(low - 0.7 * width, min(high + 0.1 * width, 1))
     step = next(step for step in TICK_STEPS if (axis.end - axis.start) * 1000 / step < 5.1)
     ticks = [tick / 1000 for tick in range(0, 1001, step) if axis.start <= tick / 1000 <= axis.end]
-    room = 36 if chance < axis.start else 24  # for chance's own label
+    room = 36 if chance < axis.start else 24  # Chance's own label needs this room.
     clear = [tick for tick in ticks if abs(axis.at(tick) - axis.at(chance)) > room]
     return axis, [(axis.at(tick), f"{100 * tick:g}") for tick in clear]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Line:
+    """A line is one run's curve in a chart.
+
+    Attributes:
+        dash: This is its pattern, which tells the runs apart.
+        tone: This is the name of its colour, which gives the run's verdict.
+        dots: Each has its x, its y, and whether it is filled.
+    """
+
     name: str
     dash: str
     tone: str
     x: list[float]
     y: list[float]
-    dots: list[tuple[float, float, bool]]  # a point, and whether it is filled
+    dots: list[tuple[float, float, bool]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
+    """A chart is a square plot that has a line for each run, and a rate on its y axis."""
+
     title: str
     note: str
     x_title: str
@@ -83,6 +99,7 @@ class Chart:
 
     @property
     def x_ticks(self) -> list[tuple[float, str]]:
+        """Return the place and the label of each tick on the x axis."""
         values = np.linspace(self.x_axis.start, self.x_axis.end, 5).tolist()
         return [
             (self.x_axis.at(x), text.percent(x, 0) if self.x_is_rate else f"{x:.3g}")
@@ -91,7 +108,10 @@ class Chart:
 
 
 def curve_runs(view: Excerpt) -> list[tuple[Model, Thresholds]]:
-    """The verdict's run and the baseline first, and no more than there are patterns."""
+    """Choose the runs whose curves are drawn, which are no more than there are patterns.
+
+    The verdict's run and the baseline come first.
+    """
     evaluation = view.review.evaluation
     wanted = {run.name: run for run in (evaluation.focus, evaluation.baseline, *view.runs)}
     scored = [(run, run.thresholds) for run in wanted.values() if run.thresholds]
@@ -99,6 +119,7 @@ def curve_runs(view: Excerpt) -> list[tuple[Model, Thresholds]]:
 
 
 def curve_charts(view: Excerpt) -> list[Chart]:
+    """Make the charts of two classes' scores: ROC, precision, threshold and calibration."""
     evaluation, runs = view.review.evaluation, curve_runs(view)
     roc, precision_recall, by_threshold, reliability = [], [], [], []
     for (run, found), dash in zip(runs, DASHES, strict=False):
@@ -172,7 +193,7 @@ def curve_charts(view: Excerpt) -> list[Chart]:
 
 
 def polyline(chart: Chart, line: Line, left: float, top: float, side: float) -> str:
-    """The line's points in a square of an SVG."""
+    """Write a line's points for an SVG, within the square that has this corner and side."""
     places = zip(map(chart.x_axis.at, line.x), line.y, strict=True)
     points = (f"{left + side * x / 100:.1f},{top + side * (1 - y):.1f}" for x, y in places)
     return " ".join(point for point, _ in groupby(points))

@@ -1,4 +1,4 @@
-"""Which runs, classes and cells a report shows. Formats differ only in their limits."""
+"""This module chooses the runs, classes and cells that a report shows, within a format's limits."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,29 +9,45 @@ from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
 from classwise.review.results import Comparison, Evaluation, Finding, Model, Review, Slicing
 from classwise.text import label, model
 
-CHANGED_CLASSES = 8  # classes in a table of changes, so that their heatmap fits beside it
-VERDICT_CLASSES = 6  # classes beside the verdict, which must leave the first screen short
+CHANGED_CLASSES = 8  # With more in a table of changes, their heatmap would not fit beside it.
+VERDICT_CLASSES = 6  # With more beside the verdict, the first screen would grow too long.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
+    """Limits say how much of a review a format has room for. Each is a largest number.
+
+    Attributes:
+        leaderboard: It limits the rows of the leaderboard.
+        runs: It limits the runs shown in detail. With more, only so many `leaders` are.
+        leaders: They include the baseline.
+        folded_runs: It limits the further runs that are a click away.
+        candidates: It limits the candidates whose changes are shown.
+        classes: It limits the classes. With more, only so many `worst_classes` are shown.
+        pairs: It limits a run's most confused pairs of classes.
+        messages: It limits the messages of one kind of finding, and `findings` the kinds.
+        failures: It limits the gate's failed checks.
+    """
+
     leaderboard: int = 200
-    runs: int = 8  # shown in detail; with more than this, only the `leaders` are
-    leaders: int = 3  # the baseline among them
-    folded_runs: int = 0  # a click away
-    candidates: int = 3  # whose changes are shown
-    classes: int = 20  # all are shown up to this; with more, only the `worst_classes` are
+    runs: int = 8
+    leaders: int = 3
+    folded_runs: int = 0
+    candidates: int = 3
+    classes: int = 20
     worst_classes: int = 12
     pairs: int = 10
     slices: int = 12
-    messages: int = 3  # of one kind of finding
-    findings: int = 100  # kinds
+    messages: int = 3
+    findings: int = 100
     failures: int = 5
     inputs: int = 24
 
 
 @dataclass(frozen=True, kw_only=True)
 class FindingGroup:
+    """A finding group shows the findings of one kind together, and counts the `more` left out."""
+
     first: Finding
     messages: list[str]
     more: int
@@ -39,6 +55,16 @@ class FindingGroup:
 
 @dataclass(frozen=True, kw_only=True)
 class Excerpt:
+    """An excerpt is the part of a review that a report shows. Classes and slices are indexes.
+
+    Attributes:
+        runs: These are the runs that are shown in detail.
+        folded_runs: These are the runs that are a click away.
+        candidates: These are the runs whose changes are shown.
+        heatmap_classes: These are the classes of the confusion heatmaps.
+        verdict_classes: These stand beside the verdict: the most changed, or else the weakest.
+    """
+
     review: Review
     limits: Limits
     leaderboard: list[Model]
@@ -47,28 +73,32 @@ class Excerpt:
     candidates: list[Model]
     classes: list[int]
     heatmap_classes: list[int]
-    verdict_classes: list[int]  # the classes whose recall changes most, for the verdict's run
+    verdict_classes: list[int]
     slices: list[tuple[Slicing, list[int]]]
     findings: list[FindingGroup]
 
     @property
     def classes_left_out(self) -> int:
+        """Return the number of classes that are not shown."""
         return len(self.review.evaluation.classes) - len(self.classes)
 
     @property
     def runs_left_out(self) -> int:
+        """Return the number of runs that are not shown in detail."""
         return len(self.review.evaluation.models) - len(self.runs)
 
     def confused_pairs(self, run: Model) -> list[int]:
+        """Return the few cells of a run's confusion matrix that hold its worst mistakes."""
         return [int(cell) for cell in confused_pairs(run)[: self.limits.pairs]]
 
     def changed_classes(self, run: Model) -> list[int]:
+        """Return the classes to show in a candidate's table of changes."""
         comparison = self.review.evaluation.comparisons[run.name]
         return _changed_most(comparison, CHANGED_CLASSES) if self.classes_left_out else self.classes
 
     @property
     def leaders(self) -> list[Model]:
-        """For a section that has several columns a run."""
+        """Return the runs to show in a section that needs several columns for each."""
         return (
             self.runs
             if len(self.runs) <= 4
@@ -76,7 +106,7 @@ class Excerpt:
         )
 
     def cost_bars(self) -> list[tuple[str, float]]:
-        """The models and the cheapest constant answer, cheapest first."""
+        """Return the name and cost of each model and of the best constant, cheapest first."""
         evaluation = self.review.evaluation
         bars = [(model(run.name), run.metrics["cost"].value) for run in self.leaderboard]
         if evaluation.cheapest_constant:
@@ -85,6 +115,7 @@ class Excerpt:
         return sorted(bars, key=lambda bar: bar[1])
 
     def noisy_classes(self) -> list[int]:
+        """Return the classes to show in the table of false alarms."""
         if not self.classes_left_out:
             return self.classes
         confusion = self.review.evaluation.focus.confusion
@@ -94,6 +125,7 @@ class Excerpt:
 
 
 def excerpt(review: Review, limits: Limits) -> Excerpt:
+    """Choose what to show of a review within these limits."""
     evaluation = review.evaluation
     ranked, focus = list(evaluation.models.values()), evaluation.focus
     runs = ranked if len(ranked) <= limits.runs else _leaders(evaluation, limits.leaders)
@@ -124,14 +156,14 @@ def excerpt(review: Review, limits: Limits) -> Excerpt:
 
 
 def confused_pairs(run: Model) -> Codes:
-    """The run's cells of mistakes, those that take most from balanced accuracy first."""
+    """Return a run's cells of mistakes, those that take most from balanced accuracy first."""
     confusion = run.confusion
     wrong = np.flatnonzero((confusion.true != confusion.predicted) & (confusion.shares > 0))
     return wrong[np.lexsort((-confusion.totals.count[wrong], -confusion.shares[wrong].round(12)))]
 
 
 def worst_classes(evaluation: Evaluation, count: int) -> list[int]:
-    """Those that regressed, up to half; then those with the lowest recall."""
+    """Choose classes: up to half that regressed, and then those with the lowest recall."""
     focus, regressed = evaluation.focus, []
     if comparison := evaluation.comparisons.get(focus.name):
         falls = _lowest(comparison.recall.value, count // 2)
@@ -140,7 +172,7 @@ def worst_classes(evaluation: Evaluation, count: int) -> list[int]:
 
 
 def _leaders(evaluation: Evaluation, count: int) -> list[Model]:
-    """The best few in their order, with the baseline and the verdict's run always among them."""
+    """Return the best few runs in order, always with the baseline and the verdict's run."""
     needed = [evaluation.baseline.name, evaluation.focus.name, *evaluation.models]
     chosen = list(dict.fromkeys(needed))[: max(count, 2)]
     return [run for name, run in evaluation.models.items() if name in chosen]
@@ -165,7 +197,10 @@ def _verdict_classes(evaluation: Evaluation) -> list[int]:
 
 
 def _changed_most(comparison: Comparison, count: int) -> list[int]:
-    """From the worst to the best. Up to half are falls, the clear ones first."""
+    """Choose the classes that changed most, and order them from the worst to the best.
+
+    Up to half of the places are kept for falls, the clear ones first.
+    """
     change = comparison.recall.value
     falls = [lowest_first(change, which)[:count] for which in (comparison.regressed, change < 0)]
     losers = list(dict.fromkeys([*falls[0], *falls[1]]))[: count // 2]
@@ -174,7 +209,7 @@ def _changed_most(comparison: Comparison, count: int) -> list[int]:
 
 
 def _worst_slices(slicing: Slicing, name: str, count: int) -> list[int]:
-    """Lowest first; a slice that regressed is shown even if it still scores well."""
+    """Choose the lowest slices, lowest first, with those that regressed but still score well."""
     values = slicing.balanced_accuracy[name].value
     regressed = [
         index
@@ -190,7 +225,7 @@ def _lowest(values: Floats, count: int) -> list[int]:
 
 
 def _grouped(findings: tuple[Finding, ...], messages: int) -> list[FindingGroup]:
-    """So that twenty models do not give twenty copies."""
+    """Group the findings by kind, so that twenty models do not give twenty copies."""
     alike: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
         alike[finding.code, finding.title].append(finding)

@@ -1,4 +1,4 @@
-"""The data behind the page's searchable table of all classes."""
+"""This module prepares the data behind the page's searchable table of all classes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,16 +10,17 @@ from classwise.metrics.counts import Floats
 from classwise.render.excerpt import worst_classes
 from classwise.review.results import Evaluation
 
-MOST_CELLS = 60_000  # classes × runs, which keeps the page to a few megabytes
+MOST_CELLS = 60_000  # This limit on classes × runs keeps the page to a few megabytes.
 
 
 def explorer_data(evaluation: Evaluation) -> dict[str, Any]:
+    """Return the classes' names and each run's columns, as explorer.js reads them."""
     runs = {run.name: run for run in (evaluation.focus, *evaluation.models.values())}
     count = min(len(evaluation.classes), MOST_CELLS // max(len(runs), 3))
     chosen = list(dict.fromkeys([*worst_classes(evaluation, count), *range(count)]))[:count]
 
     def column(values: Floats, write: Callable[[float], str]) -> dict[str, Any]:
-        """Each distinct value is written once, and a row's place among them sorts it."""
+        """Write each distinct value once, and give each row its rank among them to sort by."""
         distinct, ranks = np.unique(values[chosen].round(12), return_inverse=True)
         return {"texts": [write(value) for value in distinct.tolist()], "ranks": ranks.tolist()}
 

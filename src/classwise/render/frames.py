@@ -1,4 +1,4 @@
-"""The review as pandas frames."""
+"""This module gives a review's numbers as pandas frames."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from classwise.review.results import Evaluation
 
 
 def leaderboard_frame(evaluation: Evaluation) -> pd.DataFrame:
+    """Return a frame of the overall metrics, with a row for each model, best first."""
     rows = {}
     for name, run in evaluation.models.items():
         (first, headline), *others = run.metrics.items()
@@ -31,6 +32,7 @@ def leaderboard_frame(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def per_class_frame(evaluation: Evaluation) -> pd.DataFrame:
+    """Return a frame of the metrics by class, with a row for each model and class."""
     frames = {}
     for name, run in evaluation.models.items():
         columns = {"support": run.test_set.support.round().astype("int64")}

@@ -1,4 +1,4 @@
-"""Confusion as cells to draw. The page draws them as a table, which plotly then reads."""
+"""This module lays out confusion heatmaps. The page draws each as a table, which plotly reads."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -19,13 +19,19 @@ WRONG_STEPS = (0.01, 0.05, 0.15, 0.3, 0.5)
 SHIFT_STEPS = (0.01, 0.05, 0.15)
 OTHER, REST = "(other)", "(rest)"
 LABEL_LENGTH = 22
-# In rem: the widths of a printed page, a phone and a letter, and the least and the most for a cell.
+# These are the widths in rem of a printed page, a phone, a letter, and a cell at its extremes.
 PAGE, PHONE, LETTER, NARROW_CELL, WIDE_CELL = 57, 22, 0.34, 1.9, 5.5
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cell:
-    shade: str  # its class in the style sheet; "" if it is empty
+    """A cell is one square of a heatmap, with its numbers already written.
+
+    Attributes:
+        shade: This is its class in the style sheet, or "" if it is empty.
+    """
+
+    shade: str
     share: str
     amount: str
     is_diagonal: bool
@@ -33,29 +39,41 @@ class Cell:
 
 @dataclass(frozen=True, kw_only=True)
 class Heatmap:
+    """A heatmap is a grid of cells, with the true classes down. Its lengths are in rem.
+
+    Attributes:
+        unit: It says what the cells' amounts count.
+        across: This is how many such heatmaps fit side by side.
+    """
+
     rows: list[str]
     columns: list[str]
     cells: list[list[Cell]]
     unit: str
-    across: float  # how many fit side by side
+    across: float
 
     @property
     def label_width(self) -> float:
+        """Return the width of the column that holds the rows' labels."""
         return _label_width(self.rows)
 
     @property
     def cell_width(self) -> float:
+        """Return the width of a cell on a printed page."""
         return min(WIDE_CELL, (PAGE / self.across - 1.5 - self.label_width) / len(self.columns))
 
     @property
     def unslanted_cell_width(self) -> float:
-        """The cell that level column labels need; a long one may lean on a short neighbour."""
+        """Return the width of a cell that lets the column labels lie level.
+
+        A long label may reach into the room of a short neighbour.
+        """
         widths = [_width(column) for column in self.columns]
         return LETTER * max(widths[-1] - 2, *((a + b) / 2 + 1 for a, b in pairwise([0, *widths])))
 
     @property
     def slanted_height(self) -> float:
-        """The height of the column labels, if they fit a page or a phone only at a slant."""
+        """Return the height of the column labels if they must slant to fit, and else 0."""
         on_a_phone = max((PHONE - self.label_width) / len(self.columns), 1.5 * NARROW_CELL)
         if self.unslanted_cell_width <= min(self.cell_width, on_a_phone):
             return 0
@@ -63,13 +81,13 @@ class Heatmap:
 
     @property
     def is_dense(self) -> bool:
-        """Whether there is room for only one number in a cell."""
+        """Tell whether a cell has room for only one number."""
         longest = max(len(cell.amount) for row in self.cells for cell in row)
         return len(self.columns) > 14 or 0.36 * longest > self.cell_width
 
     @property
     def widths(self) -> tuple[float, float]:
-        """The least and the most, for the whole table."""
+        """Return the least and the greatest width of the whole table."""
         cells = (
             max(NARROW_CELL, 0 if self.slanted_height else self.unslanted_cell_width),
             WIDE_CELL,
@@ -79,6 +97,7 @@ class Heatmap:
 
 
 def confusion_map(view: Excerpt, run: Model, maps: int) -> Heatmap:
+    """Make the heatmap of a run's confusion, as one of so many `maps` that are shown together."""
     confusion = run.confusion
     shift = Shift(
         true=confusion.true,
@@ -103,7 +122,7 @@ def confusion_map(view: Excerpt, run: Model, maps: int) -> Heatmap:
 
 
 def shift_map(view: Excerpt, run: Model) -> Heatmap:
-    """More on the diagonal, or less off it, is better."""
+    """Make the heatmap of a candidate's change in confusion. More on the diagonal is better."""
     is_comparable = view.review.evaluation.one_test_set
 
     def cell(share: float, amount: float, is_diagonal: bool) -> Cell:
@@ -124,6 +143,7 @@ def shift_map(view: Excerpt, run: Model) -> Heatmap:
 
 
 def worst_confusion(view: Excerpt, run: Model) -> str:
+    """Word the mistake that takes most from a run's balanced accuracy."""
     pairs, confusion = confused_pairs(run), run.confusion
     if not len(pairs):
         return "No mistakes"
@@ -149,7 +169,8 @@ def _heatmap(
 ) -> Heatmap:
     classes = view.review.evaluation.classes
     size = len(chosen)
-    place = np.full(len(classes) + 1, size)  # of each class, and last of "other"
+    # This maps each class, and last "other", to its column. Those not chosen share one.
+    place = np.full(len(classes) + 1, size)
     place[chosen], place[-1] = np.arange(size), size + 1
     columns = {index: classes[code] for index, code in enumerate(chosen)}
     if size < len(classes):
@@ -182,6 +203,7 @@ def _heatmap(
 
 
 def _across(columns: Sequence[str], maps: int) -> int:
+    """Return how many of these heatmaps to put side by side."""
     fit = int(PAGE / (1.5 + _label_width(columns) + 1.1 * NARROW_CELL * len(columns)))
     return max(1, min(fit, 2 if maps in (1, 2, 4) else 3))
 
@@ -191,7 +213,7 @@ def _label_width(labels: Sequence[str]) -> float:
 
 
 def _width(label: str) -> float:
-    """In average Latin letters, of the label as it is drawn."""
+    """Return the width of a label as it is drawn, in average Latin letters."""
 
     def width(letter: str) -> float:
         if east_asian_width(letter) in "WF":

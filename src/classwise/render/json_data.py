@@ -1,4 +1,4 @@
-"""The review as plain data, for JSON. It leaves nothing out; docs/json.md describes it."""
+"""This module gives the whole review as plain data and as JSON, as docs/json.md describes."""
 
 import json
 import math
@@ -20,7 +20,7 @@ Data = dict[str, Any]
 
 
 def to_json(data: Data) -> str:
-    """One key of the top level a line: indenting all of it is several times slower."""
+    """Write strict JSON with a line for each top key, since full indenting is far slower."""
     lines = (
         f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in data.items()
     )
@@ -28,6 +28,7 @@ def to_json(data: Data) -> str:
 
 
 def review_data(review: Review) -> Data:
+    """Return everything in a review as dictionaries, lists, texts and numbers."""
     evaluation, test_set = review.evaluation, review.evaluation.test_set
     classes = evaluation.classes.tolist()
     return {
@@ -66,7 +67,10 @@ def review_data(review: Review) -> Data:
 
 
 def calculator_data(evaluation: Evaluation, aliases: dict[str, str]) -> Data:
-    """`aliases` gives other names, such as sensitivity, to some classes' recall."""
+    """Return the result of `classwise score` as plain data.
+
+    `aliases` gives other names, such as sensitivity, to some classes' recall.
+    """
     run, classes = evaluation.best, evaluation.classes.tolist()
     recalls = dict(zip(classes, _estimates(run.recall, True), strict=True))
     supports = _amounts(run.test_set.support)
@@ -249,7 +253,7 @@ def _numbers(values: Floats) -> list[float | None]:
 
 
 def _amounts(values: Floats) -> list[float]:
-    """Counts as integers, unless repeats or weights made them fractional."""
+    """Return counts as integers, unless repeats or weights made them fractional."""
     rounded = values.round()
     is_whole = (abs(values - rounded) <= 1e-9 * abs(values)) & (abs(values) < 2**53)
     return [

@@ -1,4 +1,4 @@
-"""The report as a pull-request comment."""
+"""This module writes the report as a pull-request comment."""
 
 import re
 from dataclasses import replace
@@ -53,7 +53,7 @@ ATTEMPTS = (
 
 
 def to_markdown(review: Review, report_url: str | None = None) -> str:
-    """With the most generous limits that fit a comment."""
+    """Write a review in Markdown, with as much detail as fits into one comment."""
     template = _environment().get_template("comment.md")
     link = report_url and quote(report_url, safe=":/?#@!$&*+,;=%~")
     for limits in ATTEMPTS:
@@ -70,13 +70,15 @@ def to_markdown(review: Review, report_url: str | None = None) -> str:
 
 
 def code_span(content: str) -> str:
-    """The only place where a mention, a reference or a tag stays text."""
+    """Put text into a code span, the only place where a mention, reference or tag stays text."""
     fence = "`" * (1 + max(map(len, re.findall("`+", content)), default=0))
     padding = " " if len(fence) > 1 or content != content.strip() or not content else ""
     return f"{fence}{padding}{content}{padding}{fence}"
 
 
 def _rich(sentence: str) -> str:
+    """Write a sentence in Markdown, with users' text in code spans."""
+
     def write(kind: str, piece: str) -> str:
         if kind in ("model", "label", "code"):
             return code_span(piece)
@@ -90,7 +92,7 @@ def _in_table(sentence: str) -> str:
 
 
 def _heading(title: str) -> str:
-    """Plain words need no code span, which would look odd in a heading."""
+    """Write a title for a heading. Plain words go without a code span, which would look odd."""
     return (
         title
         if re.fullmatch(r"[^\W_]+(?:,? [^\W_]+)*", title[:120]) and len(title) <= 120

@@ -1,4 +1,4 @@
-"""The report as one HTML file that makes no request. The PDF is printed from the same page."""
+"""This module writes the report as one HTML page, from which the PDF is printed too."""
 
 from functools import cache
 from typing import Any
@@ -27,6 +27,7 @@ _MARKUP = {
 
 
 def to_html(review: Review, *, static: bool = False, limits: Limits = SCREEN) -> str:
+    """Write a review as a page that makes no request; `static` leaves out the JavaScript."""
     return (
         _environment()
         .get_template("page.html")
@@ -39,6 +40,7 @@ def to_html(review: Review, *, static: bool = False, limits: Limits = SCREEN) ->
 
 
 def _rich(sentence: str) -> Markup:
+    """Write a sentence in HTML, with each piece escaped and styled by its kind."""
     return Markup().join(
         _MARKUP[kind].format(piece.replace("'", "’") if kind == "plain" else piece)
         for kind, piece in text.pieces(sentence)
@@ -46,7 +48,7 @@ def _rich(sentence: str) -> Markup:
 
 
 def _name(name: str, width: int = 60) -> Markup:
-    """Users' text outside a sentence, whole on hover if it had to be cut."""
+    """Write a user's text outside a sentence. If it has to be cut, it shows whole on hover."""
     shown, whole = (text.printable(text.shorten(name, most)) for most in (width, 300))
     if shown == whole and shown.isascii():
         return Markup.escape(shown)

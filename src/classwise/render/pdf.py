@@ -1,4 +1,4 @@
-"""The page, printed by WeasyPrint."""
+"""This module prints the page as a PDF, with WeasyPrint."""
 
 import io
 import logging
@@ -17,6 +17,7 @@ PRINT = Limits()
 
 
 def to_pdf(review: Review) -> bytes:
+    """Print a review's static page, without fetching anything."""
     weasyprint = _weasyprint()
     no_fetching = weasyprint.URLFetcher(allowed_protocols=())
     page = weasyprint.HTML(
@@ -28,7 +29,7 @@ def to_pdf(review: Review) -> bytes:
 
 def _weasyprint() -> Any:
     try:
-        with redirect_stdout(io.StringIO()):  # where it explains a missing library
+        with redirect_stdout(io.StringIO()):  # It explains a missing library there.
             import weasyprint
     except OSError as error:
         raise ClasswiseError(
@@ -41,7 +42,7 @@ def _weasyprint() -> Any:
 
 @contextmanager
 def _warning_of_missing_glyphs() -> Iterator[None]:
-    """WeasyPrint draws a box for a letter that no font has, and says so only in its own log."""
+    """Warn if a letter is in no font, which WeasyPrint says only in its own log."""
     messages = io.StringIO()
     handler, source = logging.StreamHandler(messages), logging.getLogger("weasyprint")
     source.addHandler(handler)

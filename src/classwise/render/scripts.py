@@ -1,4 +1,4 @@
-"""The page's JavaScript: ours, and plotly.js from its package, packed to under half its size."""
+"""This module prepares the page's JavaScript: ours, and plotly.js from its package."""
 
 import base64
 import gzip
@@ -13,18 +13,26 @@ from pathlib import Path
 
 @dataclass(frozen=True, kw_only=True)
 class Scripts:
+    """Scripts are the JavaScript that a page embeds.
+
+    Attributes:
+        packed_plotly: This is plotly.js in gzip and Base64, which is under half its size.
+        hashes: These name both scripts as a Content-Security-Policy does.
+    """
+
     own: str
     packed_plotly: str
-    hashes: str  # as a Content-Security-Policy names them
+    hashes: str
 
 
 def read_template(name: str) -> str:
+    """Return the text of a file among the templates."""
     return files("classwise.templates").joinpath(name).read_text("utf-8")
 
 
 @cache
 def prepare_scripts() -> Future[Scripts]:
-    """Packing needs no GIL, so ask early and it happens beside the review."""
+    """Start packing the scripts in a thread, which needs no GIL and so runs beside the review."""
     pool = ThreadPoolExecutor(1)
     try:
         return pool.submit(_scripts)
@@ -33,7 +41,7 @@ def prepare_scripts() -> Future[Scripts]:
 
 
 def _scripts() -> Scripts:
-    package = find_spec("plotly")  # importing it is not needed, and slow
+    package = find_spec("plotly")  # Importing it is slow, and not needed.
     assert package and package.origin, "plotly is a dependency"
     plotly = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()
     own = "\n".join(map(read_template, ("charts.js", "explorer.js")))

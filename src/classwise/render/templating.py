@@ -1,4 +1,4 @@
-"""The Jinja2 environment that the page and the Markdown share."""
+"""This module sets up Jinja2 in the way that the page and the Markdown share."""
 
 from typing import Any
 
@@ -20,11 +20,12 @@ WRITERS = {
 
 
 def environment(**settings: Any) -> jinja2.Environment:
+    """Make an environment that has the templates, the filters of `text`, and these settings."""
     result = jinja2.Environment(
         loader=jinja2.FunctionLoader(read_template),
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,
-        optimized=False,  # folding constants costs more than it saves in one rendering
+        optimized=False,  # Folding constants costs more than it saves in one rendering.
         bytecode_cache=open_template_cache(),
         **settings,
     )
@@ -39,7 +40,7 @@ def environment(**settings: Any) -> jinja2.Environment:
 
 
 def context(view: Excerpt) -> dict[str, Any]:
-    """The names that nearly every template needs."""
+    """Return the variables that nearly every template needs."""
     evaluation = view.review.evaluation
     return {
         "view": view,

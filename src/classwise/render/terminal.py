@@ -1,4 +1,4 @@
-"""The verdict, the leaderboard and the findings, for a terminal."""
+"""This module shows the verdict, the leaderboard and the findings on a terminal."""
 
 import math
 from collections.abc import Callable
@@ -23,6 +23,7 @@ STYLES = {
 
 
 def review_view(review: Review) -> RenderableType:
+    """Return a review's summary, for Rich to print."""
     view = excerpt(review, Limits(leaderboard=30, failures=20))
     parts: list[RenderableType] = [styled(review.verdict.headline + ".")]
     parts += [
@@ -39,6 +40,7 @@ def review_view(review: Review) -> RenderableType:
 
 
 def calculator_view(evaluation: Evaluation, aliases: dict[str, str]) -> RenderableType:
+    """Return the table of `classwise score`. `aliases` renames some classes' recall."""
     run, test_set = evaluation.best, evaluation.test_set
     table = _table("", "Value", f"{text.level(evaluation.levels.rate)} interval")
     other_names = {name: alias.capitalize() for alias, name in aliases.items()}
@@ -61,7 +63,7 @@ def calculator_view(evaluation: Evaluation, aliases: dict[str, str]) -> Renderab
 
 
 def styled(sentence: str) -> Text:
-    """As `Text`, so that [red] in a name is not markup."""
+    """Style a sentence by its pieces. It becomes `Text`, so that [red] in a name is not markup."""
     return Text.assemble(*((piece, STYLES.get(kind, "")) for kind, piece in text.pieces(sentence)))
 
 

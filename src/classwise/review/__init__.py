@@ -1,1 +1,1 @@
-"""`Predictions` into a frozen `Review`: every number, verdict and sentence that a report shows."""
+"""This package turns `Predictions` into a frozen `Review`, with all that a report will say."""

@@ -1,4 +1,4 @@
-"""The numbers first, and then the words about them."""
+"""This module builds a review: the numbers first, and then the words about them."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,7 @@ from classwise.review.verdict import word_verdict
 def build_review(
     predictions: Predictions, options: Options, rules: Sequence[Rule] = (), notes: str | None = None
 ) -> Review:
+    """Evaluate the predictions, word the verdict and the findings, and run the gate."""
     evaluation = evaluate(predictions, options)
     return Review(
         evaluation=evaluation,

@@ -1,4 +1,4 @@
-"""Each metric's name, title, range and direction, for the JSON, the rules and the columns."""
+"""This module names and describes each metric, for the JSON, the rules and the columns."""
 
 import math
 from collections.abc import Callable
@@ -9,6 +9,15 @@ from classwise import text
 
 @dataclass(frozen=True)
 class Metric:
+    """A metric is a kind of number that a review gives for each run, or for each of its classes.
+
+    Attributes:
+        name: This is its key in the JSON, in a rule and in a frame.
+        write: It writes a value for people to read.
+        least: This is its lowest possible value, as `most` is its highest.
+        needs: This is what a review must be given to have it.
+    """
+
     name: str
     title: str
     write: Callable[[float], str] = text.percent
@@ -18,10 +27,11 @@ class Metric:
     per_class: bool = False
     has_interval: bool = False
     change_has_interval: bool = False
-    needs: str = ""  # what a review must be given to have it
+    needs: str = ""
 
     @property
     def in_a_sentence(self) -> str:
+        """Return the title as it is written within a sentence, where only a name has capitals."""
         is_a_name = self.title.startswith(("MCC", "ROC", "F1", "F-", "Brier"))
         return self.title if is_a_name else self.title[0].lower() + self.title[1:]
 

@@ -1,4 +1,4 @@
-"""A candidate against the baseline: a difference is real where its interval excludes 0."""
+"""This module compares a candidate with the baseline, overall and class by class."""
 
 import numpy as np
 
@@ -19,6 +19,7 @@ def compare_models(
     samples: tuple[CountedSample, CountedSample],
     levels: ConfidenceLevels,
 ) -> Comparison:
+    """Compare two models, given the baseline's sample and the candidate's, which may be one."""
     old, new = samples
     pair = RunPair(old.hits(baseline.name), new.hits(candidate.name))
     alpha = 1 - levels.verdict
@@ -65,7 +66,7 @@ def compare_models(
 
 
 def _class_contributions(model: Model) -> Floats:
-    """Each class's part of balanced accuracy."""
+    """Return each class's part of the model's balanced accuracy."""
     return np.nan_to_num(model.recall.value) / model.test_set.class_count
 
 
@@ -77,7 +78,7 @@ def _same_predictions(sample: CountedSample, baseline: str, candidate: str) -> b
 def _broken_rows(
     sample: Sample, baseline: str, candidate: str, change: Floats, broken: Floats
 ) -> tuple[BrokenRow, ...]:
-    """A few rows to go and look at, from the classes that lose most."""
+    """Pick a few rows that the candidate broke, from the classes that lose most."""
     if sample.row_id is None or not broken.any():
         return ()
     old, new = (list(sample.runs[name].repeats.values()) for name in (baseline, candidate))

@@ -1,4 +1,4 @@
-"""One sample, counted once and shared by every question that is asked of it."""
+"""This module counts a sample once, for all the runs and rates that need it."""
 
 from functools import cached_property
 
@@ -9,8 +9,16 @@ from classwise.review.results import TestSet
 
 
 class CountedSample:
+    """A counted sample is a set of test rows, with every count that has been made of them.
+
+    Attributes:
+        rows: This is the sample as it was read, since scores and example ids need single rows.
+        counted: This is the sample with its equal rows merged.
+        classes: This is the number of classes.
+    """
+
     def __init__(self, rows: Sample, classes: int, slice_sizes: dict[str, int]) -> None:
-        self.rows = rows  # for what needs single rows: scores and example ids
+        self.rows = rows
         self.counted = rows.counted()
         self.classes = classes
         self._slice_sizes = slice_sizes
@@ -18,7 +26,7 @@ class CountedSample:
         self._hits: dict[tuple[str, str | None], Hits] = {}
 
     def partition(self, column: str | None = None) -> Partition:
-        """Of all the rows, or by the values of a slice column."""
+        """Return the rows sorted into cells by class, and by a slice column if one is named."""
         if column not in self._partitions:
             sample = self.counted
             row_slice, slices = (
@@ -30,6 +38,7 @@ class CountedSample:
         return self._partitions[column]
 
     def hits(self, run: str, column: str | None = None) -> Hits:
+        """Return which rows a run gets right, in the partition by that slice column."""
         if (run, column) not in self._hits:
             repeats = self.counted.runs[run].repeats.values()
             right = [codes == self.counted.truth for codes in repeats]
@@ -38,6 +47,7 @@ class CountedSample:
 
     @cached_property
     def test_set(self) -> TestSet:
+        """Return the sample's description: each class's rows and weight, and its groups."""
         totals, group = self.partition().cell_totals, self.counted.group
         groups = None if group is None else int(group.max()) + 1
         return TestSet(

@@ -1,4 +1,4 @@
-"""All the numbers of a review."""
+"""This module computes all the numbers of a review."""
 
 import logging
 
@@ -20,6 +20,7 @@ log = logging.getLogger("classwise")
 
 
 def evaluate(predictions: Predictions, options: Options) -> Evaluation:
+    """Score every run, compare each candidate with the baseline, and repeat that by slice."""
     sizes = {column: len(values) for column, values in predictions.slice_values.items()}
     samples = [
         CountedSample(sample, len(predictions.classes), sizes) for sample in predictions.samples
@@ -66,6 +67,8 @@ def evaluate(predictions: Predictions, options: Options) -> Evaluation:
 
 
 def _levels(confidence: float, candidates: int, classes: int, slices: int) -> ConfidenceLevels:
+    """Divide the allowed error among the intervals of each kind, as Bonferroni does."""
+
     def shared_by(intervals: int) -> float:
         return 1 - (1 - confidence) / intervals if intervals > 1 else confidence
 
@@ -106,7 +109,7 @@ def _slicing(
 
 
 def _prevalence(predictions: Predictions, test_set: TestSet, options: Options) -> Floats | None:
-    """Each class's share in production: those not named share the rest in proportion."""
+    """Return each class's share in production. Those not named share the rest in proportion."""
     if not options.prevalence:
         return None
     shares, rest = np.zeros(len(predictions.classes)), test_set.weight.copy()
@@ -126,7 +129,7 @@ def _prevalence(predictions: Predictions, test_set: TestSet, options: Options) -
     left = 1 - shares.sum()
     if rest.any():
         return shares + max(left, 0) * rest / float(rest.sum())
-    if left > 0.005:  # more than three thirds typed as 0.333 lack
+    if left > 0.005:  # Three thirds that are typed as 0.333 must still pass.
         raise InputError(
             f"--prevalence names every class, but the shares add up to {shares.sum():g}",
             "make them add up to 1, or leave one class out to take the rest",
@@ -135,6 +138,7 @@ def _prevalence(predictions: Predictions, test_set: TestSet, options: Options) -
 
 
 def _cheapest_constant(costs: Floats | None, test_set: TestSet) -> tuple[int, float] | None:
+    """Return the class that costs least as the answer to every row, and its mean cost."""
     if costs is None:
         return None
     present = test_set.present

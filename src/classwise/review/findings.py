@@ -1,4 +1,4 @@
-"""What to know before shipping, in plain words. A check is one function in `CHECKS`."""
+"""This module words what to know before shipping. Each check is one function in `CHECKS`."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -22,6 +22,7 @@ from classwise.text import (
 
 
 def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
+    """Warn of each candidate with which a class's recall fell by more than noise."""
     before = evaluation.baseline.recall.value
     for name, comparison in evaluation.comparisons.items():
         after = evaluation.models[name].recall.value
@@ -38,6 +39,7 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
+    """Warn of each candidate with which a slice's balanced accuracy fell by more than noise."""
     for slicing in evaluation.slices:
         for name, change in slicing.change.items():
             if fallen := lowest_first(change.value, change.high < 0):
@@ -56,7 +58,7 @@ def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def chance(evaluation: Evaluation) -> Iterator[Finding]:
-    """Guessing scores 1/k in balanced accuracy, however skewed the classes."""
+    """Warn of a run that is not clearly above guessing, which scores 1/k on any k classes."""
     for run in evaluation.models.values():
         score, level = run.balanced_accuracy, run.test_set.chance
         scores = f"{model(run.name)} scores {percent(score.value)}"
@@ -86,7 +88,7 @@ def chance(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
-    """A class that a model never outputs has recall 0, however high the accuracy."""
+    """Warn of a run that never predicts some class, which a high accuracy can hide."""
     for run in evaluation.models.values():
         support = run.test_set.support
         if ignored := lowest_first(
@@ -104,6 +106,7 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
+    """Warn of a run that has predictions which are empty or no class."""
     for run in evaluation.models.values():
         if share := run.metrics["invalid_share"].value:
             message = (
@@ -122,7 +125,7 @@ def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
-    """Balanced accuracy does not see how many of a rare class's alarms are false."""
+    """Warn of a class whose alarms are mostly false, which balanced accuracy does not see."""
     for run in evaluation.models.values():
         wrong, flagged = run.confusion.false_alarms, run.confusion.flagged.count
         if noisy := lowest_first(-ratio(wrong, flagged), run.confusion.mostly_false):
@@ -143,6 +146,7 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
+    """Warn of a run that gets no more rows right than always answering the largest class."""
     for run in evaluation.models.values():
         if run.is_below_majority:
             message = (
@@ -161,6 +165,7 @@ def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
+    """Warn if plain accuracy, cost or average precision picks another winner."""
     top = evaluation.best.balanced_accuracy.value
     leaders = [
         run
@@ -194,6 +199,7 @@ def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
+    """Warn of a run that costs more than the cheapest constant answer."""
     if evaluation.cheapest_constant is None:
         return
     answer, least = evaluation.cheapest_constant
@@ -215,7 +221,7 @@ def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
-    """Only what the test set's own mix hides."""
+    """Warn of a class whose alarms are mostly right here, but would be false in production."""
     for run in evaluation.models.values():
         if run.at_prevalence is None:
             return
@@ -234,6 +240,7 @@ def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def single_class(evaluation: Evaluation) -> Iterator[Finding]:
+    """Warn if the test set has only one true class."""
     if evaluation.test_set.class_count == 1:
         message = (
             f"Every row is {label(evaluation.classes[evaluation.test_set.largest])}, so balanced "
@@ -248,6 +255,7 @@ def single_class(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def small_class(evaluation: Evaluation) -> Iterator[Finding]:
+    """Note the classes that have too few rows to be judged well."""
     test_set = evaluation.test_set
     support = test_set.support
     if small := lowest_first(support, test_set.present & ~test_set.large):
@@ -263,6 +271,7 @@ def small_class(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def scores_skipped(evaluation: Evaluation) -> Iterator[Finding]:
+    """Note each run whose scores get no metrics, and say why."""
     for run in evaluation.models.values():
         if run.scores_problem:
             message = f"The scores of {model(run.name)} get no metrics: {run.scores_problem}."
@@ -275,7 +284,8 @@ def scores_skipped(evaluation: Evaluation) -> Iterator[Finding]:
             )
 
 
-CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (  # gravest first
+# The gravest come first, since findings keep this order.
+CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
     class_regressed,
     slice_regressed,
     single_class,
@@ -293,6 +303,7 @@ CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (  # gravest fir
 
 
 def collect_findings(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Finding, ...]:
+    """Run every check, add the notes that were made while reading, and put the gravest first."""
     findings = [finding for check in CHECKS for finding in check(evaluation)]
     findings += [
         Finding(
@@ -312,6 +323,7 @@ def collect_findings(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Fin
 
 
 def winner_by(metric: str, runs: Iterable[Model]) -> Model | None:
+    """Return the run that is best by this metric, or None if it is defined for none."""
     sign = -1 if METRICS[metric].lower_is_better else 1
     scored = [
         run for run in runs if metric in run.metrics and np.isfinite(run.metrics[metric].value)

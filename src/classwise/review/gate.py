@@ -1,4 +1,4 @@
-"""Whether the candidates may be merged. A gate that could check nothing is an error."""
+"""This module decides whether the candidates may be merged."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,8 +14,9 @@ from classwise.review.rules import EVERY_CLASS, OPERATORS, Rule
 from classwise.text import code, counted, difference, label, listed, model, quoted
 
 REGRESSION_RULE = "--fail-on-regression"
-LARGE_CLASS_FALL = 0.02  # what the second look needs, so that it adds few false failures
-PLACES = 12  # so that a floor which is met exactly passes, whatever floating point says
+# The large classes alone must fall this far, so that their check adds few false failures.
+LARGE_CLASS_FALL = 0.02
+PLACES = 12  # Rounding lets a bound that is met exactly pass, whatever floating point says.
 
 
 def run_gate(
@@ -24,6 +25,10 @@ def run_gate(
     find_class: Callable[[str], int | None],
     options: Options,
 ) -> Gate | None:
+    """Hold each candidate, or a lone run, to the rules and to `--fail-on-regression`.
+
+    Return None if no gate is asked for. A gate that could check nothing is an error.
+    """
     if not options.has_gate:
         return None
     needs_baseline = [rule.text for rule in rules if rule.is_change]
@@ -48,6 +53,7 @@ def run_gate(
 
 
 def _regression(comparison: Comparison, baseline: Model, tolerance: float) -> Check:
+    """Check that a candidate is not clearly worse, overall or on the large classes alone."""
     name, other = model(comparison.candidate), model(baseline.name)
     whole, large = comparison.balanced_accuracy, comparison.large_classes
 
@@ -99,6 +105,7 @@ def _is_clear_fall(change: Estimate[float]) -> bool:
 def _check(
     rule: Rule, run: Model, evaluation: Evaluation, find_class: Callable[[str], int | None]
 ) -> Check:
+    """Check one rule on one run."""
     values, places = _values(rule, run, evaluation).round(PLACES), np.zeros(1, int)
     if rule.label == EVERY_CLASS:
         places = np.flatnonzero(run.test_set.present)
@@ -139,7 +146,7 @@ def _check(
 
 
 def _values(rule: Rule, run: Model, evaluation: Evaluation) -> Floats:
-    """The number that the rule is about: one, or one for each class."""
+    """Return the number that a rule is about, or that number for each class."""
     name = rule.metric.name
 
     def own(run: Model) -> Floats:
@@ -154,7 +161,7 @@ def _values(rule: Rule, run: Model, evaluation: Evaluation) -> Floats:
 
 
 def _distinct_from(value: float, bound: float) -> str:
-    """With as many digits as it takes not to look like the bound."""
+    """Write a value with as many digits as it takes not to look like the bound."""
     texts = (f"{value:.{digits}g}" for digits in range(4, 16))
     return next((text for text in texts if float(text) != bound and "e+" not in text), f"{value:g}")
 

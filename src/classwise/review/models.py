@@ -1,4 +1,4 @@
-"""One run's own numbers."""
+"""This module computes one run's own numbers, apart from any comparison."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -24,10 +24,11 @@ def review_model(
     prevalence: Floats | None,
     options: Options,
 ) -> Model:
+    """Compute every metric of the named run, overall and for each class."""
     sample, hits, alpha = counted_sample.counted, counted_sample.hits(name), 1 - options.confidence
     repeats = sample.runs[name].repeats
     codes = list(repeats.values())
-    with ThreadPoolExecutor(1) as pool:  # precision shares no counts with the rest
+    with ThreadPoolExecutor(1) as pool:  # Precision shares no counts with the rest.
         precisions = pool.submit(
             precision,
             sample.truth,

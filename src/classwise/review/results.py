@@ -1,4 +1,7 @@
-"""What a review holds. Nothing here grows with the rows, and per-class results are columns."""
+"""This module defines what a review holds, none of which grows with the number of rows.
+
+Results by class are columns in the order of `Evaluation.classes`, and a class is its index there.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,160 +15,230 @@ from classwise.metrics.counts import Flags, Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.scores import Curve, Reliability
 
-SMALL_CLASS = 30  # rows
+SMALL_CLASS = 30  # A class with fewer rows than this is too small to judge well.
 Outcome = Literal["better", "worse", "inconclusive", "identical"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class TestSet:
-    __test__ = False  # for pytest, which collects by name
+    """A test set describes the rows that a run was scored on.
 
-    support: Floats  # each class's rows
+    Attributes:
+        support: This is each class's number of rows.
+        weight: This is each class's weight, which without weights is its support.
+        groups: This is the number of groups, if the rows come in groups.
+    """
+
+    __test__ = False  # Otherwise pytest would collect it by its name.
+
+    support: Floats
     weight: Floats
     weighted: bool
     groups: int | None
 
     @property
     def rows(self) -> int:
+        """Return the number of rows."""
         return round(float(self.support.sum()))
 
     @property
     def present(self) -> Flags:
-        """The classes that balanced accuracy averages over."""
+        """Tell for each class whether it has weight, and so counts in balanced accuracy."""
         return self.weight > 0
 
     @property
     def large(self) -> Flags:
+        """Tell for each class whether it is present and has enough rows to be judged well."""
         return self.present & (self.support >= SMALL_CLASS)
 
     @property
     def class_count(self) -> int:
+        """Return the number of classes that balanced accuracy averages over."""
         return int(self.present.sum())
 
     @property
     def chance(self) -> float:
+        """Return the balanced accuracy of guessing."""
         return 1 / self.class_count
 
     @property
     def shares(self) -> Floats:
+        """Return each class's share of the weight."""
         return self.weight / float(self.weight.sum())
 
     @property
     def largest(self) -> int:
+        """Return the class that has the most weight."""
         return int(self.weight.argmax())
 
     @property
     def majority_baseline(self) -> float:
+        """Return the plain accuracy of always answering the largest class."""
         return float(self.shares[self.largest])
 
     @property
     def rarest(self) -> int:
+        """Return the class that has the fewest rows, among those present."""
         return int(np.where(self.present, self.support, np.inf).argmin())
 
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholds:
-    """What other cut-offs would do, for two classes."""
+    """Thresholds say what other cut-offs on a run's scores would do, for two classes.
+
+    Attributes:
+        positive: This is the class that a high score stands for.
+        reliability: It is None unless the scores are probabilities.
+        best: This is the threshold that gives the highest balanced accuracy.
+        current: This is the threshold behind the labels, known only if classwise made them.
+        false_positive_rate: This is the rate of the labels as they are.
+    """
 
     positive: int
     curve: Curve
     reliability: Reliability | None
     best: float
     best_balanced_accuracy: float
-    current: float | None  # known only where classwise made the labels
-    false_positive_rate: float  # of the labels as they are
+    current: float | None
+    false_positive_rate: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class InvalidAnswers:
-    """These are a run's predictions that are no class, without any text that may be private."""
+    """Invalid answers are a run's predictions that are no class, less any text that may be private.
 
-    quoted: dict[str, float]  # the rows of each answer that is safe to quote, commonest first
+    Attributes:
+        quoted: These are the answers that are safe to quote, commonest first, with their rows.
+        other_rows: This is the number of rows that have any other invalid answer.
+    """
+
+    quoted: dict[str, float]
     other_rows: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
+    """A model holds one run's own results.
+
+    Attributes:
+        metrics: These are its overall metrics by name, as `per_class` holds those of each class.
+        confusion: It has one column for all the predictions that are no class.
+        repeats: This is each repeat's balanced accuracy, and is empty without repeats.
+        at_prevalence: This is the accuracy, and each class's precision, in production's class mix.
+        scores_problem: It says why the run's scores got no metrics.
+    """
+
     name: str
     test_set: TestSet
     metrics: dict[str, Estimate[float]]
     per_class: dict[str, Estimate[Floats]]
-    confusion: Confusion  # with one column for every prediction that is no class
+    confusion: Confusion
     invalid_answers: InvalidAnswers
-    repeats: dict[str, float]  # each one's balanced accuracy; empty without repeats
-    at_prevalence: tuple[float, Floats] | None = None  # accuracy, and each class's precision
+    repeats: dict[str, float]
+    at_prevalence: tuple[float, Floats] | None = None
     thresholds: Thresholds | None = None
     scores_problem: str | None = None
 
     @property
     def balanced_accuracy(self) -> Estimate[float]:
+        """Return the mean recall of the classes."""
         return self.metrics["balanced_accuracy"]
 
     @property
     def accuracy(self) -> Estimate[float]:
+        """Return the share of all rows that are right."""
         return self.metrics["accuracy"]
 
     @property
     def recall(self) -> Estimate[Floats]:
+        """Return the share of each class's rows that are right."""
         return self.per_class["recall"]
 
     @property
     def is_below_majority(self) -> bool:
+        """Tell whether always answering the largest class gets at least as many rows right."""
         no_higher = round(self.accuracy.value - self.test_set.majority_baseline, 12) <= 0
         return no_higher and self.test_set.class_count > 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class BrokenRow:
+    """A broken row is one that the baseline gets right and the candidate wrong."""
+
     id: str
     true: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """A candidate minus the baseline."""
+    """A comparison holds a candidate's results minus the baseline's.
+
+    Attributes:
+        p: This is each metric's p-value, not adjusted for the number of candidates.
+        contribution: This is each class's part of the change in balanced accuracy.
+        large_classes: This is the change without the small classes, if there are both kinds.
+        shift: This is the change in the confusion matrix.
+        fixed: These are each class's rows that only the candidate gets right; None if unpaired.
+        broken: These are each class's rows that only the baseline gets right; None if unpaired.
+        broken_rows: These are a few examples of them.
+        spread_dominates: It is true if the repeats widen the interval more than the test rows do.
+    """
 
     candidate: str
     outcome: Outcome
     balanced_accuracy: Estimate[float]
     accuracy: Estimate[float]
-    p: dict[str, float]  # by metric; not adjusted
+    p: dict[str, float]
     recall: Estimate[Floats]
-    contribution: Floats  # each class's part of the change in balanced accuracy
-    large_classes: (
-        Estimate[float] | None
-    )  # balanced accuracy without the small ones, if there are both
+    contribution: Floats
+    large_classes: Estimate[float] | None
     shift: Shift
-    fixed: Floats | None  # each class's rows; None where unpaired
+    fixed: Floats | None
     broken: Floats | None
     broken_rows: tuple[BrokenRow, ...]
-    spread_dominates: bool  # the repeats add more to the interval than the test rows do
+    spread_dominates: bool
 
     @property
     def paired(self) -> bool:
+        """Tell whether both runs predicted the same rows."""
         return self.fixed is not None
 
     @cached_property
     def regressed(self) -> Flags:
+        """Tell for each class whether its recall fell by more than noise."""
         return self.recall.high < 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Slicing:
-    """The headline numbers for each value of one column. Its rows are the baseline's."""
+    """A slicing holds the headline numbers for each value of one column.
+
+    Attributes:
+        rows: This is the baseline's number of rows in each slice.
+        classes: This is how many classes each slice's balanced accuracy averages over.
+        balanced_accuracy: It is keyed by run, as `accuracy` is.
+        change: This is each candidate's change in balanced accuracy.
+    """
 
     column: str
     values: list[str]
     rows: Floats
-    classes: Floats  # how many each slice's balanced accuracy averages over
-    balanced_accuracy: dict[str, Estimate[Floats]]  # by run
+    classes: Floats
+    balanced_accuracy: dict[str, Estimate[Floats]]
     accuracy: dict[str, Estimate[Floats]]
-    change: dict[str, Estimate[Floats]]  # in balanced accuracy, by candidate
+    change: dict[str, Estimate[Floats]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConfidenceLevels:
-    """The confidence of each kind of interval: the more questions are asked, the stricter."""
+    """Each kind of interval has a confidence level, which is stricter the more there are of it.
+
+    Attributes:
+        rate: This is the level of a run's own rates.
+        verdict: This is the level of a candidate's overall change.
+        classes: This is the level of a change in one class's recall.
+        slices: This is the level of a change in one slice.
+    """
 
     rate: float
     verdict: float
@@ -174,89 +247,133 @@ class ConfidenceLevels:
 
     @property
     def large_classes(self) -> float:
-        """Stricter, because the gate's false failures there add to those of the verdict."""
+        """Return the level of the change over the large classes alone.
+
+        It is stricter, because the gate's false failures there add to those of the verdict.
+        """
         return 1 - (1 - self.verdict) / 2
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
+    """An evaluation holds all the numbers of a review, and none of its words.
+
+    Attributes:
+        classes: These are the classes' names.
+        models: They are keyed by name and come best first, as the `comparisons` do.
+        prevalence: This is each class's share in production, if that was given.
+        cheapest_constant: This is the class that costs least as a constant answer, and that cost.
+    """
+
     classes: np.ndarray[Any, np.dtype[np.object_]]
-    models: dict[str, Model]  # best first
+    models: dict[str, Model]
     baseline: Model
-    comparisons: dict[str, Comparison]  # best first
+    comparisons: dict[str, Comparison]
     levels: ConfidenceLevels
     slices: tuple[Slicing, ...] = ()
     beta: float | None = None
     prevalence: Floats | None = None
-    cheapest_constant: tuple[int, float] | None = None  # a class, and the cost of always saying it
+    cheapest_constant: tuple[int, float] | None = None
 
     @property
     def test_set(self) -> TestSet:
+        """Return the baseline's test set."""
         return self.baseline.test_set
 
     @property
     def best(self) -> Model:
+        """Return the run that has the highest balanced accuracy."""
         return next(iter(self.models.values()))
 
     @property
     def focus(self) -> Model:
-        """The run that the verdict is about: the best candidate, a clear win coming first."""
+        """Return the run that the verdict is about: the best candidate, a clear win first."""
         wins = (name for name, c in self.comparisons.items() if c.outcome == "better")
         return self.models[next(wins, next(iter(self.comparisons), self.baseline.name))]
 
     @property
     def one_test_set(self) -> bool:
+        """Tell whether every run was scored on the same number of rows of each class."""
         support = self.test_set.support
         return all(np.array_equal(m.test_set.support, support) for m in self.models.values())
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
+    """A finding is one thing that a reviewer should know before shipping.
+
+    Attributes:
+        code: This is the stable name of its kind.
+        title: It is shared by all the findings that a report shows together.
+        model: This is the run that it is about, if it is about one.
+    """
+
     code: str
     severity: Literal["warning", "note"]
-    title: str  # shared by all the findings that a report shows together
+    title: str
     message: str
     model: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
+    """A check is the result of holding one run to one rule of the gate.
+
+    Attributes:
+        value: This is the number that was judged; of several classes, it is the worst one's.
+        bound: It is None for a regression check that found no real fall to bound.
+    """
+
     rule: str
     model: str
     passed: bool
     value: float
-    bound: float | None  # None for a regression check that found no real fall to bound
+    bound: float | None
     message: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gate:
+    """A gate holds the checks that decide whether the candidates may be merged."""
+
     checks: tuple[Check, ...]
     summary: str
 
     @property
     def failures(self) -> list[Check]:
+        """Return the checks that failed."""
         return [check for check in self.checks if not check.passed]
 
     @property
     def passed(self) -> bool:
+        """Tell whether every check passed."""
         return not self.failures
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
+    """A verdict is a report's headline, and the paragraphs that back it."""
+
     headline: str
     details: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Review:
-    """Its sentences are made of the typed pieces of `classwise.text`."""
+    """A review holds every number and sentence that a report shows.
+
+    Its sentences are made of the typed pieces of `classwise.text`.
+
+    Attributes:
+        findings: They come gravest first.
+        leads: This is the first sentence of each section that has data.
+        notes: These are the author's own remarks.
+    """
 
     evaluation: Evaluation
     verdict: Verdict
-    findings: tuple[Finding, ...]  # gravest first
-    leads: dict[str, str]  # the first sentence of each section that has data
+    findings: tuple[Finding, ...]
+    leads: dict[str, str]
     gate: Gate | None
     inputs: tuple[Input, ...]
     title: str | None

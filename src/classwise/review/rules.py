@@ -1,4 +1,4 @@
-"""The rules of `--require`. They are parsed, never evaluated as code."""
+"""This module parses the rules of `--require`, which are never evaluated as code."""
 
 import operator
 import re
@@ -27,23 +27,33 @@ _RULE = re.compile(
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
+    """A rule is a bound that a metric must keep, such as `recall[fraud].low>=0.7`.
+
+    Attributes:
+        text: This is the rule as it was written.
+        is_change: It is true if the rule is about the change from the baseline.
+        label: This is the class that it is about, or `*` for every class.
+        end: This is the part of the estimate that is judged: value, low or high.
+    """
+
     text: str
     metric: Metric
     is_change: bool
     label: str | None
-    end: str  # of the estimate: value, low or high
+    end: str
     operator: str
     bound: float
 
     @property
     def subject(self) -> str:
-        """What it is about, in words."""
+        """Return what the rule is about in words, such as "the low end of recall"."""
         title = self.metric.in_a_sentence
         title = f"the change in {title}" if self.is_change else title
         return title if self.end == "value" else f"the {self.end} end of {title}"
 
 
 def parse_rule(text: str) -> Rule:
+    """Read a rule, or raise an `InputError` that says what is wrong with it."""
     found = _RULE.fullmatch(text.replace("≥", ">=").replace("≤", "<=").replace("−", "-"))
     if not found:
         raise InputError(

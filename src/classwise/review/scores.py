@@ -1,4 +1,4 @@
-"""A run's scores, reduced to metrics and thinned curves."""
+"""This module reduces a run's scores to metrics and thinned curves."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,12 +15,19 @@ from classwise.text import counted
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreReview:
+    """A score review holds what a run's scores tell, and is empty if it has none.
+
+    Attributes:
+        problem: It says why a run that has scores gets no metrics.
+    """
+
     metrics: dict[str, float] = field(default_factory=dict)
     thresholds: Thresholds | None = None
-    problem: str | None = None  # why a run that has scores gets no metrics
+    problem: str | None = None
 
 
 def review_scores(sample: Sample, name: str, classes: Any, confusion: Confusion) -> ScoreReview:
+    """Compute the metrics of the named run's scores, as means over its repeats."""
     run = sample.runs[name]
     if not run.scores:
         return ScoreReview()

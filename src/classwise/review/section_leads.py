@@ -1,4 +1,7 @@
-"""The sentence that opens each section. A section that gets none has no data, and is left out."""
+"""This module words the lead, which is the sentence that opens each section of a report.
+
+A section that gets none has no data, and is left out.
+"""
 
 from collections.abc import Callable
 
@@ -22,6 +25,7 @@ from classwise.text import (
 
 
 def changes(evaluation: Evaluation) -> str | None:
+    """Name the class that moves balanced accuracy most."""
     if all(comparison.outcome == "identical" for comparison in evaluation.comparisons.values()):
         return None
     comparison = evaluation.comparisons[evaluation.focus.name]
@@ -42,6 +46,7 @@ def changes(evaluation: Evaluation) -> str | None:
 
 
 def alarms(evaluation: Evaluation) -> str | None:
+    """Name the class that has the largest share of false alarms."""
     run = evaluation.focus
     wrong, right = run.confusion.false_alarms, run.confusion.right.count
     if not any(other.confusion.false_alarms.any() for other in evaluation.models.values()):
@@ -58,6 +63,7 @@ def alarms(evaluation: Evaluation) -> str | None:
 
 
 def costs(evaluation: Evaluation) -> str | None:
+    """Name the cheapest run, and set it against the cheapest constant answer."""
     if (cheapest := winner_by("cost", evaluation.models.values())) is None:
         return None
     who = "costs" if len(evaluation.models) == 1 else "is cheapest, at"
@@ -71,6 +77,7 @@ def costs(evaluation: Evaluation) -> str | None:
 
 
 def prevalence(evaluation: Evaluation) -> str | None:
+    """Say what accuracy and precision would be in production's class mix."""
     run = evaluation.focus
     if run.at_prevalence is None or evaluation.prevalence is None:
         return None
@@ -86,6 +93,7 @@ def prevalence(evaluation: Evaluation) -> str | None:
 
 
 def scores(evaluation: Evaluation) -> str | None:
+    """Name the run that ranks the rows best, and what another threshold would gain it."""
     if (best := winner_by("average_precision", evaluation.models.values())) is None:
         return None
     rivals = sum("average_precision" in run.metrics for run in evaluation.models.values()) > 1
@@ -105,6 +113,7 @@ def scores(evaluation: Evaluation) -> str | None:
 
 
 def slices(evaluation: Evaluation) -> str | None:
+    """Name the slice in which the verdict's run is weakest."""
     if not evaluation.slices:
         return None
     name = evaluation.focus.name
@@ -130,4 +139,5 @@ SECTIONS: tuple[Callable[[Evaluation], str | None], ...] = (
 
 
 def word_leads(evaluation: Evaluation) -> dict[str, str]:
+    """Return the lead of each section that has data, by the section's name."""
     return {section.__name__: lead for section in SECTIONS if (lead := section(evaluation))}

@@ -1,4 +1,4 @@
-"""The first thing that a reviewer reads: is it better, how sure is that, and which class pays."""
+"""This module words the verdict: is the model better, how sure is that, and which class loses."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,11 +21,12 @@ from classwise.text import (
 )
 
 MEANING = "balanced accuracy, which counts every class the same"
-LARGE_FALL = 0.1  # in a class's recall: too much to pass over, even if it may be noise
-DOMINANT = 2 / 3  # the part of the uncertainty that makes one class its cause
+LARGE_FALL = 0.1  # Such a fall in a class's recall is worth a mention, even if it may be noise.
+DOMINANT = 2 / 3  # A class with this part of the uncertainty is named as its cause.
 
 
 def word_verdict(evaluation: Evaluation) -> Verdict:
+    """Word the headline and its details, for the best candidate or for a lone run."""
     if not evaluation.comparisons:
         return _single_run(evaluation, evaluation.focus)
     comparison = evaluation.comparisons[evaluation.focus.name]
@@ -45,7 +46,8 @@ def word_verdict(evaluation: Evaluation) -> Verdict:
 def _single_run(evaluation: Evaluation, run: Model) -> Verdict:
     score, test_set, recall = run.balanced_accuracy, run.test_set, run.recall.value
     headline = f"{model(run.name)} scores {percent(score.value)} in balanced accuracy"
-    weakest = int(np.nanargmin(run.recall.high))  # not a class that one unlucky row sank
+    # Going by the high end passes over a class that one unlucky row sank.
+    weakest = int(np.nanargmin(run.recall.high))
     if test_set.class_count > 1 and recall[weakest] < min(score.value - 0.05, 0.9):
         missed = worse(percent(1 - recall[weakest], 0))
         headline += f", but misses {missed} of {label(evaluation.classes[weakest])}"
@@ -130,19 +132,23 @@ def _points(change: float) -> str:
 
 
 def _most_regressed_class(comparison: Comparison) -> int | None:
-    """The class whose recall clearly fell the most."""
+    """Return the class whose recall clearly fell the most, or None if none clearly fell."""
     falls = np.where(comparison.regressed, comparison.recall.value, np.inf)
     return int(falls.argmin()) if comparison.regressed.any() else None
 
 
 def _net_rows_lost(evaluation: Evaluation, comparison: Comparison, index: int) -> float | None:
-    """None where rows would mislead: they are weighted, or not the same rows."""
+    """Return how many more of a class's rows the candidate gets wrong.
+
+    Return None where rows would mislead, because they are weighted or not the same rows.
+    """
     if evaluation.test_set.weighted or not evaluation.one_test_set:
         return None
     return round(-float(comparison.recall.value[index] * evaluation.test_set.support[index]))
 
 
 def _class_loss(evaluation: Evaluation, comparison: Comparison, regressed_class: int) -> str:
+    """Word what the candidate loses on a class, in rows if possible and else in points."""
     name, rows = (
         label(evaluation.classes[regressed_class]),
         _net_rows_lost(evaluation, comparison, regressed_class),
@@ -162,12 +168,13 @@ def _plain_accuracy(comparison: Comparison) -> str:
 
 
 def least_certain_class(comparison: Comparison) -> tuple[int, float]:
-    """The class with the widest interval, and its part of all the classes' variance."""
+    """Return the class with the widest interval, and its part of all the classes' variance."""
     variance = np.nan_to_num(comparison.recall.high - comparison.recall.low).round(12) ** 2
     return int(variance.argmax()), float(variance.max() / max(variance.sum(), 1e-300))
 
 
 def _why_wide(evaluation: Evaluation, comparison: Comparison) -> str:
+    """Say why the verdict is inconclusive, and what would narrow its interval."""
     if comparison.spread_dominates:
         return "Most of that doubt is the spread between repeats, so train more of them."
     widest, part = least_certain_class(comparison)
@@ -180,6 +187,7 @@ def _why_wide(evaluation: Evaluation, comparison: Comparison) -> str:
 
 
 def _other_candidates(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
+    """Yield sentences on the other candidates, first on one that spares the regressed class."""
     others = [c for c in evaluation.comparisons.values() if c is not focus]
     regressed_class = _most_regressed_class(focus)
     if focus.outcome == "better" and regressed_class is not None:
