@@ -29,10 +29,8 @@ def changes(evaluation: Evaluation) -> str | None:
     if all(comparison.outcome == "identical" for comparison in evaluation.comparisons.values()):
         return None
     comparison = evaluation.comparisons[evaluation.focus.name]
-    name, most_changed = (
-        model(comparison.candidate),
-        int(abs(comparison.contribution).round(12).argmax()),
-    )
+    name = model(comparison.candidate)
+    most_changed = int(abs(comparison.contribution).round(12).argmax())
     if not round(comparison.contribution[most_changed], 12):
         return (
             f"Every class has the same recall with {name} as with "

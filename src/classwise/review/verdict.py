@@ -68,12 +68,10 @@ def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
         f"{model(comparison.candidate)} beats {model(evaluation.baseline.name)} by "
         f"{better(_points(change.value))}"
     )
-    regressed_class, weakest = (
-        _most_regressed_class(comparison),
-        int(np.nan_to_num(comparison.recall.value).argmin()),
-    )
-    if regressed_class is not None:
-        headline += f", but {_class_loss(evaluation, comparison, regressed_class)}"
+    regressed = _most_regressed_class(comparison)
+    weakest = int(np.nan_to_num(comparison.recall.value).argmin())
+    if regressed is not None:
+        headline += f", but {_class_loss(evaluation, comparison, regressed)}"
     elif comparison.recall.value[weakest] <= -LARGE_FALL:
         headline += f", but may be worse on {label(evaluation.classes[weakest])}"
     else:
@@ -88,12 +86,12 @@ def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
 def _worse(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
     change, several = comparison.balanced_accuracy, len(evaluation.comparisons) > 1
     candidate, baseline = model(comparison.candidate), model(evaluation.baseline.name)
-    loss, regressed_class = worse(_points(change.value)), _most_regressed_class(comparison)
+    loss, regressed = worse(_points(change.value)), _most_regressed_class(comparison)
     headline = f"{candidate} is {loss} worse than {baseline}"
     if several:
         headline = f"No candidate beats {baseline}: the best, {candidate}, is {loss} worse"
-    elif regressed_class is not None:
-        headline += f", and {_class_loss(evaluation, comparison, regressed_class)}"
+    elif regressed is not None:
+        headline += f", and {_class_loss(evaluation, comparison, regressed)}"
     detail = (
         f"The loss is in {MEANING}. It is more than noise: likely {difference(change.high)} to "
         f"{difference(change.low)} points. {_plain_accuracy(comparison)}"
@@ -102,11 +100,11 @@ def _worse(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
 
 
 def _inconclusive(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
-    change, regressed_class = comparison.balanced_accuracy, _most_regressed_class(comparison)
+    change, regressed = comparison.balanced_accuracy, _most_regressed_class(comparison)
     candidate, baseline = model(comparison.candidate), model(evaluation.baseline.name)
     headline = f"This test cannot tell whether {candidate} beats {baseline}"
-    if regressed_class is not None:
-        headline += f", but it {_class_loss(evaluation, comparison, regressed_class)}"
+    if regressed is not None:
+        headline += f", but it {_class_loss(evaluation, comparison, regressed)}"
     standing = f"{_points(change.value)} {'ahead' if change.value > 0 else 'behind'}"
     detail = (
         f"{candidate} is {standing if round(change.value, 12) else 'level'} in {MEANING}, "
@@ -147,16 +145,12 @@ def _net_rows_lost(evaluation: Evaluation, comparison: Comparison, index: int) -
     return round(-float(comparison.recall.value[index] * evaluation.test_set.support[index]))
 
 
-def _class_loss(evaluation: Evaluation, comparison: Comparison, regressed_class: int) -> str:
+def _class_loss(evaluation: Evaluation, comparison: Comparison, regressed: int) -> str:
     """Word what the candidate loses on a class, in rows if possible and else in points."""
-    name, rows = (
-        label(evaluation.classes[regressed_class]),
-        _net_rows_lost(evaluation, comparison, regressed_class),
-    )
+    name = label(evaluation.classes[regressed])
+    rows = _net_rows_lost(evaluation, comparison, regressed)
     if rows is None:
-        return (
-            f"loses {worse(_points(comparison.recall.value[regressed_class]))} of recall on {name}"
-        )
+        return f"loses {worse(_points(comparison.recall.value[regressed]))} of recall on {name}"
     return f"gets {worse(f'{amount(rows)} more')} {name} rows wrong"
 
 
@@ -189,22 +183,17 @@ def _why_wide(evaluation: Evaluation, comparison: Comparison) -> str:
 def _other_candidates(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
     """Yield sentences on the other candidates, first on one that spares the regressed class."""
     others = [c for c in evaluation.comparisons.values() if c is not focus]
-    regressed_class = _most_regressed_class(focus)
-    if focus.outcome == "better" and regressed_class is not None:
+    regressed = _most_regressed_class(focus)
+    if focus.outcome == "better" and regressed is not None:
         winners = [other for other in others if other.outcome == "better"]
-        alternative = max(
-            winners, key=lambda other: other.recall.value[regressed_class], default=None
-        )
-        if (
-            alternative
-            and alternative.recall.value[regressed_class] > focus.recall.value[regressed_class] / 2
-        ):
+        alternative = max(winners, key=lambda other: other.recall.value[regressed], default=None)
+        if alternative and alternative.recall.value[regressed] > focus.recall.value[regressed] / 2:
             others.remove(alternative)
-            rows = _net_rows_lost(evaluation, alternative, regressed_class)
+            rows = _net_rows_lost(evaluation, alternative, regressed)
             loss = (
                 "costs that class less" if rows is None else f"gets only {amount(rows)} more wrong"
             )
-            if alternative.recall.value[regressed_class] >= 0:
+            if alternative.recall.value[regressed] >= 0:
                 loss = "costs that class nothing"
             gain = difference(alternative.balanced_accuracy.value)
             yield f"If that costs too much, {model(alternative.candidate)} gains {gain} and {loss}."
