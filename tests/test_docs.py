@@ -86,7 +86,7 @@ def test_every_finding_is_documented():
         (ROOT / "docs/report.md").read_text("utf-8").partition("## Findings")[2].partition("##")[0]
     )
     documented = set(re.findall(r"`(\w[\w-]+)`", table))
-    assert set(re.findall(r'(?:Finding|Note)\(\s*"([\w-]+)"', source)) == documented
+    assert set(re.findall(r'(?:Finding|Note)\(\s*(?:code=)?"([\w-]+)"', source)) == documented
 
 
 def test_every_key_of_the_json_is_documented():

@@ -27,7 +27,7 @@ def test_the_terminal(command):
 
 
 def test_names_are_not_markup_and_cannot_drive_the_terminal(command):
-    rows = "y_true,y_pred\n[red],[/]\n\x1b[2Jx,\x1b[2Jx\n"
+    rows = "y_true,y_pred\n[red],[/] ×3\n\x1b[2Jx,\x1b[2Jx\n"
     out = command("report '[bold]:smile:=a.csv'", {"a.csv": rows}).out
     assert all(part in out for part in ("[red]", "[/]", "[bold]:smile:"))
     error = command("report a.csv --require 'recall[z]>=0'").error
