@@ -47,7 +47,10 @@ def evaluate_one(truth: Codes, hits: list[Flags]) -> Evaluation:
         for index, right in enumerate(hits)
     }
     sample = Sample(truth, Totals.of(len(truth)), runs)
-    return evaluate(Predictions(classes, [], [sample], list(runs), "0", {}, int), OPTIONS)
+    return evaluate(
+        Predictions(classes=classes, strays=[], samples=[sample], runs=list(runs), baseline="0"),
+        OPTIONS,
+    )
 
 
 def changes(truth: Codes, hits: list[Flags], alpha: float) -> dict[str, Estimate[Floats]]:

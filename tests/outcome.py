@@ -21,6 +21,11 @@ class Outcome:
     def findings(self):
         return {finding["code"]: finding["message"] for finding in self.data["findings"]}
 
+    @property
+    def hint(self):
+        assert self.code == 2, self.out[:500]
+        return self.error.partition("hint: ")[2]
+
     def score(self, run="a"):
         return self.data["models"][run]["balanced_accuracy"]["value"]
 

@@ -1,6 +1,7 @@
 """Small data for tests."""
 
 import gzip
+import io
 import re
 import sys
 from pathlib import Path
@@ -57,3 +58,15 @@ def numbers(data, without=("broken_examples",)):
 
     kept = ("rows", "groups", "classes", "support", "models", "comparisons", "slices")
     return dict(walk({key: data[key] for key in kept}, ""))
+
+
+def lines(text):
+    """A small file, written on one line with / between its lines."""
+    return text.replace("/", "\n") + "\n"
+
+
+def saved(write):
+    """The bytes that a function writes to a file."""
+    buffer = io.BytesIO()
+    write(buffer)
+    return buffer.getvalue()

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 
 import classwise
-from samples import SAMPLES
+from samples import SAMPLES, numbers
 
 TRUTH, GUESS = ["x", "x", "y", "y"], ["x", "y", "y", "y"]
 
@@ -162,3 +162,49 @@ def test_importing_is_light_and_silent():
     code = "import sys, classwise; assert not {'numpy', 'pandas', 'typer'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
+
+
+@pytest.mark.parametrize("index", [[1, 2, 3, 4], [0, 1, 2, 7]])
+def test_indexes_that_partly_overlap_are_an_error(index):
+    truth, guess = pd.Series(TRUTH), pd.Series(GUESS, index)
+    with pytest.raises(classwise.InputError, match="partly overlap"):
+        classwise.compare({"a": guess}, truth=truth)
+
+
+def test_a_random_splits_truth_pairs_with_a_new_series():
+    report = classwise.compare({"a": pd.Series(GUESS)}, truth=pd.Series(TRUTH, [9, 2, 7, 0]))
+    assert report.leaderboard["accuracy"].item() == 0.75
+
+
+@pytest.mark.parametrize(("truth", "name"), [(TRUTH, "1"), (pd.Series(TRUTH, [*"pqrs"]), "q")])
+def test_a_row_is_named_by_its_index(truth, name):
+    report = classwise.compare({"main": TRUTH, "new": GUESS}, truth=truth)
+    assert report.to_dict()["comparisons"]["new"]["broken_examples"] == [name]
+
+
+def test_an_error_names_a_row_by_its_index():
+    frame = pd.DataFrame({"y_true": TRUTH, "y_pred": GUESS, "w": [1, -1, 1, 1]}, [*"pqrs"])
+    with pytest.raises(classwise.InputError, match="index q"):
+        classwise.compare(frame, weight_column="w")
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.Series, pl.Series])
+def test_slices_groups_and_weights_as_arrays(container):
+    facts = {
+        "slice": ["n", "s", "n", "s"],
+        "group_column": [1, 1, 2, 3],
+        "weight_column": [3, 1, 1, 1],
+    }
+    frame = pd.DataFrame({"y_true": TRUTH, "y_pred": GUESS, **facts})
+    named = classwise.compare({"a": frame}, **{name: name for name in facts}).to_dict()
+    arrays = {name: container(cells) for name, cells in facts.items()}
+    for runs, truth in [({"a": GUESS}, TRUTH), ({"a": frame}, None)]:
+        assert numbers(classwise.compare(runs, truth=truth, **arrays).to_dict()) == numbers(named)
+
+
+def test_several_slices_as_arrays_keep_their_names():
+    frame = pd.DataFrame({"y_true": TRUTH, "y_pred": GUESS, "site": "n", "sex": [*"fmfm"]})
+    for given in (frame[["site", "sex"]], ["site", frame["sex"]], dict(frame[["site", "sex"]])):
+        assert list(classwise.compare(frame, slice=given).to_dict()["slices"]) == ["site", "sex"]
+    with pytest.raises(classwise.InputError, match="each of the 4 rows"):
+        classwise.compare(frame, slice=["n", "n", "s"])

@@ -1,6 +1,7 @@
 """Imports point one way."""
 
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -26,16 +27,41 @@ MAY_IMPORT = {
 }
 
 
-@pytest.mark.parametrize(
-    "path", sorted(SOURCE.rglob("*.py")), ids=lambda path: str(path.relative_to(SOURCE))
-)
-def test_imports(path):
-    layer = path.relative_to(SOURCE).parts[0].removesuffix(".py")
-    imported = [
+# Inside inputs/, each part imports only those before it.
+INPUT_STAGES = [
+    *("table", "names", "predictions", "readers", "sources", "labels", "schema", "rows"),
+    *("arrays", "tallies", "baseline", "costs", "describe", "engines", "load"),
+]
+FILES = sorted(SOURCE.rglob("*.py"))
+
+
+def imports(path):
+    return [
         f"{node.module}.{alias.name}."
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.ImportFrom) and node.module.startswith("classwise")
         for alias in node.names
     ]
-    allowed = tuple(f"classwise.{name}." for name in {layer, *MAY_IMPORT[layer]})
-    assert [name for name in imported if not name.startswith(allowed)] == []
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
+def test_imports(path):
+    layer, stage, *_ = (*path.relative_to(SOURCE).with_suffix("").parts, "")
+    own = [layer]
+    if layer == "inputs" and stage != "__init__":
+        own = [f"inputs.{name}" for name in INPUT_STAGES[: INPUT_STAGES.index(stage) + 1]]
+    allowed = tuple(f"classwise.{name}." for name in {*own, *MAY_IMPORT[layer]})
+    assert [name for name in imports(path) if not name.startswith(allowed)] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    modules = {
+        ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts): path for path in FILES
+    }
+    needs = {
+        module: {
+            other for other in modules for name in imports(path) if name.startswith(f"{other}.")
+        }
+        for module, path in modules.items()
+    }
+    assert len(list(TopologicalSorter(needs).static_order())) == len(FILES)

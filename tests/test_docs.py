@@ -11,6 +11,8 @@ from sklearn.datasets import load_wine
 from sklearn.naive_bayes import GaussianNB
 
 import classwise
+from classwise.inputs.names import NAMES, Strength
+from classwise.inputs.schema.schema import UNUSED
 from samples import ROOT, SAMPLES
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), SAMPLES / "README.md"]
@@ -80,13 +82,24 @@ def test_the_warehouse_query(report):
     assert counted.data["sections"]["slices"] == rows.data["sections"]["slices"]
 
 
+def test_the_table_of_names_is_the_codes():
+    page = " ".join((ROOT / "docs/inputs.md").read_text("utf-8").split())
+    for role, by_strength in NAMES.items():
+        cells = [
+            " ".join(f"`{name}`" for name in by_strength.get(strength, "").split())
+            for strength in (Strength.STRONG, Strength.USUAL, Strength.WEAK)
+        ]
+        assert " ".join(f"| {role.capitalize()} | {' | '.join(cells)} |".split()) in page
+
+
 def test_every_finding_is_documented():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
     table = (
         (ROOT / "docs/report.md").read_text("utf-8").partition("## Findings")[2].partition("##")[0]
     )
     documented = set(re.findall(r"`(\w[\w-]+)`", table))
-    assert set(re.findall(r'(?:Finding|Note)\(\s*(?:code=)?"([\w-]+)"', source)) == documented
+    codes = re.findall(r'(?:Finding|Note|cls)\(\s*(?:code=)?"([\w-]+)"', source)
+    assert {*codes, *(code for code, _ in UNUSED.values())} == documented
 
 
 def test_every_key_of_the_json_is_documented():

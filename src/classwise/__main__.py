@@ -1,4 +1,4 @@
-"""This module runs the command for `python -m classwise`."""
+"""Runs the command for `python -m classwise`."""
 
 from classwise.cli import main
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classwise import text
-from classwise.inputs.formats.content import read_text
 from classwise.inputs.load import load_engine, load_sources
-from classwise.inputs.sources import find_sources, input_files
-from classwise.inputs.tables.objects import engine_name
+from classwise.inputs.readers.content import read_text
+from classwise.inputs.readers.objects import engine_name
+from classwise.inputs.sources.arguments import find_sources, input_files
+from classwise.inputs.sources.arrays import separate_arrays
 from classwise.options import Options
 from classwise.outputs import check_output, write_whole
 from classwise.render.json_data import review_data, to_json
@@ -40,6 +41,7 @@ def compare(runs: Any, **options: Any) -> "Report":
     >>> report.verdict
     'new beats main by 50.0 points, and no class is clearly worse'
     """
+    options, arrays = separate_arrays(options)
     settings = Options.of(options)
     rules = [parse_rule(rule) for rule in settings.require]
     sources = [] if engine_name(runs) else find_sources(runs, settings)
@@ -49,7 +51,9 @@ def compare(runs: Any, **options: Any) -> "Report":
         prepare_scripts()
     notes = read_text(settings.notes, settings.encoding) if settings.notes else None
 
-    predictions = load_sources(sources, settings) if sources else load_engine(runs, settings)
+    predictions = (
+        load_sources(sources, settings, arrays) if sources else load_engine(runs, settings, arrays)
+    )
     report = Report(build_review(predictions, settings, rules, notes), settings, inputs)
     # The PDF comes last: it alone needs a library that the machine may lack.
     for path in sorted(formats, key=lambda path: formats[path] == "pdf"):

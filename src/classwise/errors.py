@@ -1,4 +1,4 @@
-"""This module defines the failures that users are told about, without a traceback."""
+"""Defines the failures that users are told about, without a traceback."""
 
 
 class ClasswiseError(Exception):

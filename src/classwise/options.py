@@ -26,7 +26,7 @@ def _option(default: Any, group: str, metavar: str | None, help: str, *flags: st
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """An option typed `Any` is a path, or in Python also the data itself."""
+    """The options of a review. One typed `Any` is a path, or in Python also the data itself."""
 
     # fmt: off
     output: tuple[Path, ...] = _option(
@@ -68,12 +68,17 @@ class Options:
 
     truth_column: str | None = _option(None, COLUMNS, "COLUMN", "The true label.")
     prediction_column: Texts = _option(
-        (), COLUMNS, "COLUMN", "The predicted label or score. Repeat it for several models.")
+        (), COLUMNS, "COLUMN", "The predicted label or score. Repeat it for several models; "
+        "'none' makes the labels from the scores.")
+    score_column: Texts = _option(
+        (), COLUMNS, "COLUMN", "The scores: one column, one for each class in order, or a pattern "
+        "such as 'prob_*'; or 'none'. Repeatable.")
     id_column: Texts = _option((), COLUMNS, "COLUMN", "The row's id. Repeat it for a longer key.")
-    model_column: str | None = _option(None, COLUMNS, "COLUMN", "Which model a row belongs to.")
+    model_column: str | None = _option(
+        None, COLUMNS, "COLUMN", "Which model a row belongs to; or 'none'.")
     weight_column: str | None = _option(None, COLUMNS, "COLUMN", "The row's weight.")
-    count_column: str | None = _option(None, COLUMNS, "COLUMN", ("How many rows a line stands for; "
-    "or 'none'."))
+    count_column: str | None = _option(
+        None, COLUMNS, "COLUMN", "How many rows a line stands for; or 'none'.")
     group_column: str | None = _option(
         None, COLUMNS, "COLUMN", "The patient, user or such that a row belongs to; or 'none'.")
 
@@ -85,13 +90,16 @@ class Options:
     match: Literal["auto", "exact", "loose"] = _option(
         "auto", LABELS, "HOW", "auto: 1.0 is 1 and Cat is cat; loose: true labels merge too; "
         "exact: every spelling is its own.")
+    multi_label: bool | None = _option(
+        None, LABELS, None, "Each true label is one class, even if it looks like several tags.",
+        " /--no-multi-label")
     threshold: Texts = _option(
         (), LABELS, "[RUN=]X", "A score above X predicts the positive class. Repeatable.")
     positive: str | None = _option(None, LABELS, "LABEL", "The class that a high score stands for.")
 
     missing: Literal["error", "wrong", "drop"] = _option(
-        "error", ROWS, "WHAT", ("For ids that a run lacks: error, "
-        "wrong (count as mistakes) or drop."))
+        "error", ROWS, "WHAT", "For ids that a run lacks: error, wrong (count as mistakes) or "
+        "drop, which also allows for missing shards.")
     drop_duplicates: bool = _option(False, ROWS, None, "Keep the first row of a repeated id.")
     no_id: bool = _option(False, ROWS, None, "Ignore ids, and pair rows by position.")
     unpaired: bool = _option(False, ROWS, None, "Score each run on its own rows.")
@@ -99,7 +107,7 @@ class Options:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """Options from keywords. A single value may stand for a list, and None for the default."""
+        """Make options of keywords. One value may stand for a list, and None for the default."""
         types = {option.name: option.type for option in fields(cls)}
         for name in given:
             if name not in types:
@@ -116,6 +124,8 @@ class Options:
             raise InputError(f"--beta must be a number above 0, not {self.beta:g}")
         if self.tolerance and self.fail_on_regression is None:
             raise InputError("--tolerance alone would gate nothing", "add --fail-on-regression")
+        if self.multi_label:
+            raise InputError("multi-label data is not supported", "give a file for each label")
         if self.no_id and self.id_column:
             raise InputError("--no-id and --id-column contradict each other", "give only one")
         if self.report_url and not self.report_url.lower().startswith(("https://", "http://")):
@@ -129,27 +139,31 @@ class Options:
         self.thresholds()
 
     def is_given(self, name: str) -> bool:
+        """Tell whether an option differs from its default."""
         value, default = getattr(self, name), getattr(Options, name)
         return value is not None if default is None else bool(value != default)
 
     @property
     def has_gate(self) -> bool:
+        """Whether any option can fail the review."""
         return bool(self.fail_on_regression or self.require)
 
     def thresholds(self) -> dict[str, float]:
-        """Each run's threshold by name; "" holds the one for all other runs."""
+        """Give each run's threshold by name; "" holds the one for all other runs."""
         return _named_numbers("--threshold", self.threshold)
 
     def shares(self) -> dict[str, float]:
+        """Give the share in production of each class that `--prevalence` names."""
         return _named_numbers("--prevalence", self.prevalence)
 
 
 def flag(name: str) -> str:
+    """Spell an option as the command line does."""
     return "--" + name.replace("_", "-")
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:
-    """A hint for a mistyped name: the nearest one, or else what there is."""
+    """Write a hint for a mistyped name: the nearest one, or else what there is."""
     names = list(known)
     close = difflib.get_close_matches(wrong, names[:2000], n=1)
     return (
@@ -158,7 +172,7 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
 
 
 def _convert(name: str, annotation: Any, value: Any) -> Any:
-    """The value as the annotation's type, if it is of a kind that plainly means that."""
+    """Give the value as the annotation's type, if it is of a kind that plainly means that."""
     arguments = get_args(annotation)
     if get_origin(annotation) is tuple:
         if isinstance(value, Mapping):

@@ -1,4 +1,4 @@
-"""This module writes a report's files: whole or not at all, and never over an input."""
+"""Writes a report's files: whole or not at all, and never over an input."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""This module scores labels that are already in memory, and compares them exactly."""
+"""Scores labels that are already in memory, and compares them exactly."""
 
 from typing import TYPE_CHECKING, Any, Self
 

@@ -1,4 +1,4 @@
-"""This module writes numbers as text, and builds sentences that every format can escape.
+"""Writes numbers as text, and builds sentences that every format can escape.
 
 A sentence is an ordinary string, so f-strings build it. Users' text enters only through `model`,
 `label`, `cell` and `code`, which fence it with control characters that it is first cleaned of. Each

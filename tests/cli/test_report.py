@@ -37,7 +37,7 @@ def test_names_are_not_markup_and_cannot_drive_the_terminal(command):
 
 def test_help_has_every_option(command):
     out = command("report --help").out
-    assert all(flag(field.name) in out for field in fields(Options))
+    assert all(flag(field.name)[1:] in out for field in fields(Options))
     assert "[tool.classwise]" in out
     assert "[RUN=]X" in out
 

@@ -37,9 +37,9 @@ def test_a_name_that_is_not_there_gets_a_suggestion(report):
 
 
 def test_the_truth_is_never_its_own_prediction(report):
-    report("a.csv --prediction-column y_true", {"a.csv": table("y_true,y_pred")}).assert_refused(
-        "both"
-    )
+    files = {"a.csv": table("y_true,y_pred")}
+    report("a.csv --prediction-column y_true", files).assert_refused("no column of true labels")
+    report("a.csv --prediction-column y_true --truth-column y_true").assert_refused("both")
 
 
 def test_the_columns_used_are_recorded(report):
@@ -69,9 +69,9 @@ def test_counted_tables(report, text, rows):
     assert report("a.csv", {"a.csv": text}).data["rows"] == rows
 
 
-def test_a_count_beside_an_unused_column_is_pointed_out(report):
+def test_a_count_beside_an_unused_column_stops_the_run(report):
     files = {"a.csv": "site,y_true,y_pred,count\nn,x,x,9\ns,y,y,5\n"}
-    assert "--count-column count" in report("a.csv", files).findings["count-unused"]
+    report("a.csv", files).assert_refused("--count-column count")
     assert report("a.csv --slice site").data["rows"] == 14
 
 
@@ -161,3 +161,31 @@ def test_the_truth_file_is_no_perfect_model(report):
 def test_limits_are_named(report, arguments, header, line, count, limit):
     text = "\n".join([header, *map(line.format, range(count))]) + "\n"
     report(f"a.csv {arguments}", {"a.csv": text}).assert_refused("limit", limit)
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "score"),
+    [
+        (";", "1,500 0,5 1 1", 0.875),
+        (";", "1.500,0 500 1 1", 0.875),
+        ("\t", "1,500.0 500 1 1", 0.875),
+        ("\t", "3,000,000 1,000,000 1 1", 0.875),
+        ("\t", "1.500 0.5 1 1", 0.875),
+        (",", '"1,500" 500 1 1', 0.875),
+        ("\t", "1,500 500 1 1", None),
+        (";", "1,500 1,500 1 1", None),
+    ],
+)
+def test_the_rest_of_a_column_settles_a_comma(report, separator, cells, score):
+    rows = zip(["y_true,y_pred", *LABELS], ["sample_weight", *cells.split()], strict=True)
+    text = "".join(f"{labels.replace(',', separator)}{separator}{cell}\n" for labels, cell in rows)
+    outcome = report("a.csv", {"a.csv": text})
+    if score:
+        assert outcome.score() == score
+    else:
+        outcome.assert_refused("'1,500'", "thousands")
+
+
+def test_a_cost_whose_comma_is_in_doubt_stops(report):
+    files = {"a.csv": table("y_true,y_pred"), "c.csv": ";x;y\nx;0;1,000\ny;1;0\n"}
+    report("a.csv --costs c.csv", files).assert_refused("'1,000'", "thousands")

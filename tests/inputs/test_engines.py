@@ -108,3 +108,25 @@ def test_what_counts_cannot_serve_is_refused(engine, stored, columns, options, w
     path = stored(pd.DataFrame({"y_true": [0, 1], "y_pred": [0, 1]} | columns))
     with pytest.raises(classwise.InputError, match=words):
         classwise.compare(engine(path), **options)
+
+
+def test_a_dot_in_a_name_is_no_path(engine, stored):
+    path = stored(pd.DataFrame({"y.true": [0, 1], ".pred_class": [0, 0], "a.b": ["n", "s"]}))
+    data = classwise.compare(engine(path), slice="a.b").to_dict()
+    assert (data["models"]["model"]["accuracy"]["value"], list(data["slices"]["a.b"])) == (
+        0.5,
+        ["n", "s"],
+    )
+
+
+def test_a_weight_that_is_no_number_is_refused(engine, stored):
+    path = stored(pd.DataFrame({"y_true": [0, 1], "y_pred": [0, 1], "sample_weight": ["1", "x"]}))
+    with pytest.raises(classwise.InputError, match="cannot be counted"):
+        classwise.compare(engine(path))
+
+
+def test_sparks_rows_are_never_collected(engine, stored):
+    frame = engine(stored(pd.DataFrame({"y_true": [0, 1], "y_pred": [0, 1]})))
+    if hasattr(frame, "sparkSession"):
+        with pytest.raises(classwise.InputError, match="alone"):
+            classwise.compare({"a": frame})

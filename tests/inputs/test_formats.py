@@ -2,9 +2,9 @@
 
 import bz2
 import gzip
-import io
 import json
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import classwise
-from samples import numbers, simulate
-
-
-def saved(write):
-    buffer = io.BytesIO()
-    write(buffer)
-    return buffer.getvalue()
+from samples import numbers, saved, simulate
 
 
 def csv(frame, **options):
@@ -192,3 +186,70 @@ def test_a_workbook_with_several_sheets(report, tmp_path):
         FRAME.head(9).to_excel(book, sheet_name="validation", index=False)
     report("a.xlsx").assert_refused("--sheet", "validation")
     assert report("a.xlsx --sheet validation").data["rows"] == 9
+
+
+def test_merged_cells_hold_their_value_in_every_row(report, tmp_path):
+    frame = FRAME.sort_values("y_true").set_index(["y_true", "id"])
+    frame.to_excel(tmp_path / "a.xlsx", startrow=3, startcol=1)
+    expected = classwise.compare(FRAME).leaderboard["balanced_accuracy"].item()
+    assert (report("a.xlsx").data["rows"], report("a.xlsx").score()) == (300, expected)
+
+
+def test_hidden_sheets_never_win_and_flags_choose_among_the_others(report, tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        FRAME.head(20).rename(columns={"y_true": "soll", "y_pred": "ist"}).to_excel(
+            book, sheet_name="b"
+        )
+        FRAME.head(30).to_excel(book, sheet_name="test")
+        FRAME.to_excel(book, sheet_name="old")
+        book.sheets["old"].sheet_state = "hidden"
+    assert report("a.xlsx").data["rows"] == 30
+    assert report("a.xlsx --truth-column soll --prediction-column ist").data["rows"] == 20
+    assert report("a.xlsx --sheet old").data["rows"] == 300
+
+
+def test_arrows_views_and_awkward_dictionaries():
+    views = pa.table({"model": [*"aabb"], "y_true": [*"xyxy"], "y_pred": [*"xyxx"]})
+    views = views.cast(pa.schema([(name, pa.string_view()) for name in views.column_names]))
+    assert classwise.compare(views).leaderboard["accuracy"].tolist() == [1, 0.5]
+
+    def dictionary(values):
+        return pa.DictionaryArray.from_arrays(pa.array(range(len(values)), pa.int8()), values)
+
+    halves = [[f"c{n}" for n in range(start, start + 100)] for start in (0, 100)]
+    truth = pa.chunked_array(map(dictionary, halves))
+    answers = pa.chunked_array([dictionary(halves[0]), dictionary([*halves[1][:-2], None, "c0"])])
+    board = classwise.compare(pa.table({"y_true": truth, "y_pred": answers})).leaderboard
+    assert board["accuracy"].item() == 0.99
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        pd.date_range("2024-01-01", periods=4),
+        pd.date_range("2024-01-01", periods=4, freq="10h"),
+        pd.date_range("2024-01-01", periods=4, freq="250ms", tz="UTC"),
+        pd.date_range("2024-01-01", periods=4, tz="Europe/Paris"),
+        [Decimal(text) for text in ("0E-9", "1.500000000", "10.000000000", "100.000000000")],
+    ],
+)
+def test_typed_ids_and_slices_match_a_csvs(report, ids):
+    frame = pd.DataFrame({"id": ids, "y_true": [*"xxyy"], "y_pred": "x", "new": [True, False] * 2})
+    typed = frame.astype({"id": float}) if isinstance(ids, list) else frame
+    files = {"a.csv": csv(typed).replace(b"True", b"true"), "b.parquet": frame[::-1].to_parquet()}
+    data = report("a.csv b.parquet --slice new", files).data
+    assert data["comparisons"]["b"]["verdict"] == "identical"
+    assert list(data["slices"]["new"]) == ["False", "true"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "score"),
+    [
+        ("x\tx\nx\t y\n  % a comment\ny , y % another\n'y',y\n", 0.75),
+        ("x,x,{3}\nx,'y'\ny,y, {0.5} % weighted\n", 0.875),
+        ("'5% x','5% x'\n'5% x',y\ny,y\n", 0.75),
+    ],
+)
+def test_arff_as_its_grammar_allows(report, rows, score):
+    header = "@relation r\n@attribute actual string\n@attribute predicted string\n@data % rows\n"
+    assert report("a.arff", {"a.arff": header + rows}).score() == score

@@ -2,7 +2,9 @@
 
 import pytest
 
-from classwise.inputs.labels.spelling import key
+import classwise
+from classwise.inputs.table.spelling import key
+from samples import lines
 
 
 @pytest.mark.parametrize(
@@ -188,3 +190,50 @@ def test_a_confidence_is_not_a_score(report):
 )
 def test_bad_score_options(report, options, word):
     report(f"a.csv {options}", rows("0 1", "0.2 0.9")).assert_refused(word)
+
+
+def test_one_class_that_is_always_wrong_is_not_off_by_one(report):
+    assert report("a.csv", rows("1 1 1", "0 0 0")).score() == 0
+
+
+def test_one_stray_word_does_not_hide_an_offset(report):
+    report("a.csv", rows("1 2 3 3", "0 1 2 error")).assert_refused("1 too low")
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("0,0 ×9/total,1/1,1 ×9", "a word among numbers"),
+        ("x,x ×9/label,prediction/y,y ×9", "a column's name"),
+        ("x,x ×9/y,y ×9/Macro average,0.85", "a footer"),
+        ("x,x ×9/\\N,x/y,y ×9", "filler"),
+    ],
+)
+def test_a_class_needs_evidence(report, rows, words):
+    report("a.csv", {"a.csv": lines(f"y_true,y_pred/{rows}")}).assert_refused(words)
+
+
+@pytest.mark.parametrize("rows", ["x,x ×9/y,y ×9/lynx,x", "yes,yes ×9/maybe,no/no,no ×9"])
+def test_an_ordinary_class_of_one_row_stays(report, rows):
+    assert report("a.csv", {"a.csv": lines(f"y_true,y_pred/{rows}")}).score() == 2 / 3
+
+
+@pytest.mark.parametrize(
+    ("labels", "are_tags"),
+    [
+        ("a/b/c/a|b/b|c", True),
+        ("clear/primary/clear primary/clear primary road/primary road/clear road", True),
+        ("Sci Fi/War/Drama/Sci Fi, War/War, Drama/Sci Fi, Drama", True),
+        ("blue/red/light blue/dark blue/light red/dark red", False),
+        ("negative/neutral/positive/very negative/very positive", False),
+        ("red car/red van/blue car/blue van/green car/green van/red bus/blue bus", False),
+        ("f(a,b)/f(b,a)/g(a,b)/g(b,a)/f/g", False),
+    ],
+)
+def test_joined_tags_are_no_classes(labels, are_tags):
+    truth = labels.split("/")
+    if are_tags:
+        with pytest.raises(classwise.InputError, match="multi-label"):
+            classwise.compare({"a": truth}, truth=truth)
+    report = classwise.compare({"a": truth}, truth=truth, multi_label=False if are_tags else None)
+    assert report.to_dict()["classes"] == sorted(truth)

@@ -8,12 +8,9 @@ import pyarrow as pa
 import pytest
 
 import classwise
+from samples import lines
 
 GOLD = "id,label\n1,0\n2,1\n3,0\n"
-
-
-def lines(text):
-    return text.replace("/", "\n") + "\n"
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classwise.inputs.tables.column import Column
-from classwise.inputs.tables.keys import Keys
+from classwise.inputs.table.keys import Keys
+from samples import simulate
 
 A = "id,y_true,y_pred\n1,x,x\n2,x,y\n3,y,y\n4,y,y\n"
 
 
 def keys(texts):
-    return Keys.of([Column("id", pa.chunked_array([texts[:2], texts[2:]], pa.string()))])
+    return Keys.of([pa.chunked_array([texts[:2], texts[2:]], pa.string())])
 
 
 @given(
@@ -162,3 +162,16 @@ def test_bad_matrices(report, text, word):
 )
 def test_matrices(report, text):
     assert report("a.csv --matrix", {"a.csv": text}).score() == 0.625
+
+
+def test_shared_columns_in_another_order_join_the_rows_or_stop(report):
+    truth = simulate(2, 60, ["y_pred"]).assign(video=np.arange(60) // 6, frame=np.arange(60) % 6)
+    shuffled = truth.sample(frac=1, random_state=0)
+    files = {
+        "a.csv": shuffled.drop(columns="y_true").to_csv(index=False),
+        "t.csv": truth.drop(columns="y_pred").to_csv(index=False),
+    }
+    expected = report("b.csv", {"b.csv": truth.to_csv(index=False)}).score("b")
+    assert report("a.csv --truth t.csv", files).score() == expected
+    nearly = {name: text.replace(",0,1\n", ",0,0\n") for name, text in files.items()}
+    report("a.csv --truth t.csv", nearly).assert_refused("another order", "--no-id")

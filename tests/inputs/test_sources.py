@@ -102,3 +102,62 @@ def test_matrices_as_repeats_give_what_their_rows_would(report):
     assert counted["models"]["a"]["balanced_accuracy"] == pytest.approx(
         plain["models"]["a"]["balanced_accuracy"]
     )
+
+
+def test_files_that_are_passed_over_are_named(report):
+    files = {"runs/main.csv": ROWS, "runs/new_preds.csv": ROWS, "runs/README.md": "Notes"}
+    assert "main.csv" in report("runs", files).findings["files-skipped"]
+    message = report("old", {"old/a.csv": ROWS, "old/b.pkl": ""}).findings["files-skipped"]
+    assert "b.pkl" in message
+
+
+def test_earlier_reports_are_no_runs(report):
+    report("runs -o runs/last_week.json -o runs/r.html", {"runs/a.csv": ROWS, "runs/b.csv": ROWS})
+    outcome = report("runs")
+    assert (set(outcome.data["models"]), "files-skipped" in outcome.findings) == ({"a", "b"}, False)
+
+
+@pytest.mark.parametrize(
+    ("paths", "lacking"),
+    [
+        ("p-00000-of-00003.csv p-00001-of-00003.csv", "piece 2, of 3"),
+        ("p-1-of-3.csv p-3-of-3.csv", "piece 2, of 3"),
+        ("shard-00002-of-00003.csv", "pieces 0 and 1, of 3"),
+        ("fold1.csv fold2.csv fold4.csv", "piece 3, of 4"),
+        ("part-00000.csv part-00002.csv", "piece 1, of 3"),
+    ],
+)
+def test_a_missing_piece_stops(report, paths, lacking):
+    report("a", {f"a/{path}": ROWS for path in paths.split()}).assert_refused(lacking)
+    assert lacking in report("a --missing drop").findings["rows-left-out"]
+
+
+def test_spark_writes_no_file_for_an_empty_part(report):
+    names = [f"a/part-0000{n}-1b2c3d4e-aaaa-c000.csv" for n in (0, 2)]
+    assert report("a", dict.fromkeys(names, ROWS)).data["rows"] == 4
+
+
+def test_partitions_are_one_table_and_their_keys_its_columns(report):
+    files = {
+        "a/site=New%20York/y_true=x/part-0.csv": "id,y_pred\n1,x\n2,y\n",
+        "a/site=__HIVE_DEFAULT_PARTITION__/y_true=y/part-0.csv": "id,y_pred\n3,y\n4,y\n",
+    }
+    outcome = report("a --slice site", files)
+    assert outcome.score() == 0.75
+    assert list(outcome.data["slices"]["site"]) == ["(empty)", "New York"]
+
+
+@pytest.mark.parametrize("key", ["model", "lr"])
+def test_folders_that_hold_the_same_rows_are_runs(report, key):
+    files = {f"a/{key}=1/p.csv": ROWS, f"a/{key}=2/p.csv": "y_true,y_pred\nx,x\ny,x\n"}
+    assert list(report("a", files).data["models"]) == [f"{key}=1", f"{key}=2"]
+
+
+@pytest.mark.parametrize("argument", ["a", "'a/*.csv'", "b.csv --truth a"])
+def test_a_delta_table_is_refused(report, argument):
+    files = {"a/part-0.csv": ROWS, "a/_delta_log/0.json": "{}", "b.csv": ROWS}
+    report(argument, files).assert_refused("Delta", "DuckDB")
+
+
+def test_a_matrix_in_a_folder_named_like_json(report):
+    assert report("x.json/a.csv --matrix", {"x.json/a.csv": ",x,y\nx,1,1\ny,0,2\n"}).score() == 0.75

@@ -31,7 +31,8 @@ def test_metrics_of_labels(rows, weighted):
     frame = frame if weighted else frame.drop(columns="sample_weight")
     truth, predicted, weight = frame["y_true"], frame["y_pred"], frame.get("sample_weight")
     assume(predicted.isin(truth).any() and (weight is None or weight.any()))
-    got = classwise.compare(frame, beta=2).to_dict()["models"]["model"]
+    # A last row of a rare class would otherwise stop the run as a possible footer.
+    got = classwise.compare(frame, beta=2, match="loose").to_dict()["models"]["model"]
 
     given = {"y_true": truth, "y_pred": predicted, "sample_weight": weight}
     present = sorted(set(truth[weight > 0] if weighted else truth))

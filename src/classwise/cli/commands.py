@@ -1,4 +1,4 @@
-"""This module gathers the subcommands into one Typer application."""
+"""Gathers the subcommands into one Typer application."""
 
 import functools
 from collections.abc import Callable

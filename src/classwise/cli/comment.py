@@ -1,4 +1,4 @@
-"""This module is `classwise comment`, which puts a report on the current pull request."""
+"""`classwise comment`, which puts a report on the current pull request."""
 
 import os
 from pathlib import Path

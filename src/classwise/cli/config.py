@@ -1,4 +1,4 @@
-"""This module reads options from TOML. `Options` checks them, as it does the command line's."""
+"""Reads options from TOML. `Options` checks them, as it does the command line's."""
 
 import tomllib
 from dataclasses import fields

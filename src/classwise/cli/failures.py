@@ -1,4 +1,4 @@
-"""This module defines the exit codes, and words each failure for the user."""
+"""Defines the exit codes, and words each failure for the user."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""This module declares Typer's parameters, most of them from the fields of `Options`."""
+"""Declares Typer's parameters, most of them from the fields of `Options`."""
 
 from dataclasses import Field, fields
 from inspect import Parameter

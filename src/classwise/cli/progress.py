@@ -1,4 +1,4 @@
-"""This module shows the library's steps as a spinner on a terminal, and its warnings anywhere."""
+"""Shows the library's steps as a spinner on a terminal, and its warnings anywhere."""
 
 import logging
 import sys

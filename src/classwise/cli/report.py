@@ -1,4 +1,4 @@
-"""This module is `classwise report`, a thin layer over `compare()`."""
+"""`classwise report`, a thin layer over `compare()`."""
 
 import inspect
 from pathlib import Path

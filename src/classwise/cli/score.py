@@ -1,4 +1,4 @@
-"""This module is `classwise score`, which works out balanced accuracy from a few counts."""
+"""`classwise score`, which works out balanced accuracy from a few counts."""
 
 from typing import Annotated, Any, Literal
 

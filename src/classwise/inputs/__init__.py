@@ -1,5 +1,1 @@
-"""Anything that a user has, into `Predictions`.
-
-`load` runs five stages: read a table (`formats`), give its `columns` roles, `split` it into runs,
-encode its `labels` and align its `rows`.
-"""
+"""Anything that a user has, as `Predictions`. `load.py` has the stages in order."""

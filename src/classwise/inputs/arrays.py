@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from classwise.errors import InputError
-from classwise.inputs.tables.arrow import from_numpy, to_numpy
-from classwise.inputs.tables.indexes import check_same_order, is_pandas
+from classwise.inputs.table.arrow import from_numpy, to_numpy
+from classwise.inputs.table.indexes import check_indexes, is_pandas
 from classwise.metrics.counts import Codes, Floats
 
 Label = str | float
@@ -16,7 +16,7 @@ Label = str | float
 
 @dataclass(frozen=True)
 class Pair:
-    """Codes index `labels`; one past them is any label that is not among them."""
+    """True and predicted codes, which index `labels`; one past them is any other label."""
 
     labels: list[Any]
     truth: Codes
@@ -25,10 +25,9 @@ class Pair:
 
 
 def encode_pair(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Pair:
+    """Encode both arrays over `labels`, or else over all that occur, sorted."""
     given = {"y_true": y_true, "y_pred": y_pred, "sample_weight": sample_weight}
-    check_same_order(
-        {name: data.index for name, data in given.items() if is_pandas(data, "Series")}
-    )
+    check_indexes({name: data.index for name, data in given.items() if is_pandas(data, "Series")})
     (truth, true), (predicted, answers) = _factorize(y_true, "y_true"), _factorize(y_pred, "y_pred")
     if len(truth) != len(predicted):
         raise InputError(f"y_true has {len(truth):,} labels and y_pred has {len(predicted):,}")
@@ -48,6 +47,7 @@ def encode_pair(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Pa
 
 
 def read_labels(labels: Any) -> list[Label]:
+    """Read a list of distinct classes."""
     codes, values = _factorize(labels, "labels")
     if len(values) < len(codes):
         raise InputError("labels names a class twice")
@@ -55,7 +55,7 @@ def read_labels(labels: Any) -> list[Label]:
 
 
 def _factorize(data: Any, name: str) -> tuple[Codes, list[Label]]:
-    """Each row's index into the distinct labels, which are in the order first seen."""
+    """Give each row's index into the distinct labels, which are in the order first seen."""
     if not (isinstance(data, list | tuple) or is_pandas(data, "Series")):
         data = np.asarray(data)
         data = data[:, 0] if data.shape[1:] == (1,) else data
@@ -68,10 +68,10 @@ def _factorize(data: Any, name: str) -> tuple[Codes, list[Label]]:
         raise InputError(
             f"{name} must be one label a row, all numbers or all text ({error})"
         ) from error
-    if pa.types.is_dictionary(array.type) and not is_text:  # it may have categories with no rows
+    if pa.types.is_dictionary(array.type) and not is_text:  # A category may have no rows.
         array = array.cast(array.type.value_type)
     if pa.types.is_list(array.type) and len(array.flatten()) == len(array):
-        array = array.flatten()  # a column, written as [[0], [1]]
+        array = array.flatten()  # It is a column, written as [[0], [1]].
     if not len(array):
         raise InputError(f"{name} is empty")
     if array.null_count or pa.types.is_nested(array.type):

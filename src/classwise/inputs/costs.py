@@ -1,16 +1,30 @@
 """A table of costs, in the order of the classes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.matrices import Matrix
 from classwise.inputs.predictions import Predictions
+from classwise.inputs.readers.matrices import Matrix, read_costs
+from classwise.inputs.sources.arguments import side_source
+from classwise.inputs.sources.tables import read_table
 from classwise.metrics.counts import Floats
+from classwise.options import Options
 from classwise.text import listed, quoted
 
 
-def arrange_costs(matrix: Matrix, predictions: Predictions) -> Floats:
-    """(classes × classes + 1): the last column is "other", at each row's highest cost."""
+def with_costs(predictions: Predictions, options: Options) -> Predictions:
+    """Read the table that `--costs` gives."""
+    as_matrix = Options(matrix=True, encoding=options.encoding)
+    read = read_table(side_source("costs", options.costs, as_matrix), as_matrix, as_counts=False)
+    files = [replace(file, columns={"costs": []}) for file in read.files]
+    costs = _arranged(read_costs(read.table), predictions)
+    return replace(predictions, costs=costs, inputs=(*predictions.inputs, *files))
+
+
+def _arranged(matrix: Matrix, predictions: Predictions) -> Floats:
+    """Give a (classes × classes + 1) array. The last column, "other", is each row's highest."""
     classes = predictions.classes
     down, across = (
         _places(names, predictions, matrix.origin) for names in (matrix.true, matrix.predicted)
@@ -41,7 +55,7 @@ def arrange_costs(matrix: Matrix, predictions: Predictions) -> Floats:
 
 
 def _places(names: list[str], predictions: Predictions, origin: str) -> dict[int, int]:
-    """For each class that is named, where in the matrix."""
+    """Find each class that the matrix names, and its place there."""
     places: dict[int, int] = {}
     for place, name in enumerate(names):
         found = predictions.find_class(name)

@@ -1,199 +1,176 @@
-"""Stages 1 to 3 for a frame of Spark, Dask, DuckDB or Polars: the engine counts its own rows."""
+"""A frame of Spark, Dask, DuckDB or Polars, whose rows the engine counts itself."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
-import numpy as np
 import pyarrow as pa
 
 from classwise.errors import InputError
+from classwise.inputs import names
 from classwise.inputs.baseline import choose_baseline
-from classwise.inputs.columns import names, roles
-from classwise.inputs.columns.amounts import check_weights, claim_count
-from classwise.inputs.columns.claims import NONE, Columns, named_columns
+from classwise.inputs.describe import Part
+from classwise.inputs.names import NONE, Role, Strength
 from classwise.inputs.predictions import Input, Note
-from classwise.inputs.reading import Reading
-from classwise.inputs.sheet import (
-    COUNT,
-    GROUP,
-    SQUARE_SUM,
-    WEIGHT,
-    WEIGHT_SUM,
-    Answer,
-    Sheet,
-    slice_tag,
-)
-from classwise.inputs.split import Splitter, no_prediction_column
-from classwise.inputs.tables.keys import KeyPool, Keys
-from classwise.inputs.tables.objects import engine_name
-from classwise.inputs.tables.table import Table
-from classwise.metrics.counts import Floats
+from classwise.inputs.readers.objects import engine_name
+from classwise.inputs.schema.profile import ColumnProfile
+from classwise.inputs.schema.resolve import resolve
+from classwise.inputs.schema.schema import Candidate, Schema
+from classwise.inputs.sources.source import Source
+from classwise.inputs.sources.tables import SourceTable
+from classwise.inputs.table.amounts import read_counts
+from classwise.inputs.table.table import Table
 from classwise.options import Options
-from classwise.text import quoted
+from classwise.text import quoted, shorten
 
 log = logging.getLogger("classwise")
 
 NEEDS_ROWS = (
-    *("truth", "threshold", "positive", "id_column", "model_column", "missing", "drop_duplicates"),
-    *("matrix", "repeats", "header", "sheet"),
+    *("truth", "threshold", "positive", "id_column", "model_column", "score_column", "missing"),
+    *("drop_duplicates", "matrix", "repeats", "header", "sheet"),
 )
 SAMPLE_ROWS = 1000
 MOST_COUNTS = 5_000_000
-FAULTS = "faulty rows"
+SUMS = {"rows": Role.COUNT, "weight": Role.WEIGHT, "square": Role.SQUARED_WEIGHT}
 
 
-def read_engine(data: Any, options: Options, label_names: Mapping[str, str]) -> Reading:
+def count_in_engine(
+    data: Any, options: Options, label_names: Mapping[str, str]
+) -> tuple[Part, list[Schema]]:
+    """Give the frame's schema, decided on its first rows, and each candidate's counts."""
     origin = f"the {engine_name(data)} frame"
-    for name in NEEDS_ROWS:
-        if options.is_given(name):
-            raise InputError(
-                f"{name} needs single rows, and only counts come back from {origin}",
-                "do that step in the engine, or pass a pandas frame or a file",
-            )
-    frame = nw.from_native(data).lazy()
-    columns = _assign_roles(_collect(frame.head(SAMPLE_ROWS), origin), options, label_names)
-    _settle_by_counting(frame, columns, options)
+    for name in filter(options.is_given, NEEDS_ROWS):
+        raise InputError(
+            f"{name} needs single rows, and only counts come back from {origin}",
+            "do that step in the engine, or pass a pandas frame or a file",
+        )
+    # Columns go by their positions, because Spark takes a dot in a name for a path.
+    titles = nw.from_native(data).lazy().collect_schema().names()
+    plain = [_name(index) for index in range(len(titles))]
+    frame = nw.from_native(data.toDF(*plain) if engine_name(data) == "Spark" else data).lazy()
+    frame = frame.rename(dict(zip(frame.collect_schema().names(), plain, strict=True)))
+    sample = Table.of(origin, titles, _collect(frame.head(SAMPLE_ROWS), origin).columns)
 
-    titles = columns.titles()
-    predicted = titles[roles.PREDICTION]
-    runs = {"model": predicted[0]} if len(predicted) == 1 else _run_names(predicted, options)
+    # The first rows cannot tell whether ids, models or groups repeat.
+    undecided = replace(
+        options, no_id=True, model_column=NONE, group_column=options.group_column or NONE
+    )
+    resolution = resolve([sample], None, undecided, label_names)
+    [[schema]] = resolution.runs
+    columns = schema.columns(Role.PREDICTION)
+    if not columns or not all(
+        ColumnProfile(sample, i, resolution.vocabulary).holds_labels for i in columns
+    ):
+        raise InputError(
+            f"{origin} holds scores and no predicted labels, and scores need single rows",
+            "apply the threshold in the engine",
+        )
+    chosen, lost = (
+        [c for c in own if c.role is not Role.SCORE] for own in (schema.chosen, schema.lost)
+    )
+    schema = Schema(sample, (*chosen, *_groups(frame, schema, options)), tuple(lost))
+
+    runs = dict(zip((run or "model" for run in schema.runs), columns, strict=True))
     baseline = choose_baseline(list(runs), options)
-    # One candidate at a time: all at once would leave nearly as many groups as rows.
+    # All the candidates at once would leave nearly as many combinations as rows.
     pairs = [[baseline, name] for name in runs if name != baseline] or [[baseline]]
-    sheets = [
-        _count(frame, columns, {name: runs[name] for name in pair}, options) for pair in pairs
-    ]
+    counts = [_count(frame, schema, {name: runs[name] for name in pair}) for pair in pairs]
 
     message = (
         f"Only counts came back from {origin}, so ids were not checked, and there are no example "
         "rows and no score metrics."
     )
-    note = Note("counted-by-engine", "The engine counted the rows.", message)
-    rows = int(sheets[0].numbers[COUNT].sum())
-    return Reading(sheets, None, [Input(origin, None, rows, tuple(runs), titles)], [note])
+    notes = (Note("counted-by-engine", "The engine counted the rows.", message), *schema.notes())
+    rows = int(read_counts(counts[0].table, *counts[0].columns(Role.COUNT)).sum())
+    read = SourceTable(Source("model", origin, notes=notes), sample, [Input(origin, None, rows)])
+    return Part(read, schema, list(runs)), counts
 
 
-def _collect(frame: Any, origin: str) -> Table:
-    table: pa.Table = frame.collect(backend="pyarrow").to_native()
+def _name(index: int) -> str:
+    return f"column_{index}"
+
+
+def _collect(frame: Any, origin: str) -> pa.Table:
+    try:
+        table = frame.collect(backend="pyarrow").to_native()
+    except Exception as error:  # Each engine has its own, as for a weight that is no number.
+        raise InputError(f"{origin} cannot be counted: {shorten(str(error), 300)}") from error
     if not table.num_rows:
         raise InputError(f"{origin} has no rows")
-    return Table.of(origin, table.column_names, table.columns)
+    return table
 
 
-def _assign_roles(sample: Table, options: Options, label_names: Mapping[str, str]) -> Columns:
-    """By the rules for files, on the first rows."""
-    splitter = Splitter(options, label_names)
-    columns = splitter.start(sample)
-    for option, wanted in named_columns(options):
-        columns.named(option, wanted, required=True)
-    answers = splitter.answer_finder(columns, []).by_name()
-    if not answers:
-        raise no_prediction_column(sample)
-    if any(answer.labels is None for answer in answers):
-        raise InputError(
-            f"{sample.origin} holds scores and no predicted labels, and scores need single rows",
-            "apply the threshold in the engine",
-        )
-    has_ids = any(columns.tiers(names.ID))
-    roles.claim_tags(columns, replace(options, group_column=options.group_column or NONE))
-    if not has_ids:
-        claim_count(columns, options, [])
-    columns.roles.pop(roles.SCORE, None)
-    return columns
-
-
-def _settle_by_counting(frame: Any, columns: Columns, options: Options) -> None:
-    """The first rows cannot tell whether a column's values repeat, or are all one."""
-    table = columns.table
-    groups = (
-        [] if options.group_column else [c for tier in columns.tiers(names.GROUP) for c in tier]
-    )
-    for column in [*columns.tiers(names.MODEL)[0], *groups]:
-        name = table.names[column]
-        sizes = frame.drop_nulls(name).group_by(name).agg(nw.len().alias("classwise_rows"))
-        summary = sizes.select(nw.len().alias("values"), nw.col("classwise_rows").max())
-        values, most = summary.collect(backend="pyarrow").select("values", "classwise_rows").row(0)
-        if values > 1 and column not in groups:
-            raise InputError(
-                f"{table.origin} has several values in {quoted(name)}, and counts cannot pair them",
-                "pivot it to one prediction column a model; or drop it, if it is a feature",
+def _groups(frame: Any, schema: Schema, options: Options) -> Iterator[Candidate]:
+    """Ask the engine whether the values of a column named as a group or a model repeat."""
+    table = schema.table
+    for role in [Role.MODEL] if options.group_column else [Role.MODEL, Role.GROUP]:
+        for index in (i for i in schema.unused if names.strength(table.names[i], role)):
+            sizes = (
+                frame.drop_nulls(_name(index)).group_by(_name(index)).agg(nw.len().alias("rows"))
             )
-        if values > 1 and (most > 1 or COUNT in columns.roles):
-            columns.claim(GROUP, column)
-            return
+            summary = sizes.select(nw.len().alias("values"), nw.col("rows").max())
+            [found] = _collect(summary, table.origin).to_pylist()
+            if found["values"] > 1 and role is Role.MODEL:
+                raise InputError(
+                    f"{table.origin} has several values in {quoted(table.names[index])}, and "
+                    "counts cannot pair them",
+                    "pivot it to one prediction column a model; or drop it, if it is a feature",
+                )
+            if found["values"] > 1 and (found["rows"] > 1 or schema.columns(Role.COUNT)):
+                yield Candidate(role, (index,), Strength.WEAK)
+                return
 
 
-def _run_names(titles: list[str], options: Options) -> dict[str, str]:
-    if options.prediction_column:
-        return {title: title for title in titles}
-    return {names.predicting_model(title) or title: title for title in titles}
-
-
-def _count(frame: Any, columns: Columns, runs: dict[str, str], options: Options) -> Sheet:
+def _count(frame: Any, schema: Schema, runs: dict[str, int]) -> Schema:
     log.info("Counting %s", " and ".join(runs))
-    titles, origin = columns.titles(), columns.table.origin
-    tags = {
-        slice_tag(name): title
-        for name, title in zip(options.slice, titles.get("slice", []), strict=True)
-    }
-    if GROUP in titles:
-        tags[GROUP] = titles[GROUP][0]
-    keys = list(dict.fromkeys([*titles[roles.TRUTH], *runs.values(), *tags.values()]))
-    table = _collect(_grouped(frame, keys, titles).head(MOST_COUNTS + 1), origin)
-    if table.size > MOST_COUNTS:
+    table = schema.table
+    kept = [c for c in schema.chosen if c.role in (Role.TRUTH, Role.GROUP, Role.SLICE)]
+    kept.append(
+        Candidate(Role.PREDICTION, tuple(runs.values()), Strength.FLAG, subjects=tuple(runs))
+    )
+    keys = sorted({index for candidate in kept for index in candidate.columns})
+    counts = _collect(_grouped(frame, keys, schema).head(MOST_COUNTS + 1), table.origin)
+    if counts.num_rows > MOST_COUNTS:
         raise InputError(
-            f"{origin} has more than {MOST_COUNTS:,} combinations of "
-            f"{', '.join(map(quoted, keys))}, "
+            f"{table.origin} has more than {MOST_COUNTS:,} combinations of {table.titles(keys)}, "
             "which is the limit",
             "is one of them an id or a score? group_column='none' takes the rows as independent",
         )
-    counted = Columns(table, KeyPool())
-    counted.claim(roles.TRUTH, table.names.index(titles[roles.TRUTH][0]))
-    column = {name: table[index] for index, name in enumerate(table.names)}
-    numbers: dict[str, Floats] = {
-        name: values
-        for name in (COUNT, WEIGHT_SUM, SQUARE_SUM, FAULTS)
-        if (found := column.get(_alias(name))) is not None and (values := found.numbers) is not None
-    }
-    if numbers.pop(FAULTS, np.zeros(1)).any():
+    if "faults" in counts.column_names and any(counts["faults"].unique().to_pylist()):
         raise InputError(
-            f"{origin} has weights or counts that are empty, negative or not finite, "
+            f"{table.origin} has weights or counts that are empty, negative or not finite, "
             "or counts that are not whole"
         )
-    if WEIGHT_SUM in numbers:
-        check_weights(numbers[WEIGHT_SUM], origin)
-    return Sheet(
-        origin,
-        table.size,
-        roles.true_labels(counted),
-        tuple(Answer(run, labels=column[title].labels) for run, title in runs.items()),
-        numbers=numbers,
-        tags={tag: Keys.of([column[title]]) for tag, title in tags.items()},
+    # The frame's columns keep their places, and the sums follow them.
+    blank, sums = pa.nulls(counts.num_rows), [name for name in SUMS if name in counts.column_names]
+    arrays = [counts[_name(index)] if index in keys else blank for index in table.columns]
+    counted = Table.of(
+        table.origin, [*table.names, *sums], arrays + [counts[name] for name in sums]
     )
+    kept += [
+        Candidate(SUMS[name], (len(arrays) + n,), Strength.FLAG) for n, name in enumerate(sums)
+    ]
+    return Schema(counted, tuple(kept))
 
 
-def _grouped(frame: Any, keys: list[str], titles: dict[str, list[str]]) -> Any:
+def _grouped(frame: Any, columns: list[int], schema: Schema) -> Any:
+    keys = [_name(index) for index in columns]
     amounts = {
-        role: nw.col(titles[role][0]).cast(nw.Float64) for role in (COUNT, WEIGHT) if role in titles
+        role: nw.col(_name(index)).cast(nw.Float64)
+        for role in (Role.COUNT, Role.WEIGHT)
+        for index in schema.columns(role)
     }
     if not amounts:
-        return frame.select(keys).group_by(keys).agg(nw.len().alias(_alias(COUNT)))
-    count = amounts.get(COUNT, nw.lit(1.0))
+        return frame.select(keys).group_by(keys).agg(nw.len().alias("rows"))
+    count = amounts.get(Role.COUNT, nw.lit(1.0))
     sound = nw.all_horizontal(
         *(amount.is_finite() & (amount >= 0) for amount in amounts.values()),
         count == count.round(),
         ignore_nulls=False,
     )
-    sums = {COUNT: count, FAULTS: nw.when(sound).then(0).otherwise(1)}
-    if (weight := amounts.get(WEIGHT)) is not None:
-        sums |= {WEIGHT_SUM: count * weight, SQUARE_SUM: count * weight * weight}
-    rows = frame.select(*keys, *(value.alias(_alias(name)) for name, value in sums.items()))
-    return rows.group_by(keys).agg(nw.col(_alias(name)).sum() for name in sums)
-
-
-def _alias(name: str) -> str:
-    """A column name that every engine accepts, and that no user's column has."""
-    return f"classwise_{(COUNT, WEIGHT_SUM, SQUARE_SUM, FAULTS).index(name)}"
+    sums = {"rows": count, "faults": nw.when(sound).then(0).otherwise(1)}
+    if (weight := amounts.get(Role.WEIGHT)) is not None:
+        sums |= {"weight": count * weight, "square": count * weight * weight}
+    return frame.select(*keys, **sums).group_by(keys).agg(nw.col(name).sum() for name in sums)

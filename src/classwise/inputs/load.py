@@ -1,125 +1,88 @@
-"""The five stages, in order."""
+"""The stages of reading, in order: read tables, resolve their schemas, encode rows, match them."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from classwise.errors import InputError
-from classwise.inputs.baseline import choose_baseline
-from classwise.inputs.columns.roles import MOST_CLASSES
-from classwise.inputs.costs import arrange_costs
-from classwise.inputs.labels.checks import check_filler, check_headers, check_predictions
-from classwise.inputs.labels.from_scores import Decider
+from classwise.inputs import describe
+from classwise.inputs.baseline import check_runs, choose_baseline
+from classwise.inputs.costs import with_costs
 from classwise.inputs.labels.names_file import read_label_names
 from classwise.inputs.labels.vocabulary import Vocabulary
-from classwise.inputs.predictions import Note, Predictions
-from classwise.inputs.reading import Reading, read_cost_matrix, read_sources
+from classwise.inputs.predictions import Predictions
+from classwise.inputs.readers.matrices import counted_options
 from classwise.inputs.rows.align import align
-from classwise.inputs.rows.samples import make_samples, order_labels
-from classwise.inputs.sheet import Sheet
-from classwise.inputs.sources import Source, check_run_count
-from classwise.inputs.tables.column import clean
-from classwise.options import Options, suggestion
-from classwise.text import code, label, listed, quoted
+from classwise.inputs.rows.classes import check_classes
+from classwise.inputs.rows.cross_examine import cross_examine
+from classwise.inputs.rows.encode import encode, with_arrays
+from classwise.inputs.rows.rows import Rows
+from classwise.inputs.rows.samples import make_predictions
+from classwise.inputs.schema.resolve import learn_classes, resolve
+from classwise.inputs.sources.arguments import side_source
+from classwise.inputs.sources.arrays import Arrays
+from classwise.inputs.sources.source import Source, run_names
+from classwise.inputs.sources.tables import read_tables
+from classwise.options import Options
 
 log = logging.getLogger("classwise")
 
 
-def load_sources(sources: Sequence[Source], options: Options) -> Predictions:
+def load_sources(sources: list[Source], options: Options, arrays: Arrays) -> Predictions:
+    """Read files and Python's objects."""
     label_names = read_label_names(options)
-    return load_reading(read_sources(sources, options, label_names), options, label_names)
+    options = counted_options(options) if options.matrix else options
+    truth_source = [] if options.truth is None else [side_source("truth", options.truth, options)]
+    read = read_tables(sources + truth_source, options)
+    truth_read = read.pop() if truth_source else None
+
+    tables = [own.table for own in read]
+    resolved = resolve(tables, truth_read.table if truth_read else None, options, label_names)
+    parts = [(own, s) for own, schemas in zip(read, resolved.runs, strict=True) for s in schemas]
+    named = run_names((own.source.name, run) for own, schema in parts for run in schema.runs)
+
+    runs, described = [], []
+    for own, schema in parts:
+        names = [named[own.source.name, run] for run in schema.runs]
+        runs.append(encode(schema, resolved.vocabulary, names, own.source.repeat))
+        described.append(describe.Part(own, schema, names))
+    truth = None
+    if truth_read and resolved.truth:
+        truth = with_arrays(encode(resolved.truth, resolved.vocabulary), arrays)
+        described.append(describe.Part(truth_read, resolved.truth, []))
+    else:
+        runs[0] = with_arrays(runs[0], arrays)
+    return _matched(runs, truth, described, resolved.vocabulary)
 
 
-def load_engine(frame: Any, options: Options) -> Predictions:
-    from classwise.inputs.engines import read_engine  # narwhals is slow to import
+def load_engine(frame: Any, options: Options, arrays: Arrays) -> Predictions:
+    """Let Spark, Dask, DuckDB or Polars count its own rows, and read the counts."""
+    from classwise.inputs.engines import count_in_engine  # narwhals is slow to import.
 
+    if arrays:
+        raise InputError("arrays cannot be matched with an engine's rows", "add them as columns")
     label_names = read_label_names(options)
-    return load_reading(read_engine(frame, options, label_names), options, label_names)
+    whole, counts = count_in_engine(frame, options, label_names)
+    vocabulary = learn_classes(counts, options, label_names)
+    runs = [
+        encode(schema, vocabulary, [run or "model" for run in schema.runs]) for schema in counts
+    ]
+    return _matched(runs, None, [whole], vocabulary)
 
 
-def load_reading(reading: Reading, options: Options, label_names: dict[str, str]) -> Predictions:
+def _matched(
+    runs: list[Rows], truth: Rows | None, parts: list[describe.Part], vocabulary: Vocabulary
+) -> Predictions:
     log.info("Matching rows")
-    notes = list(reading.notes)
-    runs = list(dict.fromkeys(name for record in reading.inputs for name in record.runs))
-    _check_runs(runs, options)
-    baseline = choose_baseline(runs, options)
-    ordered = sorted(reading.runs, key=lambda s: all(a.run != baseline for a in s.answers))
+    options = vocabulary.options
+    names = list(dict.fromkeys(name for part in parts for name in part.runs))
+    check_runs(names, options)
+    baseline = choose_baseline(names, options)
+    runs = sorted(runs, key=lambda rows: baseline not in rows.runs)
 
-    vocabulary, truth, sheets = _encode(ordered, reading.truth, options, label_names, notes)
-    sheets = align(sheets, truth, vocabulary, notes)
-    for sheet in sheets:
-        for answer in sheet.answers:
-            check_predictions(sheet, answer, vocabulary)
-    classes, strays, places = order_labels(sheets, vocabulary)
-    samples, slice_values = make_samples(sheets, places, baseline, options, notes)
-
-    def find_class(text: str) -> int | None:
-        found = vocabulary.find(vocabulary.declared_name(clean(text)))
-        return int(places[found]) if found is not None and places[found] < len(classes) else None
-
-    predictions = Predictions(
-        np.array(classes, object),
-        strays,
-        samples,
-        runs,
-        baseline,
-        slice_values,
-        find_class,
-        inputs=tuple(reading.inputs),
-        notes=tuple(dict.fromkeys(notes)),
-    )
-    if options.costs is None:
-        return predictions
-    matrix, files = read_cost_matrix(options)
-    return replace(
-        predictions, costs=arrange_costs(matrix, predictions), inputs=(*reading.inputs, *files)
-    )
-
-
-def _check_runs(runs: list[str], options: Options) -> None:
-    check_run_count(len(runs))
-    for name in options.thresholds():
-        if name and name not in runs:
-            raise InputError(
-                f"--threshold names {quoted(name)}, which is not a run", suggestion(name, runs)
-            )
-
-
-def _encode(
-    runs: list[Sheet],
-    truth: Sheet | None,
-    options: Options,
-    label_names: dict[str, str],
-    notes: list[Note],
-) -> tuple[Vocabulary, Sheet | None, list[Sheet]]:
-    every = [truth, *runs] if truth else runs
-    check_headers(every)
-    teachers = [
-        (sheet.origin, sheet.truth) for sheet in ([truth] if truth else runs) if sheet.truth
-    ]
-    vocabulary = Vocabulary.of(teachers, options, label_names)
-    if vocabulary.known > MOST_CLASSES:
-        raise InputError(
-            f"there are {vocabulary.known:,} true classes, and the limit is {MOST_CLASSES:,}"
-        )
-    if not vocabulary.known:
-        raise InputError(
-            f"{every[0].origin} has no rows to score: every true label is empty or ignored"
-        )
-    every = [replace(s, truth=s.truth and vocabulary.encode_truth(s.truth)) for s in every]
-
-    decider = Decider(vocabulary, every[0].true_codes, notes)
-    decider.check_positive()
-    every = [
-        replace(sheet, answers=tuple(decider.decide(a, sheet.origin) for a in sheet.answers))
-        for sheet in every
-    ]
-    check_filler(every, vocabulary)
-    if respelt := list(vocabulary.respellings.items()):
-        pairs = listed(respelt, lambda pair: f"{code(pair[0])} as {label(pair[1])}")
-        message = f"Read {pairs}. {code('--match exact')} takes every label as it stands."
-        notes.append(Note("labels-matched", "Labels were matched across spellings.", message))
-    return (vocabulary, every[0], every[1:]) if truth else (vocabulary, None, every)
+    check_classes(runs, truth, vocabulary)
+    aligned = align(runs, truth, vocabulary)
+    for rows in aligned:
+        cross_examine(rows, parts[-1].schema if truth else None, vocabulary)
+    predictions = make_predictions(aligned, names, baseline, vocabulary)
+    predictions = describe.described(predictions, parts, vocabulary)
+    return predictions if options.costs is None else with_costs(predictions, options)

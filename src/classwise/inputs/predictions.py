@@ -1,24 +1,33 @@
 """What reading hands on: integer codes, whatever the files looked like."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from classwise.inputs.table.column import Column
+from classwise.inputs.table.keys import Keys
+from classwise.inputs.table.table import TableRows
 from classwise.metrics.counts import Codes, Floats, Totals, tabulate
 
 
 @dataclass(frozen=True)
 class Note:
-    """Something that was decided while reading. It becomes a finding."""
+    """Something that was decided while reading. It becomes a finding: a warning, if grave."""
 
     code: str
     title: str
     message: str
     run: str | None = None
     grave: bool = False
+
+    @classmethod
+    def rows_left_out(cls, message: str, *, grave: bool = False) -> Self:
+        """Say that the numbers are without some rows, as several stages may."""
+        return cls("rows-left-out", "Some rows were left out.", message, grave=grave)
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,14 @@ class Input:
     rows: int
     runs: tuple[str, ...] = ()
     columns: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the files were read: as one sentence, and as the flags that would read them so again."""
+
+    summary: str = ""
+    flags: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,8 +62,33 @@ class Run:
     """A model's predictions: one array of codes for each repeat, by the repeat's name."""
 
     repeats: dict[str, Codes]
-    scores: tuple[Scores, ...] = ()  # of the repeats that have them
-    threshold: float | None = None  # where the labels were made from the scores
+    scores: tuple[Scores, ...] = ()  # Only the repeats that have scores are here.
+    threshold: float | None = None  # It is known where the labels were made from the scores.
+
+
+@dataclass(frozen=True)
+class RowOrigins:
+    """Where a sample's rows came from. Nothing is read from there until it is asked for."""
+
+    tables: tuple[TableRows, ...]
+    ids: Keys | None
+    groups: Keys | None
+
+    def name(self, row: int) -> str | None:
+        """Name a row by its id, index or place; not by an id that gives its group away."""
+        rows = self.tables[0]
+        place, index = rows.place(row), rows.table.index
+        if self.ids is None and index is None:
+            return rows.table.describe_row(place)
+        name = str(index[place]) if self.ids is None else self.ids.text(row)
+        is_position = self.ids is None and name == str(place)
+        group = "" if self.groups is None or is_position else self.groups.text(row)
+        return None if group and re.search(rf"(?<!\d){re.escape(group)}(?!\d)", name) else name
+
+    def column(self, name: str) -> Column | None:
+        """Read any column, in the sample's order, from the first table that has it."""
+        rows = next((rows for rows in self.tables if name in rows.table.names), None)
+        return rows.column(rows.table.names.index(name)) if rows else None
 
 
 @dataclass(frozen=True)
@@ -58,10 +100,10 @@ class Sample:
     runs: dict[str, Run]
     slices: dict[str, Codes] = field(default_factory=dict)
     group: Codes | None = None
-    row_id: Callable[[int], str | None] | None = None
+    origins: RowOrigins | None = None  # Counted rows have none.
 
     def counted(self) -> "Sample":
-        """The same evidence with equal rows merged, if that leaves far fewer; no ids or scores."""
+        """Merge equal rows, if that leaves far fewer. The result has no origins or scores."""
         columns = [self.truth, *self.slices.values()]
         columns += [codes for run in self.runs.values() for codes in run.repeats.values()]
         sizes = [int(column.max()) + 1 for column in columns]
@@ -80,17 +122,18 @@ class Sample:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Predictions:
-    """Codes index `classes`. A prediction past them is no class, and indexes `strays` next."""
+    """Every run's answers. Codes index `classes`, and past them `strays`, which are no class."""
 
     classes: np.ndarray[Any, np.dtype[np.object_]]
     strays: list[str]
     samples: list[Sample]
     runs: list[str]
     baseline: str
-    slice_values: dict[str, list[str]]
-    find_class: Callable[[str], int | None]  # a class's index, by any spelling that matches it
-    costs: Floats | None = None  # true classes down; predicted across, then "other"
+    slice_values: dict[str, list[str]] = field(default_factory=dict)
+    find_class: Callable[[str], int | None] = lambda _: None  # It takes any spelling of a class.
+    costs: Floats | None = None  # True classes go down; predicted ones across, and then "other".
     inputs: tuple[Input, ...] = ()
+    reading: Reading = Reading()
     notes: tuple[Note, ...] = ()

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.columns.amounts import MOST_ROWS
 from classwise.inputs.predictions import Predictions, Run, Sample
+from classwise.inputs.table.amounts import MOST_ROWS
 from classwise.metrics.counts import Totals
 from classwise.text import quoted
 
@@ -16,10 +16,11 @@ POSITIVE, NEGATIVE = "positive", "negative"
 _COUNT = r"\s*([0-9]+|[0-9]{1,3}(?:[,_][0-9]{3})+)\s*"
 _TALLY = re.compile(rf"(?:(.+)=)?{_COUNT}/{_COUNT}", re.DOTALL)
 
-Tallies = dict[str, tuple[int, int]]  # each class's right rows, and all its rows
+Tallies = dict[str, tuple[int, int]]  # Each class has its right rows, and all its rows.
 
 
 def parse_tallies(texts: Sequence[str]) -> Tallies:
+    """Read texts such as 27/30 and cat=27/30."""
     tallies: Tallies = {}
     for number, text in enumerate(texts, 1):
         if not (found := _TALLY.fullmatch(text)):
@@ -39,11 +40,12 @@ def parse_tallies(texts: Sequence[str]) -> Tallies:
 
 
 def four_cells(tp: int, fn: int, fp: int, tn: int) -> Tallies:
+    """Turn the four cells of two classes into their tallies."""
     return {POSITIVE: (tp, tp + fn), NEGATIVE: (tn, tn + fp)}
 
 
 def tallied_predictions(tallies: Tallies) -> Predictions:
-    """What the wrong rows were called is unknown, so they are "other"."""
+    """Make a sample of the tallies. What the wrong rows were called is unknown: "other"."""
     if not 0 < sum(total for _, total in tallies.values()) <= MOST_ROWS:
         raise InputError(f"the counts must add up to at least 1, and at most {MOST_ROWS:,}")
     classes = len(tallies)
@@ -51,6 +53,5 @@ def tallied_predictions(tallies: Tallies) -> Predictions:
     truth = np.repeat(np.arange(classes), 2)
     predicted = np.where(np.arange(2 * classes) % 2, classes, truth)
     sample = Sample(truth, Totals.of(len(truth), counts), {RUN: Run({"": predicted})})
-    return Predictions(
-        np.array(list(tallies), object), [""], [sample], [RUN], RUN, {}, lambda _: None
-    )
+    names = np.array(list(tallies), object)
+    return Predictions(classes=names, strays=[""], samples=[sample], runs=[RUN], baseline=RUN)

@@ -1,4 +1,4 @@
-"""This module holds a sparse confusion matrix, and the metrics that follow from it."""
+"""Holds a sparse confusion matrix, and the metrics that follow from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module counts rows, in the only passes over them that rates and intervals need.
+"""Counts rows, in the only passes over them that rates and intervals need.
 
 A code is a small integer that stands for a value, such as a class or a slice.
 """

@@ -1,4 +1,4 @@
-"""This module defines a number together with its confidence interval."""
+"""Defines a number together with its confidence interval."""
 
 import math
 from dataclasses import dataclass

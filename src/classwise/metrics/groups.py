@@ -1,4 +1,4 @@
-"""This module discounts rows that come in groups, such as many from one patient.
+"""Discounts rows that come in groups, such as many from one patient.
 
 They tend to be right or wrong together, so they hold less evidence than independent rows do.
 """

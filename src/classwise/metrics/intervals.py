@@ -1,4 +1,4 @@
-"""This module solves the stratified score interval, which is behind every interval and test.
+"""Solves the stratified score interval, which is behind every interval and test.
 
 Each row scores +1, 0 or −1, and an average is a weighted mean of its strata's mean scores. With one
 stratum this is Wilson's interval, Tango's interval and McNemar's test. docs/statistics.md gives the

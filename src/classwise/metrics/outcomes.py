@@ -1,4 +1,4 @@
-"""This module counts how rows turned out, and makes the strata that an interval is drawn from."""
+"""Counts how rows turned out, and makes the strata that an interval is drawn from."""
 
 from dataclasses import dataclass
 

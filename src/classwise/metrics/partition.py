@@ -1,4 +1,4 @@
-"""This module sorts a sample's rows into cells, and says how each rate averages those cells."""
+"""Sorts a sample's rows into cells, and says how each rate averages those cells."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""This module estimates a run's rates, and the differences between two runs', with intervals."""
+"""Estimates a run's rates, and the differences between two runs', with intervals."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""This module measures a model's scores at every threshold: ranking, calibration and curves."""
+"""Measures a model's scores at every threshold: ranking, calibration and curves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module applies Student's t to the few groups or repeats that a spread is measured on."""
+"""Applies Student's t to the few groups or repeats that a spread is measured on."""
 
 import numpy as np
 

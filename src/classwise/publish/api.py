@@ -1,4 +1,4 @@
-"""This module sends requests to the service, and turns every failure into one of our errors."""
+"""Sends requests to the service, and turns every failure into one of our errors."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""This module composes the comment's text: a hidden marker, the report, and a link."""
+"""Composes the comment's text: a hidden marker, the report, and a link."""
 
 from urllib.parse import quote
 

@@ -1,4 +1,4 @@
-"""This module edits our comment if there is one, and posts it if there is none."""
+"""Edits our comment if there is one, and posts it if there is none."""
 
 from contextlib import closing
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""This module decides which failures are worth another try, and how long to wait for it."""
+"""Decides which failures are worth another try, and how long to wait for it."""
 
 from collections.abc import Callable
 from time import sleep, time

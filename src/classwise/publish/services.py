@@ -1,4 +1,4 @@
-"""This module lists how GitHub and GitLab differ, so that the rest can treat them alike."""
+"""Lists how GitHub and GitLab differ, so that the rest can treat them alike."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""This module finds the pull request and the token, in the options or else in CI variables."""
+"""Finds the pull request and the token, in the options or else in CI variables."""
 
 import json
 import re

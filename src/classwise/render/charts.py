@@ -1,4 +1,4 @@
-"""This module prepares axes, bars and curves, once for both the static drawing and plotly."""
+"""Prepares axes, bars and curves, once for both the static drawing and plotly."""
 
 import math
 from collections.abc import Iterable

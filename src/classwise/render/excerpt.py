@@ -1,4 +1,4 @@
-"""This module chooses the runs, classes and cells that a report shows, within a format's limits."""
+"""Chooses the runs, classes and cells that a report shows, within a format's limits."""
 
 from collections import defaultdict
 from dataclasses import dataclass

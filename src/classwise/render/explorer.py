@@ -1,4 +1,4 @@
-"""This module prepares the data behind the page's searchable table of all classes."""
+"""Prepares the data behind the page's searchable table of all classes."""
 
 from collections.abc import Callable
 from typing import Any

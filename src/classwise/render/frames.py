@@ -1,4 +1,4 @@
-"""This module gives a review's numbers as pandas frames."""
+"""Gives a review's numbers as pandas frames."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""This module lays out confusion heatmaps. The page draws each as a table, which plotly reads."""
+"""Lays out confusion heatmaps. The page draws each as a table, which plotly reads."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""This module gives the whole review as plain data and as JSON, as docs/json.md describes."""
+"""Gives the whole review as plain data and as JSON, as docs/json.md describes."""
 
 import json
 import math
@@ -62,6 +62,7 @@ def review_data(review: Review) -> Data:
             for f in review.findings
         ],
         "gate": review.gate and _gate(review.gate),
+        "reading": {"summary": plain(review.reading.summary), "flags": review.reading.flags},
         "inputs": [asdict(record) | {"runs": list(record.runs)} for record in review.inputs],
     }
 

@@ -1,4 +1,4 @@
-"""This module writes the report as a pull-request comment."""
+"""Writes the report as a pull-request comment."""
 
 import re
 from dataclasses import replace

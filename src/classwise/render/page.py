@@ -1,4 +1,4 @@
-"""This module writes the report as one HTML page, from which the PDF is printed too."""
+"""Writes the report as one HTML page, from which the PDF is printed too."""
 
 from functools import cache
 from typing import Any

@@ -1,4 +1,4 @@
-"""This module prints the page as a PDF, with WeasyPrint."""
+"""Prints the page as a PDF, with WeasyPrint."""
 
 import io
 import logging

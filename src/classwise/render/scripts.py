@@ -1,4 +1,4 @@
-"""This module prepares the page's JavaScript: ours, and plotly.js from its package."""
+"""Prepares the page's JavaScript: ours, and plotly.js from its package."""
 
 import base64
 import gzip

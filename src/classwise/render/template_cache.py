@@ -1,4 +1,4 @@
-"""This module keeps compiled templates between runs, and never fails a report in doing so.
+"""Keeps compiled templates between runs, and never fails a report in doing so.
 
 Compiling takes a quarter of a small report's time. The cache holds no user data.
 """

@@ -1,4 +1,4 @@
-"""This module sets up Jinja2 in the way that the page and the Markdown share."""
+"""Sets up Jinja2 in the way that the page and the Markdown share."""
 
 from typing import Any
 

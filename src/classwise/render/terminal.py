@@ -1,4 +1,4 @@
-"""This module shows the verdict, the leaderboard and the findings on a terminal."""
+"""Shows the verdict, the leaderboard and the findings on a terminal."""
 
 import math
 from collections.abc import Callable
@@ -31,6 +31,7 @@ def review_view(review: Review) -> RenderableType:
         "",
         _leaderboard(view),
         styled(_references(view)),
+        styled(review.reading.summary, "dim"),
     ]
     if view.findings:
         parts += ["", _findings(view)]
@@ -62,9 +63,11 @@ def calculator_view(evaluation: Evaluation, aliases: dict[str, str]) -> Renderab
     return table
 
 
-def styled(sentence: str) -> Text:
+def styled(sentence: str, style: str = "") -> Text:
     """Style a sentence by its pieces. It becomes `Text`, so that [red] in a name is not markup."""
-    return Text.assemble(*((piece, STYLES.get(kind, "")) for kind, piece in text.pieces(sentence)))
+    return Text.assemble(
+        *((piece, STYLES.get(kind, "")) for kind, piece in text.pieces(sentence)), style=style
+    )
 
 
 def _table(*headings: str) -> Table:

@@ -1,4 +1,4 @@
-"""This module builds a review: the numbers first, and then the words about them."""
+"""Builds a review: the numbers first, and then the words about them."""
 
 from collections.abc import Sequence
 
@@ -25,6 +25,7 @@ def build_review(
         leads=word_leads(evaluation),
         gate=run_gate(evaluation, rules, predictions.find_class, options),
         inputs=predictions.inputs,
+        reading=predictions.reading,
         title=options.title,
         notes=notes,
     )

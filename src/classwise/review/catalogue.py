@@ -1,4 +1,4 @@
-"""This module names and describes each metric, for the JSON, the rules and the columns."""
+"""Names and describes each metric, for the JSON, the rules and the columns."""
 
 import math
 from collections.abc import Callable

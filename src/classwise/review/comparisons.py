@@ -1,4 +1,4 @@
-"""This module compares a candidate with the baseline, overall and class by class."""
+"""Compares a candidate with the baseline, overall and class by class."""
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def _broken_rows(
     sample: Sample, baseline: str, candidate: str, change: Floats, broken: Floats
 ) -> tuple[BrokenRow, ...]:
     """Pick a few rows that the candidate broke, from the classes that lose most."""
-    if sample.row_id is None or not broken.any():
+    if sample.origins is None or not broken.any():
         return ()
     old, new = (list(sample.runs[name].repeats.values()) for name in (baseline, candidate))
     classes = [index for index in np.argsort(change, kind="stable") if broken[index]][:EXAMPLES]
@@ -92,7 +92,7 @@ def _broken_rows(
         for codes in new:
             is_broken &= codes != int(true)
         for row in np.flatnonzero(is_broken)[: EXAMPLES_A_CLASS if len(classes) > 1 else EXAMPLES]:
-            if (name := sample.row_id(row)) is not None:
+            if (name := sample.origins.name(row)) is not None:
                 found.append(BrokenRow(id=name, true=int(true)))
         if len(found) >= EXAMPLES:
             break

@@ -1,4 +1,4 @@
-"""This module counts a sample once, for all the runs and rates that need it."""
+"""Counts a sample once, for all the runs and rates that need it."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""This module computes all the numbers of a review."""
+"""Computes all the numbers of a review."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""This module words what to know before shipping. Each check is one function in `CHECKS`."""
+"""Words what to know before shipping. Each check is one function in `CHECKS`."""
 
 from collections.abc import Callable, Iterable, Iterator
 

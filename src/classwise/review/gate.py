@@ -1,4 +1,4 @@
-"""This module decides whether the candidates may be merged."""
+"""Decides whether the candidates may be merged."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""This module chooses which of a run's invalid answers a report may quote.
+"""Chooses which of a run's invalid answers a report may quote.
 
 An invalid answer can be any text that a model wrote, private text included, and a report is often
 posted in public. So only what looks like a stray label is quoted, and the rest is only counted.

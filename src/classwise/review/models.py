@@ -1,4 +1,4 @@
-"""This module computes one run's own numbers, apart from any comparison."""
+"""Computes one run's own numbers, apart from any comparison."""
 
 from concurrent.futures import ThreadPoolExecutor
 

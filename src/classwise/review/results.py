@@ -1,4 +1,4 @@
-"""This module defines what a review holds, none of which grows with the number of rows.
+"""Defines what a review holds, none of which grows with the number of rows.
 
 Results by class are columns in the order of `Evaluation.classes`, and a class is its index there.
 """
@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from classwise.inputs.predictions import Input
+from classwise.inputs.predictions import Input, Reading
 from classwise.metrics.confusion import Confusion, Shift
 from classwise.metrics.counts import Flags, Floats
 from classwise.metrics.estimate import Estimate
@@ -376,5 +376,6 @@ class Review:
     leads: dict[str, str]
     gate: Gate | None
     inputs: tuple[Input, ...]
+    reading: Reading
     title: str | None
     notes: str | None

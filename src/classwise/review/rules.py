@@ -1,4 +1,4 @@
-"""This module parses the rules of `--require`, which are never evaluated as code."""
+"""Parses the rules of `--require`, which are never evaluated as code."""
 
 import operator
 import re

@@ -1,4 +1,4 @@
-"""This module reduces a run's scores to metrics and thinned curves."""
+"""Reduces a run's scores to metrics and thinned curves."""
 
 from dataclasses import dataclass, field
 from typing import Any

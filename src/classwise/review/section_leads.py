@@ -1,4 +1,4 @@
-"""This module words the lead, which is the sentence that opens each section of a report.
+"""Words the lead, which is the sentence that opens each section of a report.
 
 A section that gets none has no data, and is left out.
 """

@@ -1,4 +1,4 @@
-"""This module words the verdict: is the model better, how sure is that, and which class loses."""
+"""Words the verdict: is the model better, how sure is that, and which class loses."""
 
 from collections import Counter
 from collections.abc import Iterator

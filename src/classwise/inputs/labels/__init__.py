@@ -1,1 +1,1 @@
-"""Stage 4: labels into codes that all files share, and scores into labels."""
+"""Labels as codes that all files share, and the labels that scores give."""

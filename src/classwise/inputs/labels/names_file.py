@@ -6,23 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from classwise.errors import InputError
-from classwise.inputs.formats.content import read_text
-from classwise.inputs.labels import spelling
-from classwise.inputs.sources import is_path
-from classwise.inputs.tables.column import clean
+from classwise.inputs.readers.content import read_text
+from classwise.inputs.sources.source import is_path
+from classwise.inputs.table import spelling
+from classwise.inputs.table.text import clean
 from classwise.options import Options
 from classwise.text import listed, quoted
 
 
 def read_label_names(options: Options) -> dict[str, str]:
-    """Each number's name, from a list, a mapping, or a file that holds either."""
+    """Read each number's name from a list, a mapping, or a file that holds either."""
     names = options.label_names
     if is_path(names):
         names = _parse_names(Path(names), options)
     if names is None:
         return {}
     if isinstance(names, Mapping):
-        names = names.get("id2label", names)  # a Hugging Face config.json
+        names = names.get("id2label", names)  # It may be a Hugging Face config.json.
         if all(isinstance(value, int) for value in names.values()) and not _are_whole(names):
             names = {number: name for name, number in names.items()}
         if not _are_whole(names):

@@ -1,102 +1,104 @@
-"""Labels, however they are spelt, into codes that all files share."""
+"""Labels, however they are spelt, as codes that all files share."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.labels import spelling
-from classwise.inputs.tables.column import Labels, clean
+from classwise.inputs.labels.several import check_single
+from classwise.inputs.table import spelling
+from classwise.inputs.table.column import Labels
+from classwise.inputs.table.text import clean
+from classwise.metrics.counts import Codes
 from classwise.options import Options
 from classwise.text import quoted
 
-EMPTY, IGNORED = -1, -2  # the codes of true labels whose rows are left out
+EMPTY, IGNORED = -1, -2  # Rows whose true label has one of these codes are left out.
 
 
 class Vocabulary:
-    """It learns the true labels first. Any other text that it then encodes is a stray."""
+    """The true labels, numbered from 0. Any other text that it encodes later is a stray."""
 
-    def __init__(self, options: Options, label_names: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        options: Options,
+        label_names: Mapping[str, str],
+        truths: Iterable[tuple[str, Labels]] = (),
+    ) -> None:
+        """Learn the classes from each origin's true labels, and from `--label`."""
         self.options = options
         self.label_names = label_names
-        self.texts: list[str] = []  # by code: the true labels, then the strays
-        self.known = 0  # how many are true labels
-        self.declared: list[int] = []
-        self.respellings: dict[str, str] = {}  # spellings met, and the true label that each means
+        self.texts: list[str] = []  # By code, these are the true labels and then the strays.
+        self.respellings: dict[str, str] = {}  # Each spelling met leads to its true label.
+        self.null_words: set[str] = set()  # These stood for no value among numbered classes.
         self._by_key: dict[str, int] = {}
         self._name_keys = {spelling.key(name) for name in label_names.values()}
         self._strays: dict[str, int] = {}
+        self._truths = list(truths)
+        for origin, truth in self._truths:
+            self._learn(truth, origin)
+        declared = (self._add(self.declared_name(clean(text))) for text in options.label)
+        self.declared = list(dict.fromkeys(declared))
+        self.known = len(self.texts)  # Codes below this are true labels.
+        self.true_labels = sorted(self.texts, key=spelling.sort_order)
+        self.classes = [self.texts[code] for code in self.declared] or self.true_labels
 
-    @classmethod
-    def of(
-        cls, truths: Sequence[tuple[str, Labels]], options: Options, names: Mapping[str, str]
-    ) -> "Vocabulary":
-        vocabulary = cls(options, names)
-        for origin, truth in truths:
-            vocabulary._learn(truth, origin)
-        declared = (
-            vocabulary._add(vocabulary.declared_name(clean(text))) for text in options.label
-        )
-        vocabulary.declared = list(dict.fromkeys(declared))
-        return vocabulary
-
-    @property
-    def classes(self) -> list[str]:
-        """Those that were declared; or else the true labels, sorted."""
-        return [self.texts[code] for code in self.declared] or self.true_labels
-
-    @property
-    def true_labels(self) -> list[str]:
-        return sorted(self.texts[: self.known], key=spelling.sort_order)
+    @cached_property
+    def support(self) -> Counter[str]:
+        """Each true label's number of lines, in the table that has most of it."""
+        support: Counter[str] = Counter()
+        for _, truth in self._truths:
+            lines = np.bincount(self.encode_truth(truth) - IGNORED)[-IGNORED:]
+            support |= Counter(dict(zip(self.texts, lines.tolist(), strict=False)))
+        return support
 
     def key(self, text: str) -> str:
+        """Reduce a label to what decides whether it matches another."""
         return text if self.options.match == "exact" else spelling.key(text)
 
     def find(self, text: str) -> int | None:
+        """Give the code of the true label that a text matches, if any."""
         return self._by_key.get(self.key(text))
 
     def name(self, text: str) -> str:
-        """The text, or its name if it is a number that has one."""
-        if not self.label_names or self._is_a_name(text):
+        """Replace a number by its name from `--label-names`, if it has one."""
+        # With the names "yes" and "no", a "yes" is that class and not the number 1.
+        if not self.label_names or (
+            not any(map(str.isdecimal, text)) and spelling.key(text) in self._name_keys
+        ):
             return text
         return self.label_names.get(spelling.key(text), text)
 
-    def _is_a_name(self, text: str) -> bool:
-        """With the names "yes" and "no", a "yes" is that class and not the number 1."""
-        return not any(map(str.isdecimal, text)) and spelling.key(text) in self._name_keys
+    def declared_name(self, text: str) -> str:
+        """Read a class that an option gives, by its name or by its number."""
+        return text if self.find(text) is not None else self.name(text)
 
     def true_spelling(self, text: str) -> str:
-        """How the truth spells a predicted label, if it has it."""
+        """Spell a predicted label as the truth does, if the truth has it."""
         code = self.find(text := self.name(text))
         return text if code is None else self.texts[code]
 
-    def encode_truth(self, truth: Labels) -> Labels:
-        codes = [t if isinstance(t, int) else self._code(t) for t in self._true_texts(truth.values)]
-        return truth.recoded(codes, self.texts)
+    def look_up(self, labels: Labels) -> Codes:
+        """Give the codes that a column would have as predictions, with −1 for what is no class."""
+        codes = map(self.find, self._named(labels.values))
+        return labels.translated([-1 if code is None else code for code in codes])
 
-    def encode(self, prediction: Labels) -> Labels:
-        if self.label_names and not self._stand_as_classes(prediction.values):
+    def encode_truth(self, truth: Labels) -> Codes:
+        """Give each row its class's code, or the reason why it is left out."""
+        texts = self._true_texts(truth.values)
+        return truth.translated([t if isinstance(t, int) else self.code(t) for t in texts])
+
+    def encode(self, prediction: Labels) -> Codes:
+        """Give each row its predicted class's code, or a stray's."""
+        texts = self._named(prediction.values)
+        if texts is not prediction.values:
             self._check_counted_from_0(prediction.values)
-            prediction = Labels(prediction.codes, [self.name(text) for text in prediction.values])
-        return self.encode_named(prediction)
+        return prediction.translated([self.code(text) for text in texts])
 
-    def encode_named(self, prediction: Labels) -> Labels:
-        return prediction.recoded([self._code(text) for text in prediction.values], self.texts)
-
-    def _stand_as_classes(self, texts: Sequence[str]) -> bool:
-        """Such labels are not numbers to be named, though some of them have names."""
-        filled = [text for text in texts if text]
-        named = all(spelling.key(text) in self.label_names for text in filled)
-        return not named and all(self.find(text) is not None for text in filled)
-
-    def _check_counted_from_0(self, texts: Sequence[str]) -> None:
-        keys = {spelling.key(text) for text in texts if text}
-        if keys - self.label_names.keys() == {str(len(self.label_names))} and "0" not in keys:
-            raise InputError(
-                f"--label-names has no name for the prediction {len(self.label_names)}, "
-                "and nothing predicts 0: the predictions seem to count from 1",
-                'give the names as JSON, from number to name: {"1": "cat", "2": "dog"}',
-            )
-
-    def _code(self, text: str) -> int:
+    def code(self, text: str) -> int:
+        """Give a text's code, which is a new one for a stray that has not been seen."""
         code = self.find(text)
         if code is None:
             code = self._strays.setdefault(text, len(self.texts))
@@ -106,25 +108,35 @@ class Vocabulary:
             self.respellings[text] = self.texts[code]
         return code
 
-    def declared_name(self, text: str) -> str:
-        """An option may give a class by its name or by its number."""
-        return text if self.find(text) is not None else self.name(text)
+    def _named(self, texts: Sequence[str]) -> Sequence[str]:
+        """Name the numbers, unless the texts are all classes already and not all have names."""
+        if not self.label_names:
+            return texts
+        filled = [text for text in texts if text]
+        have_names = all(spelling.key(text) in self.label_names for text in filled)
+        are_classes = all(self.find(text) is not None for text in filled)
+        return texts if are_classes and not have_names else [self.name(text) for text in texts]
+
+    def _check_counted_from_0(self, texts: Sequence[str]) -> None:
+        keys = {spelling.key(text) for text in texts if text}
+        if keys - self.label_names.keys() == {str(len(self.label_names))} and "0" not in keys:
+            raise InputError(
+                f"--label-names has no name for the prediction {len(self.label_names)}, "
+                "and nothing predicts 0: the predictions seem to count from 1",
+                naming_hint({int(number) + 1: name for number, name in self.label_names.items()}),
+            )
 
     def _add(self, text: str) -> int:
         code = self._by_key.setdefault(self.key(text), len(self.texts))
         if code == len(self.texts):
             self.texts.append(text)
-            self.known += 1
         return code
 
     def _learn(self, truth: Labels, origin: str) -> None:
         texts = sorted({text for text in self._true_texts(truth.values) if isinstance(text, str)})
-        if self.options.match != "exact" and spelling.are_lists(texts):
-            raise InputError(
-                f"the true labels in {origin} are lists, such as {quoted(max(texts, key=len))}: "
-                "multi-label and token-level data are not supported",
-                "give one row for each token, or one file for each label",
-            )
+        is_new = any(self.find(text) is None for text in texts)
+        if is_new and self.options.match != "exact" and self.options.multi_label is None:
+            check_single(texts, origin)
         spellings: dict[int, str] = {}
         for text in texts:
             first = spellings.setdefault(self._add(text), text)
@@ -136,13 +148,14 @@ class Vocabulary:
                 )
 
     def _true_texts(self, values: Sequence[str]) -> list[str | int]:
-        """Each true label as its class's name, or as the reason why its rows are left out."""
-        texts = [
-            "" if "---" in text and not text.strip(":-") else text for text in values
-        ]  # a ruled line
-        if any(map(spelling.is_missing, texts)) and spelling.are_numbers(texts):
-            texts = ["" if spelling.is_missing(text) else text for text in texts]
+        """Give each true label as its class's name, or as the reason why its rows are left out."""
+        # Markdown rules a line under the header.
+        texts = ["" if "---" in text and not text.strip(":-") else text for text in values]
         ignored = self._ignored(texts)
+        if any(map(spelling.is_missing, texts)) and spelling.are_numbers(texts):
+            nulls = set(filter(spelling.is_missing, texts)) - ignored - set(self.options.label)
+            texts = ["" if text in nulls else text for text in texts]
+            self.null_words |= nulls
         kept = [text for text in texts if text and text not in ignored]
         if self.label_names and all(spelling.key(text) in self.label_names for text in kept):
             texts = [text if text in ignored else self.name(text) for text in texts]
@@ -161,7 +174,14 @@ class Vocabulary:
                 )
 
     def _ignored(self, texts: list[str]) -> set[str]:
-        """The texts that `--ignore-label` means: as spelt if they are there, or else by key."""
+        """Find the texts that `--ignore-label` means: as spelt if they are there, else by key."""
         given = {clean(text) for text in self.options.ignore_label}
         keys = {self.key(text) for text in given.difference(texts)}
         return {text for text in texts if text in given or (keys and self.key(text) in keys)}
+
+
+def naming_hint(names: Mapping[int, str]) -> str:
+    """Spell out the `--label-names` for these numbers. A plain list could rename the truth too."""
+    pairs = [f'"{number}": "{name}"' for number, name in sorted(names.items())]
+    shown = ", ".join(pairs if len(pairs) <= 20 else [*pairs[:3], "…"])
+    return f"give --label-names a file that holds {{{shown}}}"

@@ -1,1 +1,1 @@
-"""Stage 5: matching the rows of different files."""
+"""The rows: encoding them as the schemas say, matching files, and checking the result."""

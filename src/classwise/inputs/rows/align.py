@@ -1,120 +1,117 @@
-"""Sheets that describe the same rows become one, which pairs their runs."""
+"""Tables that describe the same rows become one, which pairs their runs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classwise.errors import InputError
-from classwise.inputs.columns.ids import settle_guessed_ids, settle_guesses_among
 from classwise.inputs.labels.vocabulary import EMPTY, IGNORED, Vocabulary
+from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note
-from classwise.inputs.rows.join import LEFT_OUT, examples, join, with_sound_ids
-from classwise.inputs.sheet import COUNT, GROUP, WEIGHT, Sheet
-from classwise.metrics.counts import Flags
+from classwise.inputs.rows.join import join
+from classwise.inputs.rows.rows import Rows
+from classwise.inputs.table import spelling
+from classwise.metrics.counts import Flags, look_up
 from classwise.options import Options
 from classwise.text import code, counted, label, listed, plain, quoted
 
 
-def align(
-    runs: Sequence[Sheet], truth: Sheet | None, vocabulary: Vocabulary, notes: list[Note]
-) -> list[Sheet]:
-    """`runs` starts with the baseline, whose rows are the reference without a truth file."""
+def align(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabulary) -> list[Rows]:
+    """Match the rows. Without a truth file the reference is the first run, the baseline."""
     options = vocabulary.options
-    if truth:
-        truth, runs = settle_guessed_ids(truth, runs)
-    else:
-        runs = settle_guesses_among(runs, notes)
-    if options.drop_duplicates and not any(sheet and sheet.ids for sheet in [truth, *runs]):
-        raise InputError("--drop-duplicates needs ids, and there are none", "name --id-column")
-    truth = truth and with_sound_ids(truth, options, notes)
-    runs = [with_sound_ids(sheet, options, notes) for sheet in runs]
+    if options.drop_duplicates:
+        if not any(rows and rows.ids for rows in [truth, *runs]):
+            raise InputError("--drop-duplicates needs ids, and there are none", "name --id-column")
+        truth, runs = truth and _without_repeats(truth), [_without_repeats(rows) for rows in runs]
     if not options.unpaired:
-        return _pair(runs, truth, vocabulary, options, notes)
+        return _pair(runs, truth, vocabulary, options)
 
-    apart: dict[str, list[Sheet]] = defaultdict(list)
-    for sheet in runs:
-        for answer in sheet.answers:
-            apart[answer.run].append(replace(sheet, answers=(answer,)))
-    if truth and options.missing == "error":  # each run may cover its own part of the truth
+    apart: dict[str, list[Rows]] = defaultdict(list)
+    for rows in runs:
+        for answer in rows.answers:
+            apart[answer.run].append(replace(rows, answers=(answer,)))
+    if truth and options.missing == "error":  # Each run may cover its own part of the truth.
         options = replace(options, missing="drop")
-    return [
-        pair for own in apart.values() for pair in _pair(own, truth, vocabulary, options, notes)
-    ]
+    return [pair for own in apart.values() for pair in _pair(own, truth, vocabulary, options)]
+
+
+def _without_repeats(rows: Rows) -> Rows:
+    if rows.ids is None or rows.ids.unique:
+        return rows
+    repeated = rows.ids.repeated()
+    lines = f"{counted(repeated.sum(), 'row')} of {code(rows.origin)}"
+    note = Note.rows_left_out(f"{lines} repeated an id; the first was kept.")
+    return rows.take(np.flatnonzero(~repeated)).noting(note)
 
 
 def _pair(
-    runs: Sequence[Sheet],
-    truth: Sheet | None,
-    vocabulary: Vocabulary,
-    options: Options,
-    notes: list[Note],
-) -> list[Sheet]:
+    runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabulary, options: Options
+) -> list[Rows]:
     if truth:
-        return [_scored_rows(_merge(truth, runs, options, notes), vocabulary, notes)]
-    sheets = [sheet for sheet in runs if not sheet.ids]
-    if with_ids := [sheet for sheet in runs if sheet.ids]:
-        joined = _merge(with_ids[0], with_ids[1:], options, notes)
-        sheets.insert(0 if runs[0].ids else 1, joined)
+        return [_scored_rows(_merge(truth, runs, vocabulary, options), vocabulary)]
+    unjoined = [rows for rows in runs if not rows.ids]
+    if with_ids := [rows for rows in runs if rows.ids]:
+        joined = _merge(with_ids[0], with_ids[1:], vocabulary, options)
+        unjoined.insert(0 if runs[0].ids else 1, joined)
 
-    alike: list[list[Sheet]] = []
-    for sheet in (_scored_rows(sheet, vocabulary, notes) for sheet in sheets):
-        home = next((same for same in alike if _in_one_order(same[0], sheet)), None)
-        if home is None:
-            alike.append([sheet])
+    alike: list[list[Rows]] = []
+    for rows in (_scored_rows(rows, vocabulary) for rows in unjoined):
+        if home := next((same for same in alike if _in_one_order(same[0], rows)), None):
+            home.append(rows)
         else:
-            home.append(sheet)
-    return [_merge(same[0], same[1:], options, notes) for same in alike]
+            alike.append([rows])
+    return [_merge(same[0], same[1:], vocabulary, options) for same in alike]
 
 
-def _in_one_order(one: Sheet, other: Sheet) -> bool:
+def _in_one_order(one: Rows, other: Rows) -> bool:
     """Two counted tables may list the same truth, but their rows are not the same rows."""
-    if COUNT in one.numbers or COUNT in other.numbers:
-        return False
-    return np.array_equal(one.true_codes, other.true_codes)
+    is_counted = Role.COUNT in one.numbers or Role.COUNT in other.numbers
+    return not is_counted and np.array_equal(one.true_codes, other.true_codes)
 
 
-def _merge(reference: Sheet, others: Sequence[Sheet], options: Options, notes: list[Note]) -> Sheet:
-    is_truth_file, ids = not reference.answers, [sheet.ids for sheet in others]
-    merged, placed = join(reference, others, options, notes)
-    for (sheet, present), own_ids in zip(placed, ids, strict=True):
-        by_id = bool(own_ids and reference.ids)
-        _check_truth(merged, sheet, present, is_truth_file and by_id, notes)
-        _check_facts(merged, sheet, present)
+def _merge(
+    reference: Rows, others: Sequence[Rows], vocabulary: Vocabulary, options: Options
+) -> Rows:
+    merged, placed = join(reference, others, options)
+    for (rows, present), unplaced in zip(placed, others, strict=True):
+        may_relabel = bool(not reference.answers and reference.ids and unplaced.ids)
+        relabelled = _check_truth(merged, rows, present, may_relabel, vocabulary)
+        _check_facts(merged, rows, present)
         merged = replace(
             merged,
-            answers=merged.answers + sheet.answers,
-            ids=merged.ids or sheet.ids,
-            numbers=sheet.numbers | merged.numbers,
-            tags=sheet.tags | merged.tags,
-        )
+            tables=merged.tables + rows.tables,
+            answers=merged.answers + rows.answers,
+            ids=merged.ids or rows.ids,
+            groups=merged.groups or rows.groups,
+            numbers=rows.numbers | merged.numbers,
+            slices=rows.slices | merged.slices,
+        ).noting(*rows.notes, *relabelled)
     return merged
 
 
 def _check_truth(
-    reference: Sheet, sheet: Sheet, present: Flags | None, may_relabel: bool, notes: list[Note]
-) -> None:
-    if sheet.truth is None:
-        return
-    differs = _where_present(reference.true_codes != sheet.truth.codes, present)
-    if not differs.any():
-        return
-    rows = counted(differs.sum(), "row")
+    reference: Rows, rows: Rows, present: Flags | None, may_relabel: bool, vocabulary: Vocabulary
+) -> list[Note]:
+    if (
+        rows.truth is None
+        or not (differs := _among(reference.true_codes != rows.truth, present)).any()
+    ):
+        return []
+    number = counted(differs.sum(), "row")
     if may_relabel:
         message = (
-            f"{rows} of {code(sheet.origin)} got another true label from {code(reference.origin)}."
+            f"{number} of {code(rows.origin)} got another true label from {code(reference.origin)}."
         )
-        notes.append(Note("relabelled", "Some true labels have changed.", message))
-        return
-    first = differs.argmax()
-    texts = [
-        sheet.truth.values[c] if c >= 0 else ""
-        for c in (reference.true_codes[first], sheet.truth.codes[first])
-    ]
+        return [Note("relabelled", "Some true labels have changed.", message)]
+    codes = (side.true_codes[differs.argmax()] for side in (reference, rows))
+    ours, theirs = (quoted(vocabulary.texts[code] if code >= 0 else "") for code in codes)
     raise InputError(
-        f"{reference.origin} and {sheet.origin} disagree on the true label of {rows} "
-        f"({examples(reference, differs)}; {quoted(texts[0])} against {quoted(texts[1])})",
+        f"{reference.origin} and {rows.origin} disagree on the true label of {number} "
+        f"({reference.examples(differs)}; {ours} against {theirs})",
         "--truth FILE says whose labels win, and may be one of the runs; --no-id ignores ids that "
         "do not name the same rows"
         if reference.answers
@@ -122,54 +119,62 @@ def _check_truth(
     )
 
 
-def _check_facts(reference: Sheet, sheet: Sheet, present: Flags | None) -> None:
-    """Weights, groups and slices belong to the rows: files that have them must agree."""
-    ours, theirs = (
-        side.numbers | {name: keys.fingerprints for name, keys in side.tags.items()}
-        for side in (reference, sheet)
-    )
-    for name, values in theirs.items():
+def _check_facts(reference: Rows, rows: Rows, present: Flags | None) -> None:
+    """Weights, groups and slices belong to the rows, so the files that have them must agree."""
+    ours = dict(_facts(reference))
+    for name, values in _facts(rows):
         if name not in ours:
             if present is not None and not present.all():
                 raise InputError(
-                    f"only {sheet.origin} gives the {name}, and it lacks some rows",
+                    f"only {rows.origin} gives the {name}, and it lacks some rows",
                     "give --missing drop",
                 )
             continue
         # A weight that one tool saved with fewer digits is still the same weight.
-        same = np.isclose(ours[name], values, 1e-5, 0) if name == WEIGHT else ours[name] == values
-        if (differs := _where_present(~same, present)).any():
+        same = (
+            np.isclose(ours[name], values, 1e-5, 0) if name == Role.WEIGHT else ours[name] == values
+        )
+        if (differs := _among(~same, present)).any():
             raise InputError(
-                f"{reference.origin} and {sheet.origin} disagree on the {name} of "
-                f"{counted(differs.sum(), 'row')} ({examples(reference, differs)})",
+                f"{reference.origin} and {rows.origin} disagree on the {name} of "
+                f"{counted(differs.sum(), 'row')} ({reference.examples(differs)})",
                 "--group-column none takes the rows as independent"
-                if name == GROUP
+                if name == Role.GROUP
                 else "it belongs to the test row, so it must be the same in every file",
             )
 
 
-def _where_present(rows: Flags, present: Flags | None) -> Flags:
+def _facts(rows: Rows) -> Iterator[tuple[str, NDArray[Any]]]:
+    yield from rows.numbers.items()
+    if rows.groups:
+        yield Role.GROUP, rows.groups.fingerprints
+    for name, labels in rows.slices.items():
+        keys = np.array([hash(spelling.slice_key(text)) for text in labels.values])
+        yield f"slice {name}", look_up(keys, labels.codes)
+
+
+def _among(rows: Flags, present: Flags | None) -> Flags:
     return rows if present is None else rows & present
 
 
-def _scored_rows(sheet: Sheet, vocabulary: Vocabulary, notes: list[Note]) -> Sheet:
-    """Without the rows whose truth is empty, ignored or not declared, or that count for none."""
-    truth, counts = sheet.true_codes, sheet.numbers.get(COUNT)
+def _scored_rows(rows: Rows, vocabulary: Vocabulary) -> Rows:
+    """Leave out the rows whose truth is empty, ignored or not declared, or that count for none."""
+    truth, counts = rows.true_codes, rows.numbers.get(Role.COUNT)
     ignored = listed(vocabulary.options.ignore_label, label)
     reasons = {"with no true label": truth == EMPTY, f"labelled {ignored}": truth == IGNORED}
     if vocabulary.declared:
         undeclared = (truth >= 0) & ~np.isin(truth, vocabulary.declared)
         reasons[f"of classes that {code('--label')} does not name"] = undeclared
 
-    left_out = np.zeros(sheet.size, bool) if counts is None else counts == 0
-    for reason, rows in reasons.items():
-        if number := rows.sum() if counts is None else counts[rows].sum():
+    left_out = np.zeros(rows.size, bool) if counts is None else counts == 0
+    for reason, which in reasons.items():
+        if number := which.sum() if counts is None else counts[which].sum():
             message = f"The numbers are without {counted(number, 'row')} {reason}."
-            notes.append(Note("rows-left-out", LEFT_OUT, message))
-        left_out |= rows
+            rows = rows.noting(Note.rows_left_out(message))
+        left_out |= which
     if left_out.all():
-        why = [plain(reason) for reason, rows in reasons.items() if rows.any()] or [
-            "with a count of 0"
-        ]
-        raise InputError(f"{sheet.origin} has no rows to score: it has only rows {listed(why)}")
-    return sheet.take(np.flatnonzero(~left_out)) if left_out.any() else sheet
+        why = listed([plain(reason) for reason, which in reasons.items() if which.any()])
+        raise InputError(
+            f"{rows.origin} has no rows to score: it has only rows {why or 'with a count of 0'}"
+        )
+    return rows.take(np.flatnonzero(~left_out)) if left_out.any() else rows

@@ -11,25 +11,29 @@ from functools import reduce
 
 import numpy as np
 
-from classwise.inputs.sheet import COUNT, Sheet
+from classwise.inputs.names import Role
+from classwise.inputs.rows.rows import Rows
 from classwise.metrics.counts import sums
 
 
-def overlay_counted_repeats(sheets: Sequence[Sheet]) -> list[Sheet]:
-    families: dict[object, list[Sheet]] = defaultdict(list)
-    for index, sheet in enumerate(sheets):
-        [answer, *others] = sheet.answers
-        is_bare = set(sheet.numbers) == {COUNT} and not (sheet.tags or sheet.ids or others)
-        supports = sums(sheet.true_codes, sheet.numbers[COUNT], 0).tobytes() if is_bare else None
-        families[(answer.run, supports) if is_bare and answer.repeat else index].append(sheet)
+def overlay_counted_repeats(tables: Sequence[Rows]) -> list[Rows]:
+    """Make one set of rows of each run's counted repeats, and leave all else as it is."""
+    families: dict[object, list[Rows]] = defaultdict(list)
+    for index, rows in enumerate(tables):
+        [answer, *others] = rows.answers
+        is_bare = set(rows.numbers) == {Role.COUNT} and not (
+            rows.groups or rows.slices or rows.ids or others
+        )
+        supports = sums(rows.true_codes, rows.numbers[Role.COUNT], 0).tobytes() if is_bare else None
+        families[(answer.run, supports) if is_bare and answer.repeat else index].append(rows)
     return [_overlay(family) if len(family) > 1 else family[0] for family in families.values()]
 
 
-def _overlay(sheets: list[Sheet]) -> Sheet:
+def _overlay(tables: list[Rows]) -> Rows:
     """Line up each table's rows by class, and cut wherever any of them starts a new entry."""
-    ordered = [sheet.take(np.argsort(sheet.true_codes, kind="stable")) for sheet in sheets]
-    ends = [sheet.numbers[COUNT].cumsum() for sheet in ordered]
+    ordered = [rows.take(np.argsort(rows.true_codes, kind="stable")) for rows in tables]
+    ends = [rows.numbers[Role.COUNT].cumsum() for rows in ordered]
     cuts = reduce(np.union1d, ends)
-    cut = [sheet.take(np.searchsorted(end, cuts)) for sheet, end in zip(ordered, ends, strict=True)]
-    answers = tuple(sheet.answers[0] for sheet in cut)
-    return replace(cut[0], answers=answers, numbers={COUNT: np.diff(cuts, prepend=0)})
+    cut = [rows.take(np.searchsorted(end, cuts)) for rows, end in zip(ordered, ends, strict=True)]
+    answers = tuple(rows.answers[0] for rows in cut)
+    return replace(cut[0], answers=answers, numbers={Role.COUNT: np.diff(cuts, prepend=0)})

@@ -1,87 +1,89 @@
-"""Aligned sheets as the samples of `Predictions`, with codes in report order."""
+"""Aligned rows as the samples of `Predictions`, with codes in report order."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.labels import spelling
 from classwise.inputs.labels.vocabulary import Vocabulary
-from classwise.inputs.predictions import Note, Run, Sample
+from classwise.inputs.names import Role
+from classwise.inputs.predictions import Note, Predictions, RowOrigins, Run, Sample
 from classwise.inputs.rows.overlay import overlay_counted_repeats
-from classwise.inputs.sheet import (
-    COUNT,
-    GROUP,
-    SQUARE_SUM,
-    WEIGHT,
-    WEIGHT_SUM,
-    Answer,
-    Sheet,
-    slice_tag,
-)
-from classwise.inputs.tables.keys import number
+from classwise.inputs.rows.rows import Answer, Rows
+from classwise.inputs.table import spelling
+from classwise.inputs.table.keys import number
+from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring, sums
 from classwise.options import Options
 from classwise.text import amount, code, counted, listed, model, quoted
 
-MOST_SLICE_VALUES = 1000
 EMPTY_SLICE = "(empty)"
 
 
-def order_labels(
-    sheets: Sequence[Sheet], vocabulary: Vocabulary
+def make_predictions(
+    aligned: Sequence[Rows], runs: list[str], baseline: str, vocabulary: Vocabulary
+) -> Predictions:
+    """Turn each set of matched rows into a sample."""
+    notes = [note for rows in aligned for note in (*rows.notes, *_grouped(rows))]
+    classes, strays, places = _order_labels(aligned, vocabulary)
+    aligned = overlay_counted_repeats(aligned)
+    _check_comparable(aligned, vocabulary)
+    names = dict.fromkeys(name for rows in aligned for name in rows.slices)
+    slices = {name: _slice_codes(aligned, name) for name in names}
+
+    def find_class(text: str) -> int | None:
+        found = vocabulary.find(vocabulary.declared_name(clean(text)))
+        return int(places[found]) if found is not None and places[found] < len(classes) else None
+
+    samples = [
+        Sample(
+            truth=look_up(places, rows.true_codes),
+            totals=_totals(rows),
+            runs=_runs(rows.answers, places),
+            slices={name: codes[index] for name, (_, codes) in slices.items()},
+            group=_group_codes(rows),
+            origins=_origins(rows),
+        )
+        for index, rows in enumerate(aligned)
+    ]
+    return Predictions(
+        classes=np.array(classes, object),
+        strays=strays,
+        samples=samples,
+        runs=runs,
+        baseline=baseline,
+        slice_values={name: values for name, (values, _) in slices.items()},
+        find_class=find_class,
+        notes=(*notes, *_unpaired(samples, baseline)),
+    )
+
+
+def _order_labels(
+    aligned: Sequence[Rows], vocabulary: Vocabulary
 ) -> tuple[list[str], list[str], Codes]:
-    """The classes, the strays, and for each of the vocabulary's codes its place among both."""
+    """Give the classes, the strays, and for each of the vocabulary's codes its place among both."""
+    empty = vocabulary.code("")
     texts, order = vocabulary.texts, vocabulary.declared
     if not order:
-        has_rows = np.zeros(vocabulary.known, bool)
-        for sheet in sheets:
-            has_rows |= occurring(sheet.true_codes, vocabulary.known)
+        has_rows = np.any([occurring(rows.true_codes, vocabulary.known) for rows in aligned], 0)
         order = sorted(
             np.flatnonzero(has_rows).tolist(), key=lambda c: spelling.sort_order(texts[c])
         )
     rest = np.delete(np.arange(len(texts)), order)
-    strays = [texts[code] for code in rest.tolist()]
-    if "" not in strays:
-        strays.append("")
-    places = np.empty(len(texts) + 1, np.intp)
-    places[np.concatenate([order, rest])] = np.arange(len(texts))
-    places[-1] = len(order) + strays.index("")  # for NO_ANSWER
-    return [texts[code] for code in order], strays, narrow(places, len(texts) + 1)
+    places = np.argsort(np.concatenate([order, rest]))
+    places = np.append(places, places[empty])  # The last place is that of NO_ANSWER.
+    return [texts[c] for c in order], [texts[c] for c in rest.tolist()], narrow(places, len(places))
 
 
-def make_samples(
-    sheets: Sequence[Sheet], places: Codes, baseline: str, options: Options, notes: list[Note]
-) -> tuple[list[Sample], dict[str, list[str]]]:
-    """The samples, and the values of each slice column."""
-    sheets = overlay_counted_repeats(sheets)
-    _check_comparable(sheets, options)
-    notes += _unpaired(sheets, baseline)
-    slices = {name: _slice_codes(sheets, name) for name in options.slice}
-    samples = [
-        Sample(
-            look_up(places, sheet.true_codes),
-            _mass(sheet),
-            _runs(sheet.answers, places),
-            {name: codes[index] for name, (_, codes) in slices.items()},
-            _group_codes(sheet, notes),
-            _row_namer(sheet),
-        )
-        for index, sheet in enumerate(sheets)
-    ]
-    return samples, {name: values for name, (values, _) in slices.items()}
-
-
-def _mass(sheet: Sheet) -> Totals:
-    numbers = sheet.numbers
-    mass = Totals.of(sheet.size, numbers.get(COUNT), numbers.get(WEIGHT))
-    if WEIGHT_SUM in numbers:
-        mass = Totals(numbers[COUNT], numbers[WEIGHT_SUM], numbers[SQUARE_SUM])
-    if mass.weighted and not mass.weight.any():
-        raise InputError(f"every weight in {sheet.origin} is 0")
-    return mass
+def _totals(rows: Rows) -> Totals:
+    count, weight, square = map(rows.numbers.get, (Role.COUNT, Role.WEIGHT, Role.SQUARED_WEIGHT))
+    if weight is not None and not weight.any():
+        raise InputError(f"every weight in {rows.origin} is 0")
+    if count is None or weight is None or square is None:
+        return Totals.of(rows.size, count, weight)
+    return Totals(count, weight, square)
 
 
 def _runs(answers: Sequence[Answer], places: Codes) -> dict[str, Run]:
@@ -98,26 +100,54 @@ def _runs(answers: Sequence[Answer], places: Codes) -> dict[str, Run]:
     }
 
 
-def _check_comparable(sheets: Sequence[Sheet], options: Options) -> None:
-    """Sheets that could not be paired must at least look like one test set."""
-    first = sheets[0]
-    for sheet in sheets[1:]:
-        _check_repeats_together(sheets, sheet)
-        for fact in (WEIGHT, GROUP):
-            has = [fact in side.numbers or fact in side.tags for side in (first, sheet)]
-            if has[0] != has[1] and (fact == WEIGHT or options.group_column):
-                rich, poor = (first, sheet) if has[0] else (sheet, first)
+def _origins(rows: Rows) -> RowOrigins | None:
+    if Role.COUNT in rows.numbers and not rows.ids:
+        return None
+    # A copy of a table starts with no column loaded, which frees their memory.
+    tables = tuple(replace(own, table=replace(own.table)) for own in rows.tables)
+    return RowOrigins(tables, rows.ids, rows.groups)
+
+
+def _check_comparable(aligned: Sequence[Rows], vocabulary: Vocabulary) -> None:
+    """Rows that could not be paired must at least look like one test set."""
+    first, options = aligned[0], vocabulary.options
+    for rows in aligned[1:]:
+        for answer in (answer for answer in rows.answers if answer.repeat):
+            home = next(r for r in aligned if any(other.run == answer.run for other in r.answers))
+            if home is not rows:
                 raise InputError(
-                    f"{rich.origin} has a {fact} for each row, but {poor.origin} has none"
+                    f"the repeats of {quoted(answer.run)} do not cover the same rows: "
+                    f"{rows.origin} has other true labels than {home.origin}, or another order",
+                    "repeats must predict one test set; save ids if their order differs",
                 )
-        if not options.unpaired:
-            _check_same_supports(first, sheet)
+        facts = [_facts(first, options), _facts(rows, options)]
+        for fact in sorted(facts[0] ^ facts[1]):
+            rich, poor = (first, rows) if fact in facts[0] else (rows, first)
+            raise InputError(f"{rich.origin} has a {fact} for each row, but {poor.origin} has none")
+        ours, theirs = (
+            sums(r.true_codes, r.numbers.get(Role.COUNT), vocabulary.known) for r in (first, rows)
+        )
+        if not options.unpaired and (ours != theirs).any():
+            differing = int((ours != theirs).argmax())
+            raise InputError(
+                f"{first.origin} and {rows.origin} are not one test set: they have "
+                f"{amount(ours.sum())} and {amount(theirs.sum())} rows, of which "
+                f"{amount(ours[differing])} and {amount(theirs[differing])} are "
+                f"{quoted(vocabulary.texts[differing])}",
+                "--unpaired scores each on its own rows; with an id column, "
+                "--missing drop scores the shared ones",
+            )
 
 
-def _unpaired(sheets: Sequence[Sheet], baseline: str) -> Iterator[Note]:
-    paired = {a.run for s in sheets if any(a.run == baseline for a in s.answers) for a in s.answers}
-    apart = list(dict.fromkeys(a.run for s in sheets for a in s.answers if a.run not in paired))
-    if apart:
+def _facts(rows: Rows, options: Options) -> set[str]:
+    """Name what changes the numbers, and so must be known of all the runs' rows or of none."""
+    has = {"weight": Role.WEIGHT in rows.numbers, "group": options.group_column and rows.groups}
+    return {*filter(has.get, has), *(f"slice {quoted(name)}" for name in rows.slices)}
+
+
+def _unpaired(samples: Sequence[Sample], baseline: str) -> Iterator[Note]:
+    paired = {run for sample in samples if baseline in sample.runs for run in sample.runs}
+    if apart := [run for sample in samples for run in sample.runs if run not in paired]:
         message = (
             f"The rows of {listed(apart, model)} are not matched with those of {model(baseline)}, "
             "so the intervals are wider, and rows fixed and broken are unknown."
@@ -125,91 +155,45 @@ def _unpaired(sheets: Sequence[Sheet], baseline: str) -> Iterator[Note]:
         yield Note("unpaired", "The comparison is unpaired.", message)
 
 
-def _check_repeats_together(sheets: Sequence[Sheet], sheet: Sheet) -> None:
-    for answer in (answer for answer in sheet.answers if answer.repeat):
-        home = next(s for s in sheets if any(other.run == answer.run for other in s.answers))
-        if home is not sheet:
-            raise InputError(
-                f"the repeats of {quoted(answer.run)} do not cover the same rows: {sheet.origin} "
-                f"has other true labels than {home.origin}, or another order",
-                "repeats must predict one test set; save ids if their order differs",
-            )
+def _slice_codes(aligned: Sequence[Rows], name: str) -> tuple[list[str], list[Codes]]:
+    """Give a slice column's values that have rows, as first spelt, and each sample's codes."""
+    columns, spelt = [rows.slices[name] for rows in aligned], dict[str, str]()
+    for labels in columns:
+        for found in np.flatnonzero(occurring(labels.codes, len(labels.values))).tolist():
+            text = labels.values[found]
+            spelt.setdefault(spelling.slice_key(text), text or EMPTY_SLICE)
+    keys = sorted(spelt, key=lambda key: spelling.sort_order(spelt[key]))
+    place = {key: index for index, key in enumerate(keys)}
+    codes = [
+        own.translated([place.get(spelling.slice_key(t), 0) for t in own.values]) for own in columns
+    ]
+    return [spelt[key] for key in keys], codes
 
 
-def _check_same_supports(first: Sheet, sheet: Sheet) -> None:
-    assert first.truth is not None
-    texts = first.truth.values
-    size = int(max(first.true_codes.max(), sheet.true_codes.max())) + 1
-    ours, theirs = (sums(s.true_codes, s.numbers.get(COUNT), size) for s in (first, sheet))
-    if (ours != theirs).any():
-        differing = int((ours != theirs).argmax())
-        raise InputError(
-            f"{first.origin} and {sheet.origin} are not one test set: "
-            f"they have {amount(ours.sum())} "
-            f"and {amount(theirs.sum())} rows, of which {amount(ours[differing])} and "
-            f"{amount(theirs[differing])} are {quoted(texts[differing])}",
-            "--unpaired scores each on its own rows; with an id column, "
-            "--missing drop scores the shared ones",
-        )
-
-
-def _slice_codes(sheets: Sequence[Sheet], name: str) -> tuple[list[str], list[Codes]]:
-    for sheet in sheets:
-        if slice_tag(name) not in sheet.tags:
-            raise InputError(f"{sheet.origin} has no column {quoted(name)}, which --slice names")
-    tags = [sheet.tags[slice_tag(name)] for sheet in sheets]
-    codes, count = number(np.concatenate([keys.fingerprints for keys in tags]))
-    if count > MOST_SLICE_VALUES:
-        raise InputError(
-            f"the slice column {quoted(name)} has {count:,} values, "
-            f"and the limit is {MOST_SLICE_VALUES:,}",
-            "bin them into a few ranges or kinds first",
-        )
-    parts = np.split(codes, np.cumsum([len(keys) for keys in tags])[:-1])
-    texts = [""] * count
-    for keys, part in zip(tags, parts, strict=True):
-        example = np.full(count, -1)
-        example[part] = np.arange(len(part))
-        found = np.flatnonzero(example >= 0)
-        for value, text in zip(found, keys.texts(example[found]), strict=True):
-            texts[value] = text or EMPTY_SLICE
-    values = sorted(set(texts), key=spelling.sort_order)
-    place = {text: index for index, text in enumerate(values)}
-    renumbered = narrow([place[text] for text in texts], count)
-    return values, [look_up(renumbered, part) for part in parts]
-
-
-def _group_codes(sheet: Sheet, notes: list[Note]) -> Codes | None:
-    if GROUP not in sheet.tags:
+def _group_codes(rows: Rows) -> Codes | None:
+    """Number the groups. A row that has none is a group of its own."""
+    if (keys := rows.groups) is None:
         return None
-    keys = sheet.tags[GROUP]
     codes, count = keys.numbered
-    if blanks := int(keys.empty.sum()):
+    if keys.empty.any():
         codes, count = number(
             np.where(keys.empty, keys.empty.cumsum(dtype=np.uint64), keys.fingerprints)
         )
     if count < 2:
         raise InputError(
-            f"all the rows of {sheet.origin} are in one group, and an interval needs at least two",
+            f"all the rows of {rows.origin} are in one group, and an interval needs at least two",
             "choose another --group-column; --group-column none takes the rows as independent",
         )
-    message = (
-        f"The rows come from {count:,} groups, and every interval allows for that. "
-        + (f"Each of the {counted(blanks, 'row')} with no group is its own. " if blanks else "")
-        + f"{code('--group-column none')} takes the rows as independent."
-    )
-    notes.append(Note("grouped", "Rows are not independent.", message))
     return codes
 
 
-def _row_namer(sheet: Sheet) -> Callable[[int], str | None] | None:
-    if COUNT in sheet.numbers and not sheet.ids:
-        return None
-
-    def name(row: int) -> str | None:
-        """An id that holds its group's name would give that away."""
-        text = sheet.name_row(row)
-        group = sheet.tags[GROUP].text(row) if GROUP in sheet.tags and sheet.ids else ""
-        return None if group and re.search(rf"(?<!\d){re.escape(group)}(?!\d)", text) else text
-
-    return name
+def _grouped(rows: Rows) -> Iterator[Note]:
+    if rows.groups:
+        blanks = int(rows.groups.empty.sum())
+        groups = rows.groups.numbered[1] + max(blanks - 1, 0)
+        message = (
+            f"The rows come from {groups:,} groups, and every interval allows for that. "
+            + (f"Each of the {counted(blanks, 'row')} with no group is its own. " if blanks else "")
+            + f"{code('--group-column none')} takes the rows as independent."
+        )
+        yield Note("grouped", "Rows are not independent.", message)

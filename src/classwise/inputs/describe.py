@@ -1,0 +1,136 @@
+"""Saying what was read: in a sentence, as flags, in notes and in each file's record."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from classwise.inputs import names
+from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.predictions import Input, Note, Predictions, Reading
+from classwise.inputs.schema.schema import Schema
+from classwise.inputs.sources.tables import SourceTable
+from classwise.text import code, counted, label, listed, model
+
+SHOWN = [role for role in Role if role not in (Role.SLICE, Role.SQUARED_WEIGHT)]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A source, or one model's part of it, with its schema and runs. A truth file has no runs."""
+
+    read: SourceTable
+    schema: Schema
+    runs: list[str]
+
+
+def described(
+    predictions: Predictions, parts: Sequence[Part], vocabulary: Vocabulary
+) -> Predictions:
+    """Add the account of how the predictions were read."""
+    notes = [note for part in parts for note in (*part.read.source.notes, *_pooled(part))]
+    notes += [*_guessed_id(parts[0].schema), *_respelt(vocabulary), *predictions.notes]
+    flags = ["--matrix"] if vocabulary.options.matrix else _flags(parts)
+    reading = Reading(_summary(parts, {note.code for note in notes}), shlex.join(flags))
+    return replace(
+        predictions,
+        inputs=tuple(_inputs(parts)),
+        reading=reading,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _inputs(parts: Sequence[Part]) -> Iterator[Input]:
+    for _, same_source in groupby(parts, key=lambda part: id(part.read)):
+        first, *others = same_source
+        runs = tuple(run for part in (first, *others) for run in part.runs)
+        used = {
+            role.value: first.schema.columns(role) for role in Role if first.schema.columns(role)
+        }
+        columns = {role: list(map(first.schema.table.title, own)) for role, own in used.items()}
+        yield from (replace(file, runs=runs, columns=columns) for file in first.read.files)
+
+
+def _schemas(parts: Sequence[Part], role: Role) -> list[Schema]:
+    """List the schemas that a role's flag applies to."""
+    runs, truth_file = ([p.schema for p in parts if bool(p.runs) is has] for has in (True, False))
+    if role is Role.TRUTH:
+        return truth_file or runs
+    return runs if role in (Role.PREDICTION, Role.SCORE) else truth_file + runs
+
+
+def _summary(parts: Sequence[Part], codes: set[str]) -> str:
+    titles = {}
+    for role in SHOWN:
+        found = (
+            _pattern(s, role) or map(s.table.title, s.columns(role)) for s in _schemas(parts, role)
+        )
+        titles[role] = listed(list(dict.fromkeys(title for own in found for title in own)), code)
+    ways = {
+        f"joined on {titles.pop(Role.ID)}": sum(bool(p.schema.columns(Role.ID)) for p in parts) > 1,
+        "paired by position": "matched-by-position" in codes,
+        "not paired": "unpaired" in codes,
+    }
+    pieces = [f"{role} {own}" for role, own in titles.items() if own]
+    if any(ways.values()):
+        pieces.append(f"rows {' or '.join(filter(ways.get, ways))}")
+    unused = len({part.schema.table.title(index) for part in parts for index in part.schema.unused})
+    pieces.append(f"{counted(unused, 'column')} not used" if unused else "every column used")
+    return f"Read as: {'; '.join(pieces)}."
+
+
+def _flags(parts: Sequence[Part]) -> Iterator[str]:
+    """A flag applies to every file, so a role gets one only where the files agree on its name."""
+    for role in SHOWN:
+        found = {
+            tuple(_pattern(s, role) or s.arguments(s.columns(role))) for s in _schemas(parts, role)
+        }
+        if role not in (Role.TRUTH, Role.PREDICTION, Role.ID):
+            found.discard(())  # Such a column need be in only one of the files.
+        if len(found) == 1 and (role is not Role.MODEL or len(next(iter(found))) == 1):
+            yield from (word for name in found.pop() for word in (role.flag, name))
+    if len(parts) > 1 and not any(part.schema.columns(Role.ID) for part in parts):
+        yield "--no-id"
+
+
+def _pattern(schema: Schema, role: Role) -> list[str]:
+    """Give a family of scores as one pattern, if that matches just its columns."""
+    columns, titles = schema.columns(role), schema.table.names
+    prefix = os.path.commonprefix([titles[index] for index in columns])  # noqa: RUF071
+    is_family = role is Role.SCORE and len(columns) > 1 and prefix
+    return (
+        [f"{prefix}*"]
+        if is_family and tuple(names.matching(titles, f"{prefix}*")) == columns
+        else []
+    )
+
+
+def _pooled(part: Part) -> Iterator[Note]:
+    if len(part.read.files) > 1 and part.runs and not part.schema.model:
+        message = (
+            f"{model(part.runs[0])} is the rows of {counted(len(part.read.files), 'file')} under "
+            f"{code(part.read.source.origin)}, end to end. If each predicts all the rows, "
+            f"give {code('--repeats')}."
+        )
+        yield Note("pooled", "Rows were pooled.", message, part.runs[0])
+
+
+def _guessed_id(schema: Schema) -> Iterator[Note]:
+    columns = schema.columns(Role.ID)
+    titles = [schema.table.names[index] for index in columns]
+    is_named = all(names.strength(name, Role.ID) or names.ends_in_id(name) for name in titles)
+    if schema.strength(Role.ID) is Strength.SHARED and any(titles) and not is_named:
+        message = (
+            f"The files hold the same values of {schema.table.titles(columns, code)}, which tell "
+            f"the rows apart. {code('--no-id')} pairs the rows by position."
+        )
+        yield Note("id-guessed", "Rows were joined on shared columns.", message)
+
+
+def _respelt(vocabulary: Vocabulary) -> Iterator[Note]:
+    if respelt := list(vocabulary.respellings.items()):
+        pairs = listed(respelt, lambda pair: f"{code(pair[0])} as {label(pair[1])}")
+        message = f"Read {pairs}. {code('--match exact')} takes every label as it stands."
+        yield Note("labels-matched", "Labels were matched across spellings.", message)

@@ -1,0 +1,42 @@
+"""Recognising true labels that are several in one cell, which would pass for many rare classes."""
+
+import re
+from collections.abc import Sequence
+
+from classwise.errors import InputError
+from classwise.text import quoted
+
+_LIST = re.compile(r"(?:tensor\(|array\()?(?:\[(.*)\]|\{(.*)\}|\((.*)\))\)?", re.DOTALL)
+_SEVERAL_ITEMS = re.compile(r""",\s*\S|[0-9.'"]\s+[-0-9'"]""")
+_PART = re.compile(r"(?:\([^)]*\)|\[[^\]]*\]|[^,;|\s])+")
+_PHRASE = re.compile(r"(?=\S)(?:\([^)]*\)|\[[^\]]*\]|[^,;|])+(?<=\S)")
+
+
+def check_single(labels: Sequence[str], origin: str) -> None:
+    """Refuse distinct labels that are lists, or tags joined by a separator."""
+    if all(map(_LIST.fullmatch, labels)) and any(map(_SEVERAL_ITEMS.search, labels)):
+        kind = "lists"
+    elif _are_tags(labels, _PHRASE if re.search("[,;|]", "".join(labels)) else _PART):
+        kind = "joined tags"
+    else:
+        return
+    raise InputError(
+        f"the true labels in {origin} look like {kind}, such as {quoted(max(labels, key=len))}: "
+        "multi-label and token-level data are not supported",
+        "give one file for each label, or one row for each token; "
+        "if each is really one class, --no-multi-label keeps it whole",
+    )
+
+
+def _are_tags(labels: Sequence[str], part: re.Pattern[str]) -> bool:
+    """Tags make more labels than they are, and most can be left out to give another label.
+
+    Of light blue, dark blue and blue, only the shades can.
+    """
+    sets = {frozenset(part.findall(label)) for label in labels}
+    parts = frozenset().union(*sets)
+    if len(labels) <= 1.25 * len(parts):
+        return False
+    optional = {tag for tags in sets for tag in tags if tags - {tag} in sets}
+    uses = [tag in optional for tags in sets for tag in tags]
+    return 2 * sum(uses) > len(uses)

@@ -1,0 +1,194 @@
+"""The roles that a column can play, and what its name or a flag says about them."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum, StrEnum
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from classwise.options import Options, flag
+
+NONE = "none"  # As a flag's value, it says that no column has the role.
+
+
+class Role(StrEnum):
+    """What a column is for."""
+
+    TRUTH = "truth"
+    PREDICTION = "prediction"
+    SCORE = "score"
+    ID = "id"
+    MODEL = "model"
+    WEIGHT = "weight"
+    COUNT = "count"
+    GROUP = "group"
+    SLICE = "slice"
+    SQUARED_WEIGHT = "squared weight"  # An engine sums it, and then the weight is a sum too.
+
+    @property
+    def option(self) -> str:
+        """The field of `Options` that names such a column."""
+        return "slice" if self is Role.SLICE else f"{self}_column"
+
+    @property
+    def flag(self) -> str:
+        """That option as the command line spells it."""
+        return flag(self.option)
+
+
+class Strength(IntEnum):
+    """How good the evidence for a role is. The stronger wins, and equals stop."""
+
+    UNFIT = 1  # It never wins, and a finding says so.
+    DOUBTFUL = 2  # Unless something stronger wins, it stops the run.
+    LAST_RESORT = 3
+    WEAK = 4  # The name is an everyday feature's too, so the content must fit.
+    USUAL = 5
+    STRONG = 6  # The name can mean nothing else.
+    SHARED = 7  # Both files have the column, with the same values.
+    FLAG = 8
+
+
+NAMES: dict[Role, dict[Strength, str]] = {
+    Role.TRUTH: {
+        Strength.STRONG: "y_true y_test truth true_label true_labels true_class ground_truth "
+        "ground_truth_label actual_label actual_class gold_label",
+        Strength.USUAL: "true actual gold expected reference",
+        Strength.WEAK: "target targets label labels class y obs correct",
+    },
+    Role.PREDICTION: {
+        Strength.STRONG: "y_pred y_predicted y_hat pred preds predict predicted pred_label "
+        "pred_labels pred_class predicted_label predicted_labels predicted_class "
+        "prediction_label scored_labels",
+        Strength.USUAL: "prediction predictions",
+        Strength.WEAK: "assigned response outputs",
+    },
+    Role.SCORE: {
+        Strength.USUAL: "prob proba probability y_prob y_proba y_pred_proba y_pred_prob pred_prob "
+        "pred_proba scored_probabilities",
+        Strength.WEAK: "score y_score prediction_score",
+    },
+    Role.ID: {
+        Strength.STRONG: "id row_id row_ids sample_id example_id doc_id uuid rownames rowIndex",
+        Strength.WEAK: "row instance filename",
+        Strength.LAST_RESORT: "index idx",
+    },
+    Role.MODEL: {Strength.WEAK: "model model_name"},
+    Role.WEIGHT: {Strength.STRONG: "sample_weight"},
+    Role.COUNT: {Strength.WEAK: "count counts count(*) n freq frequency size len nPredictions"},
+    Role.GROUP: {Strength.WEAK: "patient_id subject_id user_id speaker_id session_id group_id"},
+}
+_NAMED_AFTER_TRUTH = re.compile(
+    r"predicted[\s_.-](.+)|prediction\s*\((.+)\)|(.+)[\s_.-]predictions", re.IGNORECASE
+)
+_NAMED_AFTER_MODEL = re.compile(
+    r"(?:y_)?pred(?:iction)?[\s_.-](.+)|(.+)[\s_.-]pred(?:iction)?", re.IGNORECASE
+)
+_SCORE_WORD = re.compile(
+    r"(?<![a-zA-Z])(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?|icted)?|confidence|score|logit)"
+    r"(?:\s*[(\[]|[\s_.:-]|(?=[0-9A-Z]))"
+)
+_ENDS_IN_ID = re.compile(r".*(Id|ID|[\s_.-]id)")
+_UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")  # pandas and readr write these.
+
+
+@lru_cache(maxsize=1 << 16)
+def simplify(name: str) -> str:
+    """Drop a name's case, spaces and usual punctuation, which never matter."""
+    return re.sub(r"[\s_\-.#]", "", name).casefold()
+
+
+KNOWN = {
+    simplify(name): (role, strength)
+    for role, by_strength in NAMES.items()
+    for strength, names in by_strength.items()
+    for name in names.split()
+}
+
+
+def strength(name: str, *roles: Role) -> Strength | None:
+    """Say how strongly a name stands for one of these roles, if it does."""
+    role, found = KNOWN.get(simplify(name), (None, None))
+    # prob_A is class A's score, though it simplifies to proba.
+    is_letter_score = role is Role.SCORE and re.search(r"[\s_.-]\w$", name)
+    return found if role in roles and not is_letter_score else None
+
+
+def predicted_truth(name: str) -> str:
+    """Give the simplified x of predicted_x, prediction(x) or x_predictions, or else ""."""
+    return simplify(_captured(_NAMED_AFTER_TRUTH, name))
+
+
+def predicting_model(name: str) -> str:
+    """Give the NAME of pred_NAME or NAME_pred, or else ""."""
+    is_taken = strength(name, *Role)
+    return "" if is_taken else _captured(_NAMED_AFTER_MODEL, name)
+
+
+def score_readings(name: str) -> list[tuple[str, str]]:
+    """List the ways to read a name such as prob_cat or confidence(cat) as a prefix and a class."""
+    return [
+        (simplify(name[: word.end()]), name[word.end() : -1 if word[0][-1] in "([" else None])
+        for word in _SCORE_WORD.finditer(name)
+        if word.end() < len(name)
+    ]
+
+
+def is_unnamed(name: str) -> bool:
+    """Tell whether a column has no name, or only the one that a tool gives its index."""
+    return bool(_UNNAMED.fullmatch(name))
+
+
+def ends_in_id(name: str) -> bool:
+    """Recognise a name such as PassengerId or image_id."""
+    return bool(_ENDS_IN_ID.fullmatch(name))
+
+
+def is_known(name: str) -> bool:
+    """Tell whether a name suggests any role."""
+    return simplify(name) in KNOWN or bool(
+        predicted_truth(name) or predicting_model(name) or score_readings(name)
+    )
+
+
+def flagged(options: Options, *roles: Role) -> list[tuple[Role, str]]:
+    """List the columns that the options name, for these roles or else for all."""
+    given = ((role, getattr(options, role.option, None) or ()) for role in roles or Role)
+    return [
+        (role, name)
+        for role, value in given
+        for name in ([value] if isinstance(value, str) else value)
+        if not is_switched_off(options, role)
+    ]
+
+
+def is_switched_off(options: Options, role: Role) -> bool:
+    """Tell whether the options say that no column has this role."""
+    may_be_off = role in (Role.PREDICTION, Role.SCORE, Role.MODEL, Role.COUNT, Role.GROUP)
+    return may_be_off and getattr(options, role.option) in (NONE, (NONE,))
+
+
+def matching(names: Sequence[str], wanted: str) -> list[int]:
+    """Find a flag's columns: by name as spelt, loosely, by number from 1, or by a pattern."""
+    exact = [index for index, name in enumerate(names) if name == wanted]
+    loose = [index for index, name in enumerate(names) if simplify(name) == simplify(wanted)]
+    numbered = [int(wanted) - 1] if wanted.isdecimal() and 0 < int(wanted) <= len(names) else []
+    pattern = re.sub(r"([?\[])", r"[\1]", wanted)  # Only * is special.
+    return exact or loose or numbered or [i for i, n in enumerate(names) if fnmatchcase(n, pattern)]
+
+
+def likely_columns(names: Sequence[str], options: Options) -> list[int]:
+    """Find all the columns that a role is likely to go to, and none of the features."""
+    truths = set(map(predicted_truth, names)) - {""}
+    likely = [
+        index
+        for index, name in enumerate(names)
+        if is_known(name) or is_unnamed(name) or simplify(name) in truths or len(names) <= 2
+    ]
+    likely += [index for _, wanted in flagged(options) for index in matching(names, wanted)]
+    return [0, *likely] if names and (ends_in_id(names[0]) or not likely) else likely
+
+
+def _captured(pattern: re.Pattern[str], name: str) -> str:
+    found = pattern.fullmatch(name)
+    return found[found.lastindex or 0] if found else ""

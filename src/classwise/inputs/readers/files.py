@@ -1,0 +1,139 @@
+"""Which format a file has, and reading it so that every failure gets one clear message."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from classwise.errors import InputError
+from classwise.inputs.names import likely_columns
+from classwise.inputs.readers import arff, columnar, delimited, records, workbook
+from classwise.inputs.readers.content import Content, read_content
+from classwise.inputs.table.table import Table
+from classwise.options import Options
+from classwise.text import shorten
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file, and how to recognise and read it."""
+
+    name: str
+    suffixes: str
+    read: Callable[[Content, str, Options], Table]
+    signature: bytes = b""  # This is a pattern for how such a file starts.
+    is_text: bool = False
+
+
+def _refuse(content: Content, origin: str, options: Options) -> Table:
+    raise InputError(
+        f"{origin} is {_by_signature(content).name}, which classwise does not read",
+        "save the predictions as CSV or Parquet",
+    )
+
+
+DELIMITED = Format("delimited text", ".csv .tsv .txt .tab .psv", delimited.read, is_text=True)
+JSON = Format("JSON", ".json .jsonl .ndjson", records.read, rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', True)
+FORMATS = (
+    DELIMITED,
+    JSON,
+    Format("ARFF", ".arff", arff.read, is_text=True),
+    Format("Parquet", ".parquet .pq", columnar.read_parquet, rb"PAR1[^ -~]"),
+    Format("Feather", ".feather .arrow", columnar.read_feather, rb"ARROW1\0"),
+    Format("a NumPy array", ".npy", columnar.read_array, rb"\x93NUMPY"),
+    Format(
+        "a workbook or a zip archive",
+        ".xlsx .xlsm .xls .ods",
+        workbook.read,
+        rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    ),
+    Format("a pickle", "", _refuse, rb"\x80[\x02-\x05]"),
+    Format("compressed", "", _refuse, rb"\x1f\x8b|BZh\d1AY|\x28\xb5\x2f\xfd|\xfd7zXZ"),
+    Format("a Git LFS pointer", "", _refuse, rb"version https://git-lfs"),
+    Format("a web page or a PDF", "", _refuse, rb"(?i)\s*<(!doctype|html)|%PDF-"),
+)
+BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+
+
+def split_suffixes(name: str) -> tuple[str, Format | None]:
+    """Give a file's name without its format and compression suffixes, and that format."""
+    path = Path(name)
+    if path.suffix.lower() in COMPRESSIONS:
+        path = Path(path.stem)
+    format = BY_SUFFIX.get(path.suffix.lower())
+    return path.stem if format else path.name, format
+
+
+def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
+    """Give the file's table, with its likely columns loaded, or None if empty; and its SHA-256."""
+    digest, version = hashlib.sha256(), _version(path)
+    compression = COMPRESSIONS.get(path.suffix.lower())
+    with _guarded(path, compression or "a file", version):
+        content = read_content(path, digest)
+        if compression:
+            with pa.CompressedInputStream(content.open(), compression) as stream:
+                content = Content.of(stream.read())
+        if content.is_blank():
+            return None, digest.hexdigest()
+        format = _format(path, content)
+        content = content.as_utf8(path, options.encoding) if format.is_text else content
+    with _guarded(path, format.name, version):
+        parsed = [format.read(content, str(path), options)]
+
+    def read(wanted: list[int], rows: int | None) -> Sequence[Any]:
+        with _guarded(path, format.name, version):
+            source = parsed[0] if parsed else format.read(content, str(path), options)
+            return source.read(wanted, rows)
+
+    table = replace(parsed[0], read=read)
+    table.load(likely_columns(table.names, options))
+    if format is JSON:  # Its objects take ten times the file's size, so they are not kept.
+        table.top.load([])
+        parsed.clear()
+    return table, digest.hexdigest()
+
+
+def _format(path: Path, content: Content) -> Format:
+    """Go by the name, or by how the file starts where that says nothing, as a pipe's does."""
+    named, seen = split_suffixes(path.name)[1], _by_signature(content)
+    if named is None or (seen is JSON and ".txt" in path.suffixes):
+        return seen
+    if seen not in (named, DELIMITED):
+        raise InputError(
+            f"{path} is {seen.name}, although its name says {named.name}",
+            "give it the suffix of what it holds, or save it again",
+        )
+    return named
+
+
+def _by_signature(content: Content) -> Format:
+    start = content.head()[:200]
+    return next((f for f in FORMATS if f.signature and re.match(f.signature, start)), DELIMITED)
+
+
+def _version(path: Path) -> tuple[int, int, int] | None:
+    stat = path.stat() if path.is_file() else None
+    return stat and (stat.st_ino, stat.st_size, stat.st_mtime_ns)
+
+
+@contextmanager
+def _guarded(path: Path, kind: str, version: object) -> Iterator[None]:
+    """Each library fails on a broken file in its own way, and none notices one that changes."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{path} cannot be read as {kind}: {shorten(str(error), 160)}",
+            "it may be cut short or corrupt, or of another kind than its name says",
+        ) from error
+    finally:
+        if _version(path) != version:
+            raise InputError(f"{path} changed while it was read", "run again once it is written")

@@ -1,0 +1,83 @@
+"""Python's own tables: frames, series, arrays and lists."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from classwise.errors import InputError
+from classwise.inputs.readers.columnar import array_table
+from classwise.inputs.readers.records import list_table, value_table
+from classwise.inputs.table.indexes import is_pandas
+from classwise.inputs.table.table import Table
+from classwise.inputs.table.text import from_python
+
+ENGINES = {"polars": "Polars", "pyspark": "Spark", "dask": "Dask", "duckdb": "DuckDB"}
+FROM_ZERO = range(2**62)  # This is the index of what has none of its own.
+
+
+def engine_name(data: object) -> str | None:
+    """Name the engine whose frame this is, if any."""
+    engine = ENGINES.get(type(data).__module__.partition(".")[0].lstrip("_"))
+    return engine if engine and hasattr(type(data), "columns") else None
+
+
+def object_table(data: Any, origin: str, *, with_index: bool = False) -> Table:
+    """Make a table whose rows are named by their index. `with_index` makes that a column too."""
+    if is_pandas(data, "DataFrame"):
+        return _frame_table(data, origin, with_index)
+    if is_pandas(data, "Series"):
+        return replace(Table.of(origin, [""], [_cells(data)]), index=data.index)
+    return replace(_plain_table(data, origin), index=FROM_ZERO)
+
+
+def _plain_table(data: Any, origin: str) -> Table:
+    if isinstance(data, pa.Array | pa.ChunkedArray):
+        return Table.of(origin, [""], [data])
+    is_frame = hasattr(data, "__arrow_c_stream__") and hasattr(type(data), "columns")
+    if is_frame and engine_name(data) != "Spark":  # Its rows may not fit this machine.
+        table = pa.table(data)
+        return Table.of(origin, table.column_names, table.columns)
+    if hasattr(data, "__array__") and not engine_name(data):
+        return array_table(np.asarray(data), origin)
+    if isinstance(data, Mapping):
+        return value_table({str(key): _plain(item) for key, item in data.items()}, origin)
+    if not isinstance(data, Iterable) or engine_name(data) or isinstance(data, set | bytes):
+        raise InputError(
+            f"{origin} is a {type(data).__name__}, which classwise cannot read as one run",
+            "give a path, a pandas frame, an array or a list; an engine's frame goes in alone",
+        )
+    items = list(data)
+    if items and hasattr(items[0], "__array__") and np.ndim(items[0]):
+        items = [np.asarray(item).tolist() for item in items]
+    return list_table(items, origin)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _frame_table(frame: Any, origin: str, with_index: bool) -> Table:
+    index = frame.index
+    levels = [i for i, name in enumerate(index.names) if name is not None or with_index]
+    levels = [i for i in levels if index.names[i] not in frame.columns]
+    numbered = list(frame.columns) == list(range(frame.shape[1])) and not with_index
+    names = [str(index.names[level] or "") for level in levels]
+    names += ["" if numbered else str(name) for name in frame.columns]
+
+    def column(position: int, rows: int | None) -> pa.Array:
+        if position < len(levels):
+            return _cells(index.get_level_values(levels[position])[:rows])
+        series = frame.iloc[:rows, position - len(levels)]
+        is_bulky = rows is not None and np.ndim(series.iloc[0]) > 0  # It may hold whole images.
+        return pa.nulls(len(series)) if is_bulky else _cells(series)
+
+    return Table(origin, names, lambda wanted, rows: [column(i, rows) for i in wanted], index=index)
+
+
+def _cells(series: Any) -> pa.Array:
+    """Spell the bins of `pd.cut` as text, where Arrow would make them records."""
+    is_binned = "interval" in str(getattr(series.dtype, "categories", series).dtype)
+    return from_python(series.map(str, na_action="ignore") if is_binned else series)

@@ -1,0 +1,87 @@
+"""A class needs evidence: a filler, a footer or a null must not pass for one."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from classwise.errors import InputError
+from classwise.inputs.labels.vocabulary import EMPTY, Vocabulary
+from classwise.inputs.readers.header import NEVER_LABELS
+from classwise.inputs.rows.rows import Rows
+from classwise.inputs.table import spelling
+from classwise.text import quoted
+
+FEW_ROWS, FOOTER_LINES = 3, 20
+MOSTLY = 0.8  # With this share of the rows, numbers are the rule and a word the exception.
+
+
+def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabulary) -> None:
+    """Stop for a true label that no run predicts, and that is unlike the others."""
+    if vocabulary.options.match != "auto" or vocabulary.declared:
+        return
+    _check_null_words(runs, vocabulary)
+    answers = [answer.codes for rows in runs for answer in rows.answers]
+    for rows in [truth] if truth else runs:
+        odd = {
+            vocabulary.texts[code]: looks
+            for code, looks in (*_odd_labels(rows, vocabulary), *_footers(rows, vocabulary))
+            if not any((codes == code).any() for codes in answers)
+        }
+        if odd:
+            first, flags = next(iter(odd)), [f"--ignore-label {quoted(text)}" for text in odd]
+            raise InputError(
+                f"{rows.origin} has the true label {quoted(first)}, which no run predicts and "
+                f"which looks like {odd[first]}",
+                f"{' '.join(flags[:FOOTER_LINES])} leaves those rows out; "
+                "--match loose keeps it as a class",
+            )
+
+
+def _odd_labels(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
+    texts = vocabulary.texts[: vocabulary.known]
+    fillers = {"-100"} | ({"-1"} if vocabulary.find("0") is not None or len(texts) == 1 else set())
+    numbers = {t for t in texts if spelling.is_number(t) or t.lower() in ("true", "false")}
+
+    def is_rare(text: str) -> bool:
+        return vocabulary.support[text] <= max(FEW_ROWS, vocabulary.support.total() / 100)
+
+    # Columns of scores may be named after the classes.
+    headings = () if any(answer.scores for answer in rows.answers) else rows.table.names
+    lines = vocabulary.support if 0 < len(numbers) < len(texts) else Counter()
+    are_numbers = sum(lines[text] for text in numbers) > MOSTLY * lines.total()
+    for code, text in enumerate(texts):
+        key = spelling.key(text)
+        # Weka writes a missing label as 1:?.
+        if key in fillers or spelling.is_missing(key.lstrip("0123456789").removeprefix(":")):
+            yield code, "filler"
+        elif are_numbers and text not in numbers and is_rare(text):
+            yield code, "a word among numbers"
+        elif (text in headings or text in NEVER_LABELS) and is_rare(text):
+            yield code, "a column's name"
+
+
+def _footers(rows: Rows, vocabulary: Vocabulary) -> list[tuple[int, str]]:
+    """Find the labels that occur only on the last lines, beside predictions that are no class."""
+    truth, last = rows.true_codes, list[int]()
+    for row in (row for row in range(rows.size)[:-FOOTER_LINES:-1] if truth[row] >= 0):
+        if all(answer.codes[row] < vocabulary.known for answer in rows.answers):
+            return [
+                (code, "a footer") for code in last if (truth == code).sum() == last.count(code)
+            ]
+        last.append(int(truth[row]))
+    return []
+
+
+def _check_null_words(runs: Sequence[Rows], vocabulary: Vocabulary) -> None:
+    """Among numbers, None is no label; but one that a model predicts rightly may well be."""
+    for word, rows in product(sorted(vocabulary.null_words & set(vocabulary.texts)), runs):
+        # Before the join, a run's rows need not be those of the truth file.
+        is_null = True if rows.truth is None else rows.truth == EMPTY
+        if any((is_null & (a.codes == vocabulary.code(word))).sum() > 1 for a in rows.answers):
+            flags = [f"--label {text}" for text in [*vocabulary.true_labels, word]]
+            declare = "--label for every class" if flags[20:] else " ".join(flags)
+            raise InputError(
+                f"{rows.origin} has {quoted(word)} as both truth and prediction among numbers, "
+                "so it may be a class or mean no label",
+                f"if it is a class, give {declare}; if not, --ignore-label {quoted(word)}",
+            )

@@ -1,0 +1,106 @@
+"""Stopping a reading that scores near chance, where a plausible rival scores far higher.
+
+A reading is never chosen by its score: the rival is only named, with its flags.
+"""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.rows import rivals
+from classwise.inputs.rows.rivals import RunReading
+from classwise.inputs.rows.rows import Rows
+from classwise.inputs.schema.schema import Schema
+from classwise.inputs.table import spelling
+from classwise.metrics.confusion import mean_recall
+from classwise.metrics.counts import Codes, sums
+from classwise.text import listed, percent, quoted
+
+MOST_ROWS = 20_000  # So many, evenly spread, show any gap that is worth a stop.
+FAR = 0.2  # A rival must gain this much skill, and at least double it.
+
+
+@dataclass(frozen=True)
+class Skill:
+    """Balanced accuracy; the same with chance at 0; and how far luck could move the latter."""
+
+    score: float
+    above_chance: float
+    noise: float
+
+
+def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary) -> None:
+    """Set each run's reading against its rivals."""
+    if rows.size > MOST_ROWS:
+        rows = rows.take(np.linspace(0, rows.size - 1, MOST_ROWS).astype(np.intp))
+    for answer in rows.answers:
+        reading = RunReading(rows, answer, truth_file or answer.schema, vocabulary)
+        own = _skill(rows, rows.true_codes, answer.codes)
+        rules = rivals.RULES if own.above_chance < 0.5 else [rivals.renumbered]
+        for rival in (rival for rule in rules for rival in rule(reading)):
+            other = _skill(rows, rival.truth, rival.predicted)
+            least = 0 if rival.is_evident else max(FAR, own.above_chance, own.noise, other.noise)
+            if other.above_chance - own.above_chance > least:
+                raise InputError(
+                    f"{quoted(answer.run)} scores {percent(own.score)} as read, but would score "
+                    f"{percent(other.score)} if {rival.condition}",
+                    rival.remedy,
+                )
+        if own.score == 1:
+            _check_not_a_copy(reading)
+        _check_same_kind(reading)
+
+
+def _skill(rows: Rows, truth: Codes, predicted: Codes) -> Skill:
+    counts = rows.numbers.get(Role.COUNT, np.ones(rows.size))
+    support, right = sums(truth, counts, 0), sums(truth, counts * (truth == predicted), 0)
+    score, classes = mean_recall(right, support), int((support > 0).sum())
+    if classes < 2:
+        return Skill(score, np.nan, np.nan)
+    error = np.sqrt((1 / support[support > 0]).sum() / 2) / (classes - 1)
+    return Skill(score, round((score * classes - 1) / (classes - 1), 12), 2 * float(error))
+
+
+def _check_not_a_copy(reading: RunReading) -> None:
+    """Under weak names, a perfect score may be that of a column against its own copy."""
+    schema, run = reading.answer.schema, quoted(reading.answer.run)
+    if schema.strength(Role.PREDICTION) is Strength.LAST_RESORT:
+        if len({os.path.realpath(s.table.origin) for s in (schema, reading.truth_schema)}) == 1:
+            raise InputError(
+                f"{schema.table.origin} is the truth, and holds no predictions of its own",
+                "leave it out of the runs, or give their pattern in quotes: '*.csv'",
+            )
+        for column in reading.other_columns(Role.PREDICTION):
+            is_list = str(column.top.data[0].as_py()).startswith("[")
+            if column.class_share >= 0.5 or column.top.has_fractions or is_list:
+                raise InputError(
+                    f"the labels of {run} are right in every row, so they may be a copy of "
+                    "the truth",
+                    schema.either(Role.PREDICTION, column.index),
+                )
+    for rival in rivals.other_truths(reading):
+        other = _skill(reading.rows, rival.truth, rival.predicted)
+        if max(FAR, other.noise) < other.above_chance < 1:
+            raise InputError(
+                f"{run} is right in every row, but not if {rival.condition}", rival.remedy
+            )
+
+
+def _check_same_kind(reading: RunReading) -> None:
+    """Numbers for named classes, or names for numbered ones, cannot be scored at all."""
+    vocabulary, predicted = reading.vocabulary, reading.predicted
+    is_class = reading.renamed({}) >= 0
+    # Of two classes, 1 may be yes; of more, numbers need names.
+    are_named = vocabulary.known > 2 and not any(map(spelling.is_number, vocabulary.true_labels))
+    are_numbers = are_named and not is_class.all() and reading.are_numbers.mean() > 0.5
+    if are_numbers or (vocabulary.known > 1 and not is_class.any()):
+        raise InputError(
+            f"{quoted(reading.answer.run)} predicts {listed(predicted.values, quoted, 5)}, but the "
+            f"classes are {listed(vocabulary.true_labels, quoted, 5)}",
+            "give --label-names a file with each number's class, one a line from 0; or choose "
+            "another column with --prediction-column",
+        )

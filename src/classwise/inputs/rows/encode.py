@@ -1,0 +1,132 @@
+"""Carrying a schema out: a table's columns as codes, numbers and keys."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from classwise.errors import InputError
+from classwise.inputs import names
+from classwise.inputs.labels import from_scores
+from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.names import Role
+from classwise.inputs.predictions import Note, Scores
+from classwise.inputs.rows.rows import Answer, Rows
+from classwise.inputs.schema.profile import ColumnProfile
+from classwise.inputs.schema.schema import Schema
+from classwise.inputs.sources.arrays import Arrays
+from classwise.inputs.table.amounts import read_counts, read_scores, read_weights
+from classwise.inputs.table.arrow import strings
+from classwise.inputs.table.column import Column, Labels
+from classwise.inputs.table.indexes import check_indexes
+from classwise.inputs.table.table import TableRows
+from classwise.inputs.table.text import normal
+from classwise.text import label, model, quoted
+
+MOST_SLICE_VALUES = 1000
+
+
+def encode(
+    schema: Schema, vocabulary: Vocabulary, runs: Sequence[str] = (), repeat: str = ""
+) -> Rows:
+    """Read the columns that have a role. `runs` names the runs that the table holds."""
+    from_scores.check_positive(vocabulary)
+    table, ids, groups = schema.table, schema.columns(Role.ID), schema.columns(Role.GROUP)
+    readers = {Role.COUNT: read_counts, Role.WEIGHT: read_weights}
+    numbers = {role: read(table, i) for role, read in readers.items() for i in schema.columns(role)}
+    for index in schema.columns(Role.SQUARED_WEIGHT):
+        numbers[Role.SQUARED_WEIGHT] = read_scores(table, (index,))[:, 0]
+    slices = {
+        name: _slice(table[index], name)
+        for name in vocabulary.options.slice
+        for index in names.matching(table.names, name)[:1]
+        if index in schema.columns(Role.SLICE)
+    }
+    truth = vocabulary.encode_truth(schema.truth) if schema.truth else None
+    columns: Sequence[int | None] = schema.columns(Role.PREDICTION) or [None]
+    answers = [
+        _answer(schema, c, run, repeat, vocabulary) for run, c in zip(runs, columns, strict=False)
+    ]
+    return Rows(
+        tables=(TableRows(table),),
+        truth=truth,
+        answers=tuple(answers),
+        ids=table.keys(ids) if ids else None,
+        groups=table.keys(groups) if groups else None,
+        numbers=numbers,
+        slices=slices,
+        notes=(*schema.notes(), *(note for a in answers for note in _notes(a))),
+    )
+
+
+def with_arrays(rows: Rows, arrays: Arrays) -> Rows:
+    """Add the slices, groups and weights that came as arrays, one value for each of these rows."""
+    whole = rows.table
+    for (role, name), array in arrays.items():
+        if array.size != whole.size or len(array.names) > 1:
+            raise InputError(
+                f"{array.origin} must have one value for each of the {whole.size:,} rows of "
+                f"{whole.origin}"
+            )
+        check_indexes({whole.origin: whole.index, array.origin: array.index})
+        if role is Role.SLICE:
+            rows = replace(rows, slices=rows.slices | {name: _slice(array[0], name)})
+        elif role is Role.GROUP:
+            rows = replace(rows, groups=array[0].keys)
+        else:
+            rows = replace(rows, numbers=rows.numbers | {role: read_weights(array, 0)})
+    return rows
+
+
+def _slice(column: Column, name: str) -> Labels:
+    if (count := len(column.encoded[1])) > MOST_SLICE_VALUES:
+        raise InputError(
+            f"the slice column {quoted(name)} has {count:,} values, "
+            f"and the limit is {MOST_SLICE_VALUES:,}",
+            "bin them into a few ranges or kinds first",
+        )
+    return column.labels.renamed(normal(strings(column.labels.values)).to_pylist())
+
+
+def _answer(
+    schema: Schema, column: int | None, run: str, repeat: str, vocabulary: Vocabulary
+) -> Answer:
+    """Take the labels as they are, unless there are none or a threshold is to replace them."""
+    table, thresholds = schema.table, vocabulary.options.thresholds()
+    threshold = thresholds.get(run, thresholds.get(""))
+    has_labels = column is not None and ColumnProfile(table, column, vocabulary).holds_labels
+    scores = None
+    if column is not None and not has_labels:
+        scores = Scores(read_scores(table, (column,)), ())
+    elif found := schema.candidate(Role.SCORE):
+        scores = Scores(read_scores(table, found.columns), found.subjects)
+
+    if column is not None and has_labels and threshold is None:
+        codes = vocabulary.encode(table[column].labels)
+    elif scores is None:
+        raise InputError(
+            f"--threshold needs a score, and {table.origin} has none that is surely one class's",
+            "name its column with --score-column, or give --threshold RUN=X for other runs",
+        )
+    else:
+        if len(scores.labels) > 1 and threshold is None:
+            labels = from_scores.highest_scoring(scores)
+        else:
+            labels, scores = from_scores.above_threshold(
+                scores, threshold, vocabulary, table.origin
+            )
+            threshold = from_scores.DEFAULT_THRESHOLD if threshold is None else threshold
+        codes = labels.translated([vocabulary.code(text) for text in labels.values])
+    if scores and threshold is None and len({*scores.labels, *vocabulary.classes}) <= 2:
+        rarer = min(reversed(vocabulary.classes), key=vocabulary.support.__getitem__)
+        scores = from_scores.positive_score(scores, vocabulary, rarer)
+    return Answer(run, repeat, schema, codes, scores, threshold)
+
+
+def _notes(answer: Answer) -> Iterator[Note]:
+    if answer.scores and answer.threshold is not None:
+        how = f"a score above {answer.threshold:g} predicts {label(answer.scores.labels[0])}"
+    elif not answer.schema.columns(Role.PREDICTION):
+        how = "the class with the highest score is the prediction"
+    else:
+        return
+    message = f"For {model(answer.run)}, {how}."
+    yield Note("thresholded", "Labels were made from scores.", message, answer.run)

@@ -1,0 +1,1 @@
+"""What each column is, decided once: profiles describe, rules propose, and `resolve` chooses."""

@@ -1,0 +1,147 @@
+"""Rules for columns that hold a score for each class."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs import names
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.schema.profile import Draft
+from classwise.inputs.schema.schema import Candidate, is_one_hot
+from classwise.inputs.table.amounts import read_scores
+from classwise.metrics.scores import are_probabilities
+from classwise.text import listed, quoted
+
+Family = dict[int, str]  # Each column leads to the class that its name ends in.
+PLAIN = ("prob", "pred", "yprob", "ypred")  # These prefixes can mean nothing else.
+
+
+def class_scores(draft: Draft) -> Iterator[Candidate]:
+    """Propose each family of columns, such as prob_cat and prob_dog, or plain cat and dog."""
+    free = [c.index for c in draft.free if c.name and not c.strength(Role.SCORE, Role.PREDICTION)]
+    judged = {prefix: _judge(draft, prefix, own) for prefix, own in families(draft, free).items()}
+    is_plain = any(
+        found and (not prefix or prefix.startswith(PLAIN)) for prefix, found in judged.items()
+    )
+    for found in filter(None, judged.values()):
+        # Families of probabilities share one strength, so that two of them are a tie.
+        is_strong = is_plain and found.strength is Strength.USUAL and len(found.columns) > 1
+        yield replace(found, strength=Strength.STRONG) if is_strong else found
+
+
+def array_scores(draft: Draft) -> Iterator[Candidate]:
+    """Propose columns that have no names, or only numbers from 0, as the classes in order."""
+    if draft.schema.columns(Role.PREDICTION) or not (draft.truth_file or any(draft.table.names)):
+        return
+    columns = tuple(column.index for column in draft.unexplained)
+    values = draft.table.numbers(columns) if len(columns) > 1 and is_array(draft, columns) else None
+    if values is None:
+        return
+    are_classes = np.isin(values[:, -1], np.arange(max(draft.vocabulary.known, 2))).all()
+    if are_classes and not is_one_hot(values) and (values == np.floor(values)).all():
+        reason = "hold whole numbers, which look like classes and not like scores"
+        remedy = (
+            "choose one with --prediction-column and its number; multi-label data is not supported"
+        )
+        yield Candidate(Role.SCORE, columns, Strength.DOUBTFUL, reason, remedy)
+    else:
+        yield Candidate(
+            Role.SCORE, columns, Strength.LAST_RESORT, subjects=in_order(draft, columns)
+        )
+
+
+def top_class(draft: Draft) -> int | None:
+    """Find label_0 in timm's top k, where prob_0 belongs to whatever class is in that column."""
+    titles = list(map(names.simplify, draft.table.names))
+    labels = [titles.index(name) for name in ("label0", "index0") if name in titles]
+    if not (labels and {"prob0", "prob1"} <= set(titles)):
+        return None
+    scores = draft.table.numbers([titles.index("prob0"), titles.index("prob1")])
+    return labels[0] if scores is not None and (scores[:, 0] >= scores[:, 1]).all() else None
+
+
+def families(draft: Draft, columns: Sequence[int]) -> dict[str, Family]:
+    """Group columns by what stands before the class. R writes Iris-setosa as Iris.setosa."""
+    vocabulary, found = draft.vocabulary, defaultdict[str, Family](dict)
+    for index in columns:
+        for prefix, rest in names.score_readings(draft.table.names[index]):
+            found[prefix][index] = rest
+    if len(columns) >= max(len(vocabulary.classes), 2):
+        found[""] = {index: draft.table.names[index] for index in columns}
+    loosely = {names.simplify(text): text for text in vocabulary.true_labels} if found else {}
+
+    def spelt(rest: str) -> str:
+        text = vocabulary.true_spelling(rest)
+        return loosely.get(names.simplify(text), text) if vocabulary.find(text) is None else text
+
+    return {prefix: {i: spelt(rest) for i, rest in own.items()} for prefix, own in found.items()}
+
+
+def is_array(draft: Draft, columns: Sequence[int]) -> bool:
+    """Tell whether these columns have no names, or only their numbers from 0."""
+    titles = [draft.table.names[index] for index in sorted(columns)]
+    return not any(titles) or titles == [str(number) for number in range(len(titles))]
+
+
+def in_order(draft: Draft, columns: tuple[int, ...]) -> tuple[str, ...]:
+    """Name an array's columns: the classes in the order of `--label-names`, or else sorted."""
+    vocabulary, true_labels = draft.vocabulary, draft.vocabulary.true_labels
+    if len(vocabulary.label_names) == len(columns):
+        return tuple(map(vocabulary.true_spelling, sorted(vocabulary.label_names, key=int)))
+    if len(true_labels) == len(columns):
+        return tuple(true_labels)
+    numbered = tuple(vocabulary.true_spelling(str(number)) for number in range(len(columns)))
+    if set(true_labels) <= set(numbered):
+        return numbered
+    raise InputError(
+        f"{draft.table.origin} has {len(columns):,} columns of scores, but there are "
+        f"{len(true_labels):,} true classes: {listed(true_labels, quoted)}",
+        "name the columns' classes, in order, with --label-names",
+    )
+
+
+def _judge(draft: Draft, prefix: str, family: Family) -> Candidate | None:
+    """Every class needs a column, but of two classes one will do."""
+    table, classes = draft.table, set(draft.vocabulary.classes)
+    known = [index for index, text in family.items() if draft.vocabulary.find(text) is not None]
+    covered = {family[index] for index in known}
+    one_will_do = prefix and len(classes) == 2 and len(family) == 1
+    if not known or len(covered) < len(known) or not (classes <= covered or one_will_do):
+        return _misnamed(draft, tuple(family)) if prefix and len(family) > 1 else None
+
+    values, reason = table.numbers(known), ""
+    has_fractions = any(table[index].has_fractions for index in known)
+    if "pred" in prefix and not (has_fractions or is_one_hot(values)):
+        return None  # pred_1 and pred_2 that hold labels are two models.
+    if values is None:
+        if not (prefix and has_fractions):
+            return None
+        # As the only answer it wins, so that reading it names the word and its row.
+        reason = "hold a word"
+        strength = Strength.UNFIT if draft.schema.columns(Role.PREDICTION) else Strength.WEAK
+    elif len(family) == 1:
+        strength = Strength.USUAL if prefix.startswith(PLAIN) else Strength.WEAK
+    elif len(known) > 1 and are_probabilities(values):
+        strength = Strength.USUAL
+    elif prefix:  # The rest of the family scores classes that have no rows here.
+        known = [index for index in family if table[index].numbers is not None]
+        strength = (
+            Strength.USUAL if are_probabilities(read_scores(table, tuple(known))) else Strength.WEAK
+        )
+    else:
+        return None
+    subjects = tuple(family[index] for index in known)
+    return Candidate(Role.SCORE, tuple(known), strength, reason, subjects=subjects)
+
+
+def _misnamed(draft: Draft, columns: tuple[int, ...]) -> Candidate | None:
+    """Doubt probabilities that name the classes which the truth numbers, as mljar's do."""
+    values = draft.table.numbers(columns)
+    if values is None or not (are_probabilities(values) and draft.table[columns[0]].has_fractions):
+        return None
+    reason = "are probabilities, but do not name the true classes"
+    remedy = "give --label-names a file with each number's class, one a line from 0"
+    return Candidate(Role.SCORE, columns, Strength.DOUBTFUL, reason, remedy)

@@ -1,0 +1,117 @@
+"""Rules for lines that stand for more than one row: counts, weights and subtotals."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.schema.profile import ColumnProfile, Draft
+from classwise.inputs.schema.schema import Candidate
+from classwise.inputs.table.amounts import possible_amounts, read_counts
+from classwise.inputs.table.table import Table
+from classwise.metrics.counts import sums
+
+FEW_LINES, SURELY_COUNTS = 30, 100  # So few lines with so large a mean are no test set.
+TOTAL_WORDS = {"", "NULL", "All", "(all)", "Total", "total", "TOTAL"}
+
+
+def weights(draft: Draft) -> Iterator[Candidate]:
+    """Propose sample_weight. A column called weight may be a feature."""
+    for column in draft.free:
+        if strength := column.strength(Role.WEIGHT):
+            yield Candidate(Role.WEIGHT, (column.index,), strength)
+
+
+def counts(draft: Draft) -> Iterator[Candidate]:
+    """Propose a column of whole numbers, where the lines all differ as after a GROUP BY."""
+    table, schema = draft.table, draft.schema
+    has_ids = any(column.strength(Role.ID) is Strength.STRONG for column in draft.free)
+    if has_ids or schema.columns(Role.ID) or not schema.truth:
+        return
+    unused = [column for column in draft.unused if not column.is_index or column.strength(Role.ID)]
+    labels = [
+        index for index in schema.columns(Role.PREDICTION) if draft.profile(index).holds_labels
+    ]
+    labels += schema.columns(Role.TRUTH)
+    given = [index for winner in schema.chosen for index in winner.columns if index not in labels]
+    if not (whole := [column for column in unused if _is_whole(column) and not column.is_index]):
+        yield from _shares(draft, labels, given)
+        return
+    count = next((column for column in whole if column.strength(Role.COUNT)), whole[-1])
+    is_named = bool(count.strength(Role.COUNT))
+    others = [c for c in unused if c is not count and not c.top.has_fractions and not c.is_index]
+    words = [column.index for column in others if column.top.numbers is None]
+    is_short = is_named and table.size < FEW_LINES
+
+    if _is_grouped(table, labels, given):
+        strength = Strength.WEAK if is_named and not others else Strength.DOUBTFUL
+    elif (
+        _is_grouped(table, labels, given + words)
+        or _is_grouped(table, labels, given + [column.index for column in others])
+        or (is_named and _is_grouped_in_pieces(table, labels + given))
+        or (is_short and possible_amounts(count.top, are_whole=True)[0].mean() > SURELY_COUNTS)
+    ):
+        strength = Strength.DOUBTFUL
+    elif is_short:
+        strength = Strength.UNFIT
+    else:
+        return
+    yield Candidate(Role.COUNT, (count.index,), strength, "may say how many rows a line stands for")
+
+
+def check_subtotals(draft: Draft) -> None:
+    """Stop where the counted lines that have a blank or "Total" add up to the others."""
+    table, count = draft.table, draft.schema.columns(Role.COUNT)
+    if not count or draft.options.matrix:
+        return
+    table.load(table.columns)
+    is_total = np.zeros(table.size, bool)
+    for labels in (table[index].labels for index in table.columns if index not in count):
+        if not set(labels.values) <= TOTAL_WORDS:
+            is_total |= labels.translated([text in TOTAL_WORDS for text in labels.values]) > 0
+    lines, totals = sums(is_total.view(np.int8), read_counts(table, *count), 2)
+    if totals and lines and totals % lines == 0 and (~is_total).sum() > 1:
+        raise InputError(
+            f"{table.origin} holds subtotals, such as {table.describe_row(int(is_total.argmax()))}",
+            "leave them out: group without ROLLUP or CUBE, and without margins",
+        )
+
+
+def _shares(draft: Draft, labels: list[int], given: list[int]) -> Iterator[Candidate]:
+    """Doubt a column that sums to 1 or 100, as `value_counts(normalize=True)` writes."""
+    for column in draft.unused if not draft.schema.columns(Role.WEIGHT) else ():
+        total = np.array(column.top.numbers if column.top.has_fractions else 0).sum()
+        if np.isclose(total, [1, 100], 0.01).any() and _is_grouped(draft.table, labels, given):
+            remedy = (
+                "if so, save the counts, which an interval needs; if not, give --count-column none"
+            )
+            reason = "may be each line's share of the rows"
+            yield Candidate(Role.COUNT, (column.index,), Strength.DOUBTFUL, reason, remedy)
+
+
+def _is_whole(column: ColumnProfile) -> bool:
+    readings = possible_amounts(column.top, are_whole=True)
+    return any(((numbers >= 0) & (numbers == numbers.round())).all() for numbers in readings)
+
+
+def _is_grouped(table: Table, labels: list[int], others: list[int]) -> bool:
+    """Tell whether no two lines are alike in these columns, although many items would be."""
+    top = table.top
+    if not top.keys(labels + others).unique:
+        return False
+    same_labels, every_pair = _pairs_alike(top, labels), top.size * (top.size - 1) / 2
+    by_chance = same_labels * _pairs_alike(top, others) / every_pair if same_labels else 0
+    is_surprising = by_chance >= min(top.size / 8, 8) or (len(labels) > 1 and not same_labels)
+    return is_surprising and table.keys(labels + others).unique
+
+
+def _is_grouped_in_pieces(table: Table, columns: list[int]) -> bool:
+    ends = np.cumsum(table.pieces, dtype=int)[:-1]
+    pieces = np.split(table.keys(columns).fingerprints, ends) if table.pieces else []
+    return bool(pieces) and all(len(np.unique(piece)) == len(piece) for piece in pieces)
+
+
+def _pairs_alike(table: Table, columns: Sequence[int]) -> float:
+    sizes = np.bincount(table.keys(columns).numbered[0])
+    return float((sizes * (sizes - 1)).sum() / 2)

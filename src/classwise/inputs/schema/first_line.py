@@ -1,0 +1,44 @@
+"""A first line that nothing showed to be a header must look like the other rows."""
+
+from collections.abc import Sequence
+
+from classwise.errors import InputError
+from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.names import Role
+from classwise.inputs.schema.profile import ColumnProfile
+from classwise.inputs.schema.schema import Schema
+from classwise.inputs.table import spelling
+from classwise.metrics.counts import occurring
+from classwise.text import quoted
+
+HINT = "say which with --header or --no-header"
+
+
+def check_first_lines(schemas: Sequence[Schema], vocabulary: Vocabulary) -> None:
+    """Stop unless each such line holds numbers, or labels that are seen elsewhere."""
+    if not any(schema.table.may_have_header for schema in schemas):
+        return
+    profiles = [
+        ColumnProfile(schema.table, index, vocabulary)
+        for schema in schemas
+        for index in (*schema.columns(Role.TRUTH), *schema.columns(Role.PREDICTION))
+    ]
+    seen, firsts = set(), []
+    for table, labels in ((p.table, p.whole.labels) for p in profiles if p.holds_labels):
+        below = occurring(labels.codes[table.may_have_header :], len(labels.values))
+        seen |= {spelling.key(labels.values[code]) for code in below.nonzero()[0].tolist()}
+        firsts += [(table, labels.values[labels.codes[0]])] * table.may_have_header
+
+    zeros = [t for t, first in firsts if first == "0" and len(t.names) == 1 and ".csv" in t.origin]
+    if len(zeros) == len(schemas):
+        raise InputError(
+            f"{zeros[0].origin} starts with 0, which may be a label or pandas' name for a column",
+            HINT,
+        )
+    for table, first in firsts:
+        key = spelling.key(first)
+        if key and key not in seen and not (spelling.is_number(key) or spelling.is_missing(key)):
+            raise InputError(
+                f"{table.origin} starts with {quoted(first)}, which may be a label or a header",
+                HINT,
+            )

@@ -1,0 +1,125 @@
+"""Rules for the columns that match two tables' rows. Position is the last resort."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs import names
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.schema.ids import BY_POSITION, own_ids
+from classwise.inputs.schema.models import is_telling
+from classwise.inputs.schema.profile import ColumnProfile, Draft
+from classwise.inputs.schema.schema import Candidate
+
+MOST_KEY_COLUMNS = 8
+Pair = tuple[ColumnProfile, ColumnProfile]
+
+
+def propose_ids(drafts: Sequence[Draft]) -> list[list[Candidate]]:
+    """Propose each table's own ids, and the columns that it shares with the first table."""
+    first, proposals = drafts[0], [own_ids(draft) for draft in drafts]
+    ours = proposals[0][:1]
+    for draft, proposed in zip(drafts[1:], proposals[1:], strict=True):
+        strengths = [candidate.strength for candidate in ours + proposed[:1]]
+        if strengths == [Strength.STRONG] * 2 or draft.schema.columns(Role.COUNT):
+            continue
+        if _have_one_truth(first, draft) and is_telling(first.schema.truth.codes):  # type: ignore[union-attr]
+            # The order is proven, so a weak id that says otherwise is a feature.
+            keys = [
+                d.table.keys(c.columns)
+                for d, own in ((first, ours), (draft, proposed))
+                for c in own[:1]
+            ]
+            if len(keys) == 2 and not keys[0].same_as(keys[1]):
+                proposed.clear()
+        elif shared := _shared_key(first, draft, ours, proposed[:1]):
+            proposed.append(shared[1])
+            if shared[0] not in proposals[0]:
+                proposals[0].append(shared[0])
+    return proposals
+
+
+def check_not_restarted(truth_file: Draft, run: Draft) -> None:
+    """Stop where one index numbers its rows afresh, and the other kept its numbers in a shuffle."""
+    ids = [d.profile(index) for d in (truth_file, run) for index in d.schema.columns(Role.ID)]
+    if len(ids) != 2 or run.options.id_column or not any(column.is_index for column in ids):
+        return
+    starts = (0, 1) if any(names.is_unnamed(column.name) for column in ids) else (0,)
+    is_fresh = [any(map(column.whole.keys.counts_from, starts)) for column in ids]
+    if is_fresh[0] != is_fresh[1]:
+        counting, other = ids if is_fresh[0] else reversed(ids)
+        raise InputError(
+            f"the index in {counting.table.origin} just counts its rows, but the one in "
+            f"{other.table.origin} does not, so the two may not name the same rows",
+            f"{BY_POSITION}; --id-column with its name or number joins on the index all the same",
+        )
+
+
+def _have_one_truth(one: Draft, other: Draft) -> bool:
+    ours, theirs, look_up = one.schema.truth, other.schema.truth, one.vocabulary.look_up
+    return bool(ours and theirs and np.array_equal(look_up(ours), look_up(theirs)))
+
+
+def _shared_key(
+    one: Draft, other: Draft, our_id: list[Candidate], their_id: list[Candidate]
+) -> list[Candidate]:
+    """Find columns that hold the same values in both tables, and that tell the rows apart."""
+    theirs = {names.simplify(c.name): c for c in other.free if c.name and not c.is_index}
+    namesakes = [(c, theirs[name]) for c in one.free if (name := names.simplify(c.name)) in theirs]
+    namesakes.sort(
+        key=lambda pair: not (pair[0].strength(Role.ID) or names.ends_in_id(pair[0].name))
+    )
+    if single := next(filter(_is_one_key, namesakes), None):
+        return _candidates([single], Strength.SHARED)
+
+    if pairs := _same_values(namesakes) if one.table.size == other.table.size else []:
+        shared = _candidates(pairs, Strength.SHARED)
+        keys, their_keys = (
+            d.table.keys(c.columns) for d, c in zip((one, other), shared, strict=True)
+        )
+        is_reordered = not keys.same_as(their_keys) and keys.same_values(their_keys)
+        if is_reordered and keys.unique:
+            return shared
+        would_be_paired = other.truth_file or _have_one_truth(one, other)
+        if is_reordered and 2 * keys.numbered[1] > len(keys) and would_be_paired:
+            reason = "nearly tell the rows apart, and another file lists them in another order"
+            remedy = f"save an id in both, or sort them alike; {BY_POSITION} all the same"
+            return _candidates(pairs, Strength.DOUBTFUL, reason, remedy)
+
+    # A first column of any name is an id if it holds the values of the other table's.
+    ours, theirs_first = (
+        [draft.profile(*own[0].columns)]
+        if own
+        else [c for c in draft.free if c.index == draft.first]
+        for draft, own in ((one, our_id), (other, their_id))
+    )
+    firsts = list(zip(ours, theirs_first, strict=False))
+    is_found = firsts and not (our_id and their_id) and _is_one_key(firsts[0])
+    return _candidates(firsts, Strength.SHARED) if is_found else []
+
+
+def _candidates(
+    pairs: list[Pair], strength: Strength, reason: str = "", remedy: str = ""
+) -> list[Candidate]:
+    sides = (tuple(column.index for column in side) for side in zip(*pairs, strict=True))
+    return [Candidate(Role.ID, columns, strength, reason, remedy) for columns in sides]
+
+
+def _is_one_key(pair: Pair) -> bool:
+    """Tell whether one side is unique, and the other has most of its values."""
+    unique, other = pair if pair[0].is_key else reversed(pair)
+    if not unique.is_key or other.top.has_fractions:
+        return False
+    [rows] = unique.whole.keys.locate([other.whole.keys])
+    return rows is None or 2 * int((rows >= 0).sum()) > min(len(unique.whole), len(other.whole))
+
+
+def _same_values(pairs: list[Pair]) -> list[Pair]:
+    """Keep, of the pairs with most values, those that list each equally often on both sides."""
+    pairs = sorted(pairs, key=lambda pair: -len(pair[0].top.encoded[1]))[:MOST_KEY_COLUMNS]
+    for side in zip(*pairs, strict=True):
+        side[0].table.load(column.index for column in side)
+    return [
+        (ours, theirs) for ours, theirs in pairs if ours.whole.keys.same_values(theirs.whole.keys)
+    ]

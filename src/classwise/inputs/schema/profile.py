@@ -1,0 +1,174 @@
+"""What a rule may look at: each column's profile, and all that is settled so far."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from classwise.inputs import names
+from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.schema.schema import Candidate, Schema, is_one_hot
+from classwise.inputs.table import spelling
+from classwise.inputs.table.column import Column
+from classwise.inputs.table.lazy import lazy
+from classwise.inputs.table.table import Table
+from classwise.metrics.counts import Codes
+from classwise.options import Options
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """What a column holds. Features are judged by their first rows, and so are never parsed."""
+
+    table: Table
+    index: int
+    vocabulary: Vocabulary
+
+    @property
+    def name(self) -> str:
+        """Its name as spelt."""
+        return self.table.names[self.index]
+
+    @property
+    def whole(self) -> Column:
+        """All its rows."""
+        return self.table[self.index]
+
+    @property
+    def top(self) -> Column:
+        """Its first rows."""
+        return self.table.top[self.index]
+
+    @property
+    def is_index(self) -> bool:
+        """Whether its name says that it numbers the rows, as some tool may have done afresh."""
+        is_unnamed = self.index == 0 and names.is_unnamed(self.name) and any(self.table.names)
+        return is_unnamed or self.strength(Role.ID) is Strength.LAST_RESORT
+
+    @property
+    def is_key(self) -> bool:
+        """Whether it tells all the rows apart, and is no measurement."""
+        seen = self.table.loaded.get(self.index) or self.top
+        return not seen.has_fractions and seen.keys.unique and self.whole.keys.unique
+
+    @lazy
+    def class_share(self) -> float:
+        """The share of its filled cells that are true classes."""
+        if not self.holds_labels:
+            return 0
+        labels = self.top.labels
+        filled = labels.translated([bool(text) for text in labels.values]).sum()
+        return float((self.vocabulary.look_up(labels) >= 0).sum() / max(filled, 1))
+
+    @lazy
+    def holds_labels(self) -> bool:
+        """Whether it holds labels rather than scores, which are numbers that are no class."""
+        column, vocabulary = self.table.loaded.get(self.index) or self.top, self.vocabulary
+        has_threshold = bool(vocabulary.options.threshold) and len(vocabulary.classes) <= 2
+        if not (column.has_fractions or has_threshold) or column.numbers is None:
+            return True
+        keys = map(spelling.key, [*vocabulary.true_labels, *vocabulary.label_names])
+        numbers = column.numbers[~np.isnan(column.numbers)]
+        foreign = numbers[~np.isin(numbers, [float(k) for k in keys if spelling.is_number(k)])]
+        if not has_threshold:  # With one, scores from 0 to 100 may be whole.
+            foreign = foreign[foreign != np.floor(foreign)]
+        if len(vocabulary.classes) <= 2 or not foreign.size:
+            return not foreign.size
+        # Among many classes, a few fractions are invalid answers; mostly fractions is regression.
+        return 2 * len(np.unique(foreign)) <= len(np.unique(numbers))
+
+    def strength(self, *roles: Role) -> Strength | None:
+        """Say how strongly its name stands for one of these roles, if it does."""
+        return names.strength(self.name, *roles)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A schema that is being decided, and what is known beside it."""
+
+    schema: Schema
+    vocabulary: Vocabulary
+    truth_file: Schema | None = None
+
+    @property
+    def table(self) -> Table:
+        """The table that is being decided."""
+        return self.schema.table
+
+    @property
+    def options(self) -> Options:
+        """The review's options."""
+        return self.vocabulary.options
+
+    def profile(self, index: int) -> ColumnProfile:
+        """Describe one column."""
+        return ColumnProfile(self.table, index, self.vocabulary)
+
+    @lazy
+    def free(self) -> list[ColumnProfile]:
+        """The columns that may still get a role. A slice may have another one too."""
+        indexes = {*self.schema.unused, *self.schema.columns(Role.SLICE)}
+        indexes -= {i for c in self.schema.chosen if c.role is not Role.SLICE for i in c.columns}
+        return [self.profile(index) for index in sorted(indexes)]
+
+    @lazy
+    def unused(self) -> list[ColumnProfile]:
+        """The columns that have no role at all."""
+        return [self.profile(index) for index in self.schema.unused]
+
+    @lazy
+    def unexplained(self) -> list[ColumnProfile]:
+        """The unused columns that do not look like ids or groups; or else the only unused one."""
+
+        def is_explained(column: ColumnProfile) -> bool:
+            is_named = column.strength(Role.ID, Role.GROUP) or column.is_index
+            is_first_key = column.index == self.first and column.name and column.is_key
+            return bool(is_named or is_first_key or self.is_first_id(column))
+
+        return [c for c in self.unused if len(self.unused) == 1 or not is_explained(c)]
+
+    @property
+    def first(self) -> int:
+        """The place of the first column, not counting one that names the model."""
+        return int(0 in self.schema.columns(Role.MODEL))
+
+    @property
+    def truth_name(self) -> str:
+        """The simplified name of the column that gives the truth."""
+        schema = self.truth_file or self.schema
+        return "".join(names.simplify(schema.table.names[i]) for i in schema.columns(Role.TRUTH))
+
+    def prediction_strength(self, column: ColumnProfile) -> Strength | None:
+        """Rate a name as the prediction's. predicted_x is weak unless x is the truth."""
+        if strength := column.strength(Role.PREDICTION):
+            return strength
+        subject = names.predicted_truth(column.name)
+        return (
+            None if not subject else Strength.USUAL if subject == self.truth_name else Strength.WEAK
+        )
+
+    def is_first_id(self, column: ColumnProfile) -> bool:
+        """Recognise a first column such as ImageId; or, with no header, ids before the labels."""
+        table = self.table
+        if any(table.names):
+            return column.index <= self.first and names.ends_in_id(column.name)
+        if column.index or table.is_array or column.whole.has_fractions:
+            return False
+        is_pair = len(table.names) == 2 and self.options.truth is not None
+        return not is_one_hot(table.numbers(table.columns)) and (is_pair or column.is_key)
+
+    def has_one_truth_for(self, columns: Sequence[int]) -> bool:
+        """Tell whether rows that agree in these columns agree in their truth too."""
+        with_truth = [*columns, *self.schema.columns(Role.TRUTH)]
+        return self.table.keys(with_truth).numbered[1] == self.table.keys(columns).numbered[1]
+
+    def predicted(self) -> Codes | None:
+        """Give the classes that the table's only run predicts, if it has labels."""
+        columns = self.schema.columns(Role.PREDICTION)
+        if len(columns) != 1 or not self.profile(columns[0]).holds_labels:
+            return None
+        return self.vocabulary.look_up(self.table[columns[0]].labels)
+
+
+Rule = Callable[[Draft], Iterable[Candidate]]

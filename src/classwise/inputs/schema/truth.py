@@ -1,0 +1,95 @@
+"""Rules for the column of true labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from classwise.inputs import names
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.schema.profile import ColumnProfile, Draft
+from classwise.inputs.schema.schema import Candidate
+from classwise.inputs.table import spelling
+from classwise.inputs.table.column import Labels
+from classwise.metrics.counts import Codes
+
+OPENML = {"repeat", "fold", "rowid"}  # Beside these, "correct" is the truth, even of 0 and 1.
+YES_OR_NO = {"0", "1", "", "t", "f", "y", "n"}
+
+
+def named_truth(draft: Draft) -> Iterator[Candidate]:
+    """Propose columns by name. Among several, one whose content does not fit comes last."""
+    named = _named(draft)
+    for column, strength in named:
+        if len(named) > 1 and not _fits(column, strength, draft):
+            strength = Strength.LAST_RESORT
+        elif len(named) > 1 and draft.options.truth is not None and strength is Strength.USUAL:
+            strength = Strength.WEAK  # A truth file has no predictions to bear such a name out.
+        yield Candidate(Role.TRUTH, (column.index,), strength)
+
+
+def only_labels(draft: Draft) -> Iterator[Candidate]:
+    """In a truth file, propose the one column that is no id, or an array as one-hot labels."""
+    left = draft.unexplained
+    is_array = bool(left) and not any(column.name for column in left)
+    if (len(left) == 1 or is_array) and not _named(draft):
+        yield Candidate(Role.TRUTH, tuple(column.index for column in left), Strength.LAST_RESORT)
+
+
+def copy_of_truth(draft: Draft) -> Iterator[Candidate]:
+    """Beside a truth file, propose a run's own true labels, which are only compared with it."""
+    theirs = draft.truth_file and draft.truth_file.table.keys(draft.truth_file.columns(Role.TRUTH))
+    named = {column.index: strength for column, strength in _named(draft)}
+    for column in draft.free:
+        is_namesake = bool(column.name) and names.simplify(column.name) == draft.truth_name
+        # One that also stood for the prediction must have the truth's values.
+        is_sure = is_namesake and not draft.schema.was_beaten(column.index)
+        is_sure = is_sure or named.get(column.index) is Strength.STRONG
+        is_likely = is_namesake or column.index in named
+        if is_sure or (is_likely and theirs and column.whole.keys.same_values(theirs)):
+            yield Candidate(Role.TRUTH, (column.index,), Strength.USUAL)
+            return
+
+
+def _named(draft: Draft) -> list[tuple[ColumnProfile, Strength]]:
+    titles = set(map(names.simplify, draft.table.names))
+    predicted = set(map(names.predicted_truth, draft.table.names)) - {""}
+    # The x of predicted_x is a feature where another column is plainly the prediction.
+    has_rival = any(
+        (c.strength(Role.PREDICTION) or Strength.WEAK) > Strength.WEAK for c in draft.free
+    )
+    as_subject = Strength.WEAK if has_rival else Strength.USUAL
+    found = []
+    for column in draft.free:
+        name = names.simplify(column.name)
+        strength = column.strength(Role.TRUTH) or (as_subject if name in predicted else None)
+        is_a_score = name == "true" and "false" in titles
+        is_a_verdict = (
+            name == "correct"
+            and not titles >= OPENML
+            and set(map(spelling.key, column.whole.labels.values)) <= YES_OR_NO
+        )
+        if strength and not (is_a_score or is_a_verdict):
+            found.append((column, strength))
+    return found
+
+
+def _fits(column: ColumnProfile, strength: Strength, draft: Draft) -> bool:
+    """True labels are mostly values that a prediction has too. Failing that, they are few."""
+    if strength is Strength.STRONG and not column.whole.has_fractions:
+        return True
+    predictions = [*map(draft.profile, draft.schema.columns(Role.PREDICTION))] or [
+        other for other in draft.free if draft.prediction_strength(other)
+    ]
+    if draft.options.truth is not None:
+        predictions = []
+    for other in predictions:
+        ours, theirs = (_keys(c.top.labels, draft) for c in (column, other))
+        if min(np.isin(ours, theirs).mean(), np.isin(theirs, ours).mean()) >= 0.5:
+            return True
+    is_few = 2 * len(column.top.labels.values) <= len(column.top)
+    return is_few and not (column.whole.has_fractions or any(c.holds_labels for c in predictions))
+
+
+def _keys(labels: Labels, draft: Draft) -> Codes:
+    keys = [hash(spelling.key(draft.vocabulary.name(text))) for text in labels.values]
+    return np.array(keys)[labels.codes]

@@ -1,0 +1,1 @@
+"""From what the user named to tables: which files are one run, and what the run is called."""

@@ -1,0 +1,86 @@
+"""One table to read, and how the runs that it holds are named."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from classwise.errors import InputError
+from classwise.inputs.predictions import Note
+from classwise.text import quoted
+
+MOST_RUNS = 200
+
+
+@dataclass(frozen=True)
+class Source:
+    """A run or one of its repeats, as files or as a Python object. It may hold several runs."""
+
+    name: str
+    origin: str
+    paths: tuple[Path, ...] = ()
+    data: Any = None
+    repeat: str = ""
+    lineage: tuple[str, ...] = ()  # These are the parts of its path, if its name was not given.
+    partitions: dict[Path, dict[str, str]] = field(default_factory=dict)  # As in site=x/.
+    notes: tuple[Note, ...] = ()
+
+
+def is_path(value: object) -> bool:
+    """Tell a file's name from data."""
+    return isinstance(value, str | os.PathLike)
+
+
+def check_run_count(count: int) -> None:
+    """Refuse more runs than a report can show."""
+    if count > MOST_RUNS:
+        raise InputError(f"there are {count:,} runs, and the limit is {MOST_RUNS}")
+
+
+def run_names(runs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """Name each (source, name within its table): by the second, else the first, or by both."""
+    distinct = list(dict.fromkeys(runs))
+    uses = Counter(own or source for source, own in distinct)
+    return {
+        (source, own): f"{source}/{own}" if own and uses[own] > 1 else own or source
+        for source, own in distinct
+    }
+
+
+def with_distinct_names(sources: list[Source]) -> list[Source]:
+    """Give sources that have one name the part of their paths that differs."""
+    namesakes: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+    for source in sources:
+        namesakes[source.name][source.lineage] = None
+    names: dict[tuple[str, ...], str] = {}
+    for lineages in (list(found) for found in namesakes.values() if len(found) > 1):
+        folders = differing([lineage[:-1] for lineage in lineages])
+        are_distinct = len(set(map(tuple, folders))) == len(folders)
+        parts = folders if are_distinct else differing(lineages)
+        names |= {
+            old: "/".join(filter(None, new)) for old, new in zip(lineages, parts, strict=True)
+        }
+    renamed = [replace(source, name=names.get(source.lineage) or source.name) for source in sources]
+
+    seen: dict[tuple[str, str], Source] = {}
+    for source in renamed:
+        if (twin := seen.setdefault((source.name, source.repeat), source)) is not source:
+            raise InputError(
+                f"{twin.origin} and {source.origin} are both named {quoted(source.name)}",
+                "give each run its own name, as in old=a.csv new=b.csv",
+            )
+    return renamed
+
+
+def differing(paths: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Drop the parts that all the paths start with, or all end with."""
+
+    def shared(parts: Iterable[Sequence[str]]) -> int:
+        return len(list(takewhile(lambda same: len(set(same)) == 1, zip(*parts, strict=False))))
+
+    start = shared(paths)
+    end = shared(path[start:][::-1] for path in paths)
+    return [list(path[start : len(path) - end]) for path in paths]

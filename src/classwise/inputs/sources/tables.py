@@ -1,0 +1,110 @@
+"""Reading every source's table, two at a time."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from classwise.errors import InputError
+from classwise.inputs import names
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.predictions import Input
+from classwise.inputs.readers.files import JSON, read_file, split_suffixes
+from classwise.inputs.readers.matrices import counted_table
+from classwise.inputs.readers.objects import object_table
+from classwise.inputs.sources.source import Source
+from classwise.inputs.table.arrow import from_numpy, strings
+from classwise.inputs.table.column import Column
+from classwise.inputs.table.keys import SIDE_BY_SIDE, Keys
+from classwise.inputs.table.table import Table, concatenate
+from classwise.options import Options
+
+log = logging.getLogger("classwise")
+
+
+@dataclass(frozen=True)
+class SourceTable:
+    """A source's rows as one table, and the files that they came from."""
+
+    source: Source
+    table: Table
+    files: list[Input]
+
+
+def read_tables(sources: Sequence[Source], options: Options) -> list[SourceTable]:
+    """Read them all. Equal columns of ids become one, which is checked while the rest are read."""
+    pool = ThreadPoolExecutor(SIDE_BY_SIDE)
+    results: list[SourceTable] = []
+    checks: dict[Column, Future[bool]] = {}
+    try:
+        for result in pool.map(lambda source: read_table(source, options), sources):
+            results.append(result)
+            for index, ids in _id_columns(result.table, options).items():
+                # Arrow's `==` compares whole arrays, and stops at the first difference.
+                if twin := next((known for known in checks if known.data == ids.data), None):
+                    result.table.loaded[index] = twin
+                else:
+                    checks[ids] = pool.submit(_are_unique, ids.keys, will_be_joined=bool(checks))
+        wait(checks.values())
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return results
+
+
+def read_table(source: Source, options: Options, *, as_counts: bool = True) -> SourceTable:
+    """Read one source. With `--matrix` it becomes a counted table, unless `as_counts` is off."""
+    is_json = any(split_suffixes(path.name)[1] is JSON for path in source.paths)
+    if options.matrix and (is_json or isinstance(source.data, Mapping)):
+        raise InputError(
+            f"{source.origin} does not say which of its keys are true and which predicted",
+            "give the matrix as CSV or a frame, with the true classes down",
+        )
+    pieces, files = [], []
+    for path in source.paths or [None]:
+        log.info("Reading %s", path or source.origin)
+        if path:
+            piece, digest = read_file(path, options)
+        else:
+            piece, digest = (
+                object_table(source.data, source.origin, with_index=options.matrix),
+                None,
+            )
+        if piece and options.matrix:
+            piece = counted_table(piece) if as_counts else piece
+        elif piece and path:
+            piece = _with_partition(piece, source.partitions.get(path, {}))
+        files.append(Input(str(path or source.origin), digest, piece.size if piece else 0))
+        if piece and piece.size:
+            pieces.append(piece)
+    if not pieces:
+        raise InputError(f"{source.origin} has no rows")
+    table = concatenate(pieces, source.origin)
+    table.load(names.likely_columns(table.names, options))
+    return SourceTable(source, table, files)
+
+
+def _with_partition(table: Table, partition: dict[str, str]) -> Table:
+    keys = tuple(key for key in partition if key not in table.names)
+    for key in keys:
+        first = from_numpy(np.zeros(table.size, np.int8))
+        cells = pa.DictionaryArray.from_arrays(first, strings([partition[key]]))
+        table = replace(table.with_column(len(table.names), key, cells), partition_keys=keys)
+    return table
+
+
+def _id_columns(table: Table, options: Options) -> dict[int, Column]:
+    return {
+        index: column
+        for index, column in table.loaded.items()
+        if names.strength(table.names[index], Role.ID) is Strength.STRONG
+        or (index == 0 and names.ends_in_id(column.name))
+        or options.id_column == (column.name,)
+    }
+
+
+def _are_unique(keys: Keys, *, will_be_joined: bool) -> bool:
+    """Ids in a second order need sorting for the join, and that sort shows their repeats too."""
+    return bool(keys.ordering and keys.unique) if will_be_joined else keys.unique

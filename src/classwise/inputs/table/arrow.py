@@ -1,0 +1,51 @@
+"""Conversions between Arrow and NumPy that do not import pandas.
+
+pyarrow's own `array` and `to_numpy` do, and that alone takes 0.15 s, a third of a small report.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+def to_numpy(data: pa.Array | pa.ChunkedArray | list[pa.Array], dtype: Any = None) -> NDArray[Any]:
+    """Convert numbers or booleans, which must hold no null."""
+    chunks = data if isinstance(data, list) else getattr(data, "chunks", [data])
+    parts = [
+        np.from_dlpack(chunk.cast(pa.uint8())).view(bool)
+        if chunk.type == pa.bool_()
+        else np.from_dlpack(chunk)
+        for chunk in chunks
+        if len(chunk)
+    ]
+    return np.concatenate(parts or [np.empty(0, bool)], dtype=dtype)
+
+
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    """Convert numbers, or fixed-width text, of which only the distinct values are decoded."""
+    values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
+    buffers = [None, pa.py_buffer(values.view(np.uint8))]
+    if values.dtype.kind != "U":
+        return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+    encoded = pa.Array.from_buffers(
+        pa.binary(values.itemsize), len(values), buffers
+    ).dictionary_encode()
+    found = np.frombuffer(encoded.dictionary.buffers()[1], values.dtype, len(encoded.dictionary))
+    return pa.DictionaryArray.from_arrays(encoded.indices, strings(found.tolist()))
+
+
+def chunked(data: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    """Give either kind of array as a chunked one."""
+    return data if isinstance(data, pa.ChunkedArray) else pa.chunked_array([data], data.type)
+
+
+def strings(texts: Sequence[str]) -> pa.Array:
+    """Convert Python's strings."""
+    joined = "".join(texts)
+    lengths = map(len, texts if joined.isascii() else map(str.encode, texts))
+    offsets = np.append(0, np.fromiter(lengths, np.int64, len(texts)).cumsum())
+    buffers = pa.py_buffer(offsets), pa.py_buffer(joined.encode())
+    return pa.LargeStringArray.from_buffers(len(texts), *buffers).cast(pa.string())

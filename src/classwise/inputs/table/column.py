@@ -1,0 +1,157 @@
+"""A column of any format, seen as labels, as numbers or as keys."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classwise.inputs.table.arrow import chunked, from_numpy, strings, to_numpy
+from classwise.inputs.table.keys import Keys
+from classwise.inputs.table.lazy import lazy
+from classwise.inputs.table.spelling import MISSING_WORDS
+from classwise.inputs.table.text import as_text, clean
+from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
+
+GLANCE = 100  # This many rows show whether a column is worth parsing as numbers.
+TEXT_DICTIONARY = pa.dictionary(pa.int32(), pa.string())
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each row's index into `values`, so that clean-up runs on the distinct values only."""
+
+    codes: Codes
+    values: Sequence[str]
+
+    def translated(self, code_of_value: Sequence[int] | Codes) -> Codes:
+        """Give each row the code that its value has in this list."""
+        return look_up(narrow(code_of_value, int(np.max(code_of_value)) + 1), self.codes)
+
+    def renamed(self, names: Sequence[str]) -> "Labels":
+        """Give each value a new text; values that get the same one merge."""
+        numbers: dict[str, int] = {}
+        codes = [numbers.setdefault(name, len(numbers)) for name in names]
+        if len(numbers) == len(names):
+            return Labels(self.codes, names)
+        return Labels(self.translated(codes), list(numbers))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column's cells. Each view of them is worked out when it is first asked for."""
+
+    name: str
+    data: pa.ChunkedArray
+    decimal_comma: bool = False
+
+    @classmethod
+    def of(cls, name: str, data: Any, decimal_comma: bool = False) -> "Column":
+        """Make a column of any Arrow array, in a type that is small and that Arrow can `take`."""
+        column = cls(name, chunked(data), decimal_comma)
+        if pa.types.is_string_view(data.type):
+            return replace(column, data=as_text(column.data))
+        if not pa.types.is_dictionary(data.type) or not len(data):
+            return column
+        codes, values = column.encoded
+        compact = pa.DictionaryArray.from_arrays(from_numpy(codes), values, safe=False)
+        return replace(column, data=chunked(compact))
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    @lazy
+    def encoded(self) -> tuple[Codes, pa.Array]:
+        """Each row's index into the values that occur, and those values."""
+        data = self.data
+        if not _is_plain_dictionary(data):
+            is_number = pa.types.is_integer(data.type) or data.type in (pa.float64(), pa.float32())
+            data = pc.dictionary_encode(data if is_number else as_text(data), "encode")
+        elif data.num_chunks > 1:  # Narrow indices would overflow as the dictionaries merge.
+            data = data.cast(TEXT_DICTIONARY).unify_dictionaries()
+        values = data.chunks[-1].dictionary
+        codes = to_numpy([chunk.indices for chunk in data.chunks], narrow([], len(values)).dtype)
+        used = occurring(codes, len(values))
+        if used.all():
+            return codes, values
+        renumbered = narrow(used.cumsum() - 1, len(values))
+        return look_up(renumbered, codes), values.take(from_numpy(np.flatnonzero(used)))
+
+    @lazy
+    def labels(self) -> Labels:
+        """The cells as trimmed text."""
+        codes, values = self.encoded
+        texts = as_text(values).to_pylist()
+        return Labels(codes, texts).renamed([clean(text) for text in texts])
+
+    @lazy
+    def keys(self) -> Keys:
+        """The cells as ids."""
+        return Keys.of([self.data])
+
+    @lazy
+    def numbers(self) -> Floats | None:
+        """The cells as numbers, with NaN for an empty one; None if any is a word."""
+        if pa.types.is_dictionary(self.data.type):
+            codes, values = self.encoded
+            numbers = _parse(values, self.decimal_comma)
+            return None if numbers is None else look_up(numbers, codes)
+        if _parse(self.data[:GLANCE], self.decimal_comma) is None:
+            return None
+        return _parse(self.data, self.decimal_comma)
+
+    @lazy
+    def has_fractions(self) -> bool:
+        """Whether the column holds only numbers, and not only whole ones."""
+        if pa.types.is_integer(self.data.type):
+            return False
+        is_dictionary = pa.types.is_dictionary(self.data.type)
+        numbers = _parse(self.encoded[1], self.decimal_comma) if is_dictionary else self.numbers
+        return numbers is not None and bool((np.floor(numbers) < numbers).any())
+
+    def first_word(self) -> int:
+        """Find the row of the first cell that is no number, by bisection."""
+        text, start, end = as_text(self.data), 0, len(self)
+        while end - start > 1:
+            middle = (start + end) // 2
+            if _parse(text[start:middle], self.decimal_comma) is None:
+                end = middle
+            else:
+                start = middle
+        return start
+
+
+def _is_plain_dictionary(data: pa.ChunkedArray) -> bool:
+    """Arrow merges dictionaries only if they hold no null."""
+    return (
+        pa.types.is_dictionary(data.type)
+        and data.type.value_type in (pa.string(), pa.large_string())
+        and not any(chunk.null_count or chunk.dictionary.null_count for chunk in data.chunks)
+    )
+
+
+def _parse(data: Any, decimal_comma: bool) -> Floats | None:
+    if not (pa.types.is_integer(data.type) or pa.types.is_floating(data.type)):
+        data = as_text(data)
+    try:
+        numbers = data.cast(pa.float64(), safe=False)
+    except pa.ArrowInvalid:
+        try:
+            numbers = _tidy_numbers(data, decimal_comma).cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    return to_numpy(numbers.fill_null(np.nan) if numbers.null_count else numbers, np.float64)
+
+
+def _tidy_numbers(text: Any, decimal_comma: bool) -> Any:
+    """Rewrite numbers as people type them in the form that Arrow parses."""
+    text = pc.replace_substring(pc.utf8_trim_whitespace(text), "−", "-")
+    text = pc.replace_substring_regex(
+        text, r"^(?:tensor\()?\[?([-+.0-9eE]+)\]?(?:(?:, \w+=.*)?\))?$", r"\1"
+    )
+    if decimal_comma:
+        text = pc.replace_substring(text, ",", ".")
+    missing = pc.is_in(pc.ascii_lower(text), strings(["", *MISSING_WORDS]))
+    return pc.if_else(missing, strings(["nan"])[0], text)

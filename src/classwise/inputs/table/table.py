@@ -1,0 +1,184 @@
+"""The one table that every format is read into. A column is parsed only when it is asked for."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classwise.errors import InputError
+from classwise.inputs.table.arrow import from_numpy
+from classwise.inputs.table.column import Column
+from classwise.inputs.table.keys import Keys
+from classwise.inputs.table.lazy import lazy
+from classwise.inputs.table.text import as_text
+from classwise.metrics.counts import Codes, Floats
+from classwise.text import listed, quoted
+
+TOP_ROWS = 500
+
+# A reader gives the Arrow arrays of these columns, down to this many rows or else whole.
+Reader = Callable[[list[int], int | None], Sequence[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns of equal length. A column that has no name is called ""."""
+
+    origin: str  # This is how messages refer to it.
+    names: Sequence[str]
+    read: Reader
+    decimal_comma: bool = False
+    may_have_header: bool = False  # Nothing showed whether its first line is data.
+    is_array: bool = False  # All its columns are of one kind, so the first is no id.
+    index: Any = None  # Python's objects name their rows, by a pandas index or by a range.
+    pieces: tuple[int, ...] = ()  # These are the sizes of the files that it was joined from.
+    partition_keys: tuple[str, ...] = ()  # These columns come from folders such as site=x.
+    loaded: dict[int, Column] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, origin: str, names: Sequence[str], arrays: Sequence[Any]) -> "Table":
+        """Make a table of Arrow arrays."""
+        return cls(origin, names, lambda wanted, rows: [arrays[i][:rows] for i in wanted])
+
+    @property
+    def columns(self) -> range:
+        """The columns' positions."""
+        return range(len(self.names))
+
+    @property
+    def size(self) -> int:
+        """The number of rows."""
+        return len(next(iter(self.loaded.values()), None) or self[0]) if self.names else 0
+
+    @lazy
+    def top(self) -> "Table":
+        """The first rows, which rule out most columns for a role at almost no cost."""
+        top = Table.of(self.origin, self.names, self.read(list(self.columns), TOP_ROWS))
+        return replace(top, decimal_comma=self.decimal_comma)
+
+    def load(self, columns: Iterable[int]) -> None:
+        """Parse these columns in one pass over the file."""
+        if wanted := sorted(set(columns) - self.loaded.keys()):
+            for index, data in zip(wanted, self.read(wanted, None), strict=True):
+                self.loaded[index] = Column.of(self.title(index), data, self.decimal_comma)
+
+    def __getitem__(self, index: int) -> Column:
+        self.load([index])
+        return self.loaded[index]
+
+    def keys(self, columns: Sequence[int]) -> Keys:
+        """Give these columns together as each row's key."""
+        self.load(columns)
+        first, *others = (self[index] for index in columns)
+        return Keys.of([column.data for column in (first, *others)]) if others else first.keys
+
+    def numbers(self, columns: Sequence[int]) -> Floats | None:
+        """Give these columns as a (rows × columns) array; None if any holds a word."""
+        self.load(columns)
+        found = [self[index].numbers for index in columns]
+        return None if any(numbers is None for numbers in found) else np.array(found).T
+
+    def title(self, index: int) -> str:
+        """Name a column in a message."""
+        return self.names[index] or f"column {index + 1}"
+
+    def titles(self, columns: Iterable[int], write: Callable[[str], str] = quoted) -> str:
+        """List columns in a message."""
+        return listed([self.title(index) for index in columns], write, 12)
+
+    def describe_row(self, row: int) -> str:
+        """Name a row in a message: by its index in Python, and in a file by its place from 1."""
+        return f"row {row + 1:,}" if self.index is None else f"index {self.index[row]}"
+
+    def take(self, rows: Codes, origin: str) -> "Table":
+        """Make a table of some of the rows."""
+
+        def read(wanted: list[int], most: int | None) -> list[pa.ChunkedArray]:
+            self.load(wanted)
+            return [self[index].data.take(from_numpy(rows[:most])) for index in wanted]
+
+        index = self.index
+        index = rows if isinstance(index, range) else None if index is None else index[rows]
+        return replace(self, origin=origin, read=read, index=index, pieces=())
+
+    def with_column(self, place: int, name: str, data: pa.Array) -> "Table":
+        """Insert a column that the file does not store as one."""
+
+        def read(wanted: list[int], rows: int | None) -> list[Any]:
+            stored = iter(self.cells([i - (i > place) for i in wanted if i != place], rows))
+            return [data[:rows] if index == place else next(stored) for index in wanted]
+
+        return replace(self, names=[*self.names[:place], name, *self.names[place:]], read=read)
+
+    def cells(self, wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
+        """Act as the `Reader` of a table that is made from this one."""
+        table = self if rows is None else self.top
+        table.load(wanted)
+        return [table[index].data for index in wanted]
+
+
+@dataclass(frozen=True)
+class TableRows:
+    """Some of a table's rows, in any order. Place −1 stands for a row that the table lacks."""
+
+    table: Table
+    places: Codes | None = None  # None means all the rows, in the table's order.
+
+    def take(self, rows: Codes) -> "TableRows":
+        """Choose among these rows."""
+        places = rows if self.places is None else np.where(rows < 0, -1, self.places[rows])
+        return TableRows(self.table, places)
+
+    def place(self, row: int) -> int:
+        """Find one of these rows in the table."""
+        return int(row if self.places is None else self.places[row])
+
+    def column(self, index: int) -> Column:
+        """Read a column for these rows, with an empty cell where the table lacks one."""
+        column = self.table[index]
+        if self.places is None:
+            return column
+        places, found = from_numpy(self.places), from_numpy((self.places >= 0).view(np.uint8))
+        places = pc.if_else(found.cast(pa.bool_()), places, pa.nulls(len(places), places.type))
+        return Column.of(column.name, column.data.take(places), column.decimal_comma)
+
+
+def concatenate(tables: Sequence[Table], origin: str) -> Table:
+    """Put the pieces of one run end to end. Their columns may be in any order."""
+    first = tables[0]
+    if len(tables) == 1:
+        return first
+    for table in tables:
+        if sorted(table.names) != sorted(first.names):
+            raise InputError(
+                f"{table.origin} has the columns {table.titles(table.columns)}, but "
+                f"{first.origin}, a piece of the same run, has {first.titles(first.columns)}",
+                "if they are different models, give each file as a run of its own",
+            )
+
+    def places(table: Table, wanted: list[int]) -> list[int]:
+        is_alike = table.names == first.names
+        return wanted if is_alike else [table.names.index(first.names[i]) for i in wanted]
+
+    def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
+        needed = tables if rows is None or first.size < rows else [first]
+        parts = [table.cells(places(table, wanted), rows) for table in needed]
+        return [_stack(pieces)[:rows] for pieces in zip(*parts, strict=True)]
+
+    return replace(
+        first,
+        origin=origin,
+        read=read,
+        decimal_comma=any(table.decimal_comma for table in tables),
+        may_have_header=any(table.may_have_header for table in tables),
+        pieces=tuple(table.size for table in tables),
+    )
+
+
+def _stack(pieces: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    if len({piece.type for piece in pieces}) > 1:
+        pieces = [as_text(piece) for piece in pieces]
+    return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pieces[0].type)
