@@ -37,8 +37,11 @@ class Vocabulary:
         self._name_keys = {spelling.key(name) for name in label_names.values()}
         self._strays: dict[str, int] = {}
         self._truths = list(truths)
+        origins: dict[tuple[str, ...], str] = {}  # Most files list the same labels.
         for origin, truth in self._truths:
-            self._learn(truth, origin)
+            origins.setdefault(tuple(truth.values), origin)
+        for values, origin in origins.items():
+            self._learn(values, origin)
         declared = (self._add(self.declared_name(clean(text))) for text in options.label)
         self.declared = list(dict.fromkeys(declared))
         self.known = len(self.texts)  # Codes below this are true labels.
@@ -132,10 +135,9 @@ class Vocabulary:
             self.texts.append(text)
         return code
 
-    def _learn(self, truth: Labels, origin: str) -> None:
-        texts = sorted({text for text in self._true_texts(truth.values) if isinstance(text, str)})
-        is_new = any(self.find(text) is None for text in texts)
-        if is_new and self.options.match != "exact" and self.options.multi_label is None:
+    def _learn(self, values: Sequence[str], origin: str) -> None:
+        texts = sorted({text for text in self._true_texts(values) if isinstance(text, str)})
+        if self.options.match != "exact" and self.options.multi_label is None:
             check_single(texts, origin)
         spellings: dict[int, str] = {}
         for text in texts:

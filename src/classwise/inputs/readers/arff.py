@@ -1,11 +1,12 @@
 """Weka's ARFF, which is delimited text under a list of its columns."""
 
+import csv
 import re
 
 from classwise.errors import InputError
-from classwise.inputs.readers.body import Body
+from classwise.inputs.readers.body import LONGEST_ROW, Body
 from classwise.inputs.readers.content import Content
-from classwise.inputs.table.table import Table
+from classwise.inputs.table.table import TOP_ROWS, Table
 from classwise.options import Options
 
 _ATTRIBUTE = re.compile(rb"""(?im)^\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""")
@@ -20,7 +21,8 @@ def read(content: Content, origin: str, options: Options) -> Table:
         raise InputError(f"{origin} is not ARFF: it has no @data line")
     names = [b"".join(name).decode() for name in _ATTRIBUTE.findall(data, 0, marker.start())]
     start = marker.end()
-    if any(data.find(mark, start) >= 0 for mark in (b"%", b"\t", b"{", b" '", b' "')):
+    marks = (b"%", b"\t", b"{") + ((b" '", b' "') if data.find(b" ", start) >= 0 else ())
+    if any(data.find(mark, start) >= 0 for mark in marks):
         rows = [
             [cell for cell in _CELL.findall(line) if not cell.startswith(b"%")]
             for line in data[start:].split(b"\n")
@@ -33,7 +35,9 @@ def read(content: Content, origin: str, options: Options) -> Table:
         # Every line stays, so that line numbers still hold.
         data = data[:start] + b"\n".join(map(b",".join, rows))
     quote = "'" if data.find(b"'", start) >= 0 else '"'
-    body = Body(Content.of(data), start, origin, ",", len(names), quote=quote, escape="\\")
+    lines = data[start : start + LONGEST_ROW].decode(errors="ignore").split("\n", TOP_ROWS)[:-1]
+    top = [row for row in csv.reader(lines, quotechar=quote, escapechar="\\") if row]
+    body = Body(Content.of(data), start, origin, ",", len(names), top, quote=quote, escape="\\")
     return Table(origin, names, body.read)
 
 

@@ -29,14 +29,14 @@ LONGEST_ROW = 1 << 22  # One thread parses this many bytes at a time.
 
 @dataclass
 class Body:
-    """The text from `start` on. The `sample` is its first rows, where they are known already."""
+    """The text from `start` on. The `sample` is its first rows, which are known already."""
 
     content: Content
     start: int
     origin: str
     separator: str
     width: int
-    sample: Sequence[Row] = ()
+    sample: Sequence[Row]
     heading: Row | None = None
     quote: str | bool = '"'
     escape: str | bool = False

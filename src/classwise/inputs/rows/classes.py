@@ -21,11 +21,13 @@ def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabula
         return
     _check_null_words(runs, vocabulary)
     answers = [answer.codes for rows in runs for answer in rows.answers]
+    odd_labels = list(_odd_labels(truth or runs[0], vocabulary))
     for rows in [truth] if truth else runs:
         odd = {
             vocabulary.texts[code]: looks
-            for code, looks in (*_odd_labels(rows, vocabulary), *_footers(rows, vocabulary))
-            if not any((codes == code).any() for codes in answers)
+            for code, looks in odd_labels + _footers(rows, vocabulary)
+            if (rows.true_codes == code).any()
+            and not any((codes == code).any() for codes in answers)
         }
         if odd:
             first, flags = next(iter(odd)), [f"--ignore-label {quoted(text)}" for text in odd]

@@ -40,7 +40,10 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
     for answer in rows.answers:
         reading = RunReading(rows, answer, truth_file or answer.schema, vocabulary)
         own = _skill(rows, rows.true_codes, answer.codes)
-        rules = rivals.RULES if own.above_chance < 0.5 else [rivals.renumbered]
+        has_strays = answer.codes.max() >= vocabulary.known
+        rules = (
+            rivals.RULES if own.above_chance < 0.5 else [rivals.renumbered] if has_strays else []
+        )
         for rival in (rival for rule in rules for rival in rule(reading)):
             other = _skill(rows, rival.truth, rival.predicted)
             least = 0 if rival.is_evident else max(FAR, own.above_chance, own.noise, other.noise)
@@ -52,7 +55,8 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
                 )
         if own.score == 1:
             _check_not_a_copy(reading)
-        _check_same_kind(reading)
+        if has_strays:
+            _check_same_kind(reading)
 
 
 def _skill(rows: Rows, truth: Codes, predicted: Codes) -> Skill:

@@ -25,7 +25,9 @@ def own_ids(draft: Draft) -> list[Candidate]:
             strength = Strength.WEAK if column.name else Strength.USUAL
         if strength and _fits(column, strength, draft):
             found.append((column, strength))
-    found.sort(key=lambda pair: (pair[1], pair[0].is_key, bool(pair[0].name)), reverse=True)
+    found.sort(
+        key=lambda pair: (pair[1], pair[0].whole.keys.unique, bool(pair[0].name)), reverse=True
+    )
     # Of two ids either will do, unless a wrong join could pass unseen for lack of a truth.
     can_tie = draft.options.truth is not None and found and found[0][1] is Strength.STRONG
     return [

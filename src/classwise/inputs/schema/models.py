@@ -33,13 +33,13 @@ def named_models(draft: Draft) -> Iterator[Candidate]:
 def stacked_models(draft: Draft) -> Iterator[Candidate]:
     """Doubt a column of any name under each of whose values the same truth is listed."""
     table, truth = draft.table, draft.schema.truth
-    if not (draft.unused and truth) or np.gcd.reduce(np.bincount(truth.codes)) == 1:
+    if not (draft.features and truth) or np.gcd.reduce(np.bincount(truth.codes)) == 1:
         return
     explained = draft.schema.columns(Role.SLICE) + draft.schema.columns(Role.GROUP)
     if any(_repeats_truth(table[index].encoded[0], truth.codes) for index in explained):
         return
     top = table.top.keys(draft.schema.columns(Role.TRUTH)).numbered[0]
-    for column in sorted(draft.unused, key=lambda column: column.top.numbers is not None):
+    for column in sorted(draft.features, key=lambda column: column.top.numbers is not None):
         if LEAST_ITEMS * len(column.top.encoded[1]) > len(top):
             continue
         longest, *others = _parts(column.top.encoded[0], top)
@@ -74,13 +74,12 @@ def check_pieces(draft: Draft) -> None:
 def check_long_form(draft: Draft) -> None:
     """Stop where each item has a line for each class, with that class's score."""
     table, schema = draft.table, draft.schema
-    predicted = draft.predicted() if draft.unused else None
+    has_scores = schema.columns(Role.SCORE) or any(c.top.has_fractions for c in draft.features)
+    predicted = draft.predicted() if has_scores and draft.unused else None
     if predicted is None or schema.columns(Role.COUNT):
         return
     # At most one of an item's lines is right, which rules out nearly every table.
     if schema.truth and (predicted == draft.vocabulary.look_up(schema.truth)).mean() > 0.5:
-        return
-    if not (schema.columns(Role.SCORE) or any(column.top.has_fractions for column in draft.unused)):
         return
     truth, labels = schema.columns(Role.TRUTH), schema.columns(Role.PREDICTION)
     for item in (c for c in draft.unused if not c.top.has_fractions and (truth or c.index == 0)):

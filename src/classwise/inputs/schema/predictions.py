@@ -72,7 +72,9 @@ def other_answers(draft: Draft) -> Iterator[Candidate]:
     schema = draft.schema
     if draft.options.prediction_column:
         return
-    if found := tuple(column.index for column in draft.unused if _is_another_model(column, draft)):
+    if found := tuple(
+        column.index for column in draft.features if _is_another_model(column, draft)
+    ):
         own = schema.columns(Role.PREDICTION) or schema.columns(Role.SCORE)[:1]
         remedy = f"give {code(schema.flags(Role.PREDICTION, *own, *found))}"
         yield Candidate(
@@ -84,8 +86,6 @@ def _is_another_model(column: ColumnProfile, draft: Draft) -> bool:
     """It is named like a prediction, or is mostly right; and it is no copy of a column in use."""
     schema, look_up = draft.schema, draft.vocabulary.look_up
     is_named = bool(names.predicting_model(column.name)) or column in _plainly_named(draft)
-    if column.index in draft.table.loaded and column.strength(Role.ID):
-        return False
     if column.class_share < 0.5:
         return is_named and len(schema.runs) > 1
     codes = look_up(column.top.labels)

@@ -49,8 +49,7 @@ class ColumnProfile:
     @property
     def is_key(self) -> bool:
         """Whether it tells all the rows apart, and is no measurement."""
-        seen = self.table.loaded.get(self.index) or self.top
-        return not seen.has_fractions and seen.keys.unique and self.whole.keys.unique
+        return not self.top.has_fractions and self.top.keys.unique and self.whole.keys.unique
 
     @lazy
     def class_share(self) -> float:
@@ -118,6 +117,11 @@ class Draft:
         return [self.profile(index) for index in self.schema.unused]
 
     @lazy
+    def features(self) -> list[ColumnProfile]:
+        """The unused columns that are not plainly ids."""
+        return [column for column in self.unused if column.strength(Role.ID) is not Strength.STRONG]
+
+    @lazy
     def unexplained(self) -> list[ColumnProfile]:
         """The unused columns that do not look like ids or groups; or else the only unused one."""
 
@@ -163,12 +167,15 @@ class Draft:
         with_truth = [*columns, *self.schema.columns(Role.TRUTH)]
         return self.table.keys(with_truth).numbered[1] == self.table.keys(columns).numbered[1]
 
+    @property
+    def labels(self) -> ColumnProfile | None:
+        """The column of predicted labels, if the table holds one run and that has labels."""
+        columns = [self.profile(index) for index in self.schema.columns(Role.PREDICTION)]
+        return columns[0] if len(columns) == 1 and columns[0].holds_labels else None
+
     def predicted(self) -> Codes | None:
-        """Give the classes that the table's only run predicts, if it has labels."""
-        columns = self.schema.columns(Role.PREDICTION)
-        if len(columns) != 1 or not self.profile(columns[0]).holds_labels:
-            return None
-        return self.vocabulary.look_up(self.table[columns[0]].labels)
+        """Give the classes in that column."""
+        return self.vocabulary.look_up(self.labels.whole.labels) if self.labels else None
 
 
 Rule = Callable[[Draft], Iterable[Candidate]]

@@ -172,7 +172,7 @@ def _with_answers(draft: Draft) -> Draft:
         named = replace(flagged, subjects=scores.flagged_classes(draft, flagged.columns))
         chosen = [named if winner is flagged else winner for winner in draft.schema.chosen]
         draft = replace(draft, schema=replace(draft.schema, chosen=tuple(chosen)))
-    elif not has_labels or draft.predicted() is not None:
+    elif not has_labels or draft.labels:
         draft = _decide(draft, Role.SCORE, is_optional=has_labels)
     if not (draft.schema.columns(Role.PREDICTION) or draft.schema.columns(Role.SCORE)):
         likely = [column.index for column in draft.unused if column.class_share >= 0.5]

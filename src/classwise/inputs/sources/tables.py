@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
@@ -37,17 +38,22 @@ class SourceTable:
 def read_tables(sources: Sequence[Source], options: Options) -> list[SourceTable]:
     """Read them all. Equal columns of ids become one, which is checked while the rest are read."""
     pool = ThreadPoolExecutor(SIDE_BY_SIDE)
-    results: list[SourceTable] = []
     checks: dict[Column, Future[bool]] = {}
-    try:
-        for result in pool.map(lambda source: read_table(source, options), sources):
-            results.append(result)
-            for index, ids in _id_columns(result.table, options).items():
+    lock = Lock()
+
+    def read(source: Source) -> SourceTable:
+        result = read_table(source, options)
+        for index, ids in _id_columns(result.table, options).items():
+            with lock:
                 # Arrow's `==` compares whole arrays, and stops at the first difference.
                 if twin := next((known for known in checks if known.data == ids.data), None):
                     result.table.loaded[index] = twin
                 else:
                     checks[ids] = pool.submit(_are_unique, ids.keys, will_be_joined=bool(checks))
+        return result
+
+    try:
+        results = list(pool.map(read, sources))
         wait(checks.values())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -11,7 +11,6 @@ from classwise.errors import InputError
 from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.table import Table
-from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Flags, Floats
 from classwise.text import quoted
 
@@ -64,9 +63,10 @@ def read_amounts(table: Table, index: int, kind: str) -> Floats:
 
 def possible_amounts(column: Column, *, are_whole: bool) -> list[Floats]:
     """Read a column in each way that all its cells allow: 1,250 may be 1250 or 1.25."""
-    is_text = pa.types.is_string(getattr(column.data.type, "value_type", column.data.type))
+    cells = column.encoded[1] if pa.types.is_dictionary(column.data.type) else column.data
     marks = r"\d[,.'’\pZ]\d{3}\b" if are_whole else r"\d[,'’\pZ]\d"
-    if not (is_text and pc.any(pc.match_substring_regex(as_text(column.data), marks)).as_py()):
+    is_text = cells.type in (pa.string(), pa.large_string())
+    if not (is_text and pc.any(pc.match_substring_regex(cells, marks)).as_py()):
         return [] if column.numbers is None else [column.numbers]
 
     texts = column.labels.values
