@@ -204,6 +204,7 @@ def test_one_stray_word_does_not_hide_an_offset(report):
     ("rows", "words"),
     [
         ("0,0 ×9/total,1/1,1 ×9", "a word among numbers"),
+        ("\x1b[1mx\x1b[0m,x/x,x ×9/y,y ×9", "control characters"),
         ("x,x ×9/label,prediction/y,y ×9", "a column's name"),
         ("x,x ×9/y,y ×9/Macro average,0.85", "a footer"),
         ("x,x ×9/\\N,x/y,y ×9", "filler"),

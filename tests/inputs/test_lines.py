@@ -19,6 +19,12 @@ def test_counts_with_known_names(report, name):
     assert report("a.csv", counted(f"y_true,y_pred,{name}")).data["rows"] == 100
 
 
+@pytest.mark.parametrize("cell", ["", "n/a", "about 9", "９"])
+def test_a_bad_count_is_named_and_never_makes_the_lines_items(report, cell):
+    files = {"a.csv": counted("y_true,y_pred,count")["a.csv"] + f"b,c,{cell}\n"}
+    report("a.csv", files).assert_refused("row 5")
+
+
 def test_a_count_beside_its_share(report):
     files = counted("y_true,y_pred,n,share", [",0.4", ",0.1", ",0.05", ",0.45"])
     assert report("a.csv", files).data["rows"] == 100

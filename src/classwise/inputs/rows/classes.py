@@ -1,5 +1,6 @@
 """A class needs evidence: a filler, a footer or a null must not pass for one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -12,6 +13,7 @@ from classwise.inputs.table import spelling
 from classwise.text import quoted
 
 FEW_ROWS, FOOTER_LINES = 3, 20
+_MARKUP = re.compile(r"[\x00-\x1f]|</\w+>")
 MOSTLY = 0.8  # With this share of the rows, numbers are the rule and a word the exception.
 
 
@@ -58,6 +60,8 @@ def _odd_labels(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]
             yield code, "filler"
         elif are_numbers and text not in numbers and is_rare(text):
             yield code, "a word among numbers"
+        elif _MARKUP.search(text) and is_rare(text):
+            yield code, "a label with markup or control characters in it"
         elif (text in headings or text in NEVER_LABELS) and is_rare(text):
             yield code, "a column's name"
 

@@ -50,7 +50,10 @@ def counts(draft: Draft) -> Iterator[Candidate]:
         _is_grouped(table, labels, given + words)
         or _is_grouped(table, labels, given + [column.index for column in others])
         or (is_named and _is_grouped_in_pieces(table, labels + given))
-        or (is_short and possible_amounts(count.top, are_whole=True)[0].mean() > SURELY_COUNTS)
+        or (
+            is_short
+            and any(n.mean() > SURELY_COUNTS for n in possible_amounts(count.top, are_whole=True))
+        )
     ):
         strength = Strength.DOUBTFUL
     elif is_short:
@@ -91,7 +94,11 @@ def _shares(draft: Draft, labels: list[int], given: list[int]) -> Iterator[Candi
 
 
 def _is_whole(column: ColumnProfile) -> bool:
+    """Under a count's name a bad cell changes nothing, so that reading it will name that cell."""
     readings = possible_amounts(column.top, are_whole=True)
+    if column.strength(Role.COUNT) and not (readings and column.top.has_fractions):
+        cells = column.top.labels.values
+        return 2 * sum(cell[:1].isdigit() for cell in cells) >= len(cells)
     return any(((numbers >= 0) & (numbers == numbers.round())).all() for numbers in readings)
 
 
