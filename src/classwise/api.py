@@ -17,7 +17,7 @@ from classwise.options import Options
 from classwise.outputs import check_output, write_whole
 from classwise.render.json_data import review_data, to_json
 from classwise.render.scripts import prepare_scripts
-from classwise.review.build import build_review
+from classwise.review.build import build_review, checked_headline
 from classwise.review.results import Review
 from classwise.review.rules import parse_rule
 
@@ -44,6 +44,7 @@ def compare(runs: Any, **options: Any) -> "Report":
     options, arrays = separate_arrays(options)
     settings = Options.of(options)
     rules = [parse_rule(rule) for rule in settings.require]
+    headline = checked_headline(rules, settings)
     sources = [] if engine_name(runs) else find_sources(runs, settings)
     inputs = input_files(sources, settings)
     formats = {path: check_output(path, inputs) for path in settings.output}
@@ -54,7 +55,7 @@ def compare(runs: Any, **options: Any) -> "Report":
     predictions = (
         load_sources(sources, settings, arrays) if sources else load_engine(runs, settings, arrays)
     )
-    report = Report(build_review(predictions, settings, rules, notes), settings, inputs)
+    report = Report(build_review(predictions, settings, headline, rules, notes), settings, inputs)
     # The PDF comes last: it alone needs a library that the machine may lack.
     for path in sorted(formats, key=lambda path: formats[path] == "pdf"):
         report.save(path)

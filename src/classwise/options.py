@@ -40,6 +40,9 @@ class Options:
     baseline: str | None = _option(
         None, COMPARISON, "NAME", "The run that the others are compared with. By default the one "
         "named main, master, baseline, prod or production, or else (never in a gate) the first.")
+    metric: str = _option(
+        "balanced_accuracy", COMPARISON, "NAME", "The headline, which orders the runs and decides "
+        "the verdict: macro_f1, roc_auc, 'recall[fraud]', or any other that a rule takes.")
     confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
     slice: Texts = _option(
         (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value. Repeatable.")
@@ -50,9 +53,11 @@ class Options:
     beta: float | None = _option(None, COMPARISON, "X", "Also give each class's F-beta.")
 
     fail_on_regression: bool | None = _option(
-        None, GATE, None, "Exit with 1 if balanced accuracy fell by more than noise.",
+        None, GATE, None, "Exit with 1 if the headline got worse by more than noise.",
         "--fail-on-regression/--no-fail-on-regression")
     tolerance: float = _option(0.0, GATE, "X", "A fall that never fails: 0.01 is one point.")
+    test_set_tolerance: float = _option(
+        0.05, GATE, "X", "The share of the baseline's rows that a candidate may lack or relabel.")
     require: Texts = _option(
         (), GATE, "RULE", "Exit with 1 unless the rule holds, as in 'recall[fraud]>=0.7'. "
         "Repeatable.")
@@ -118,8 +123,8 @@ class Options:
         )
 
     def __post_init__(self) -> None:
-        _check_fraction("--confidence", self.confidence, lambda x: 0.5 <= x <= 0.999999)
-        _check_fraction("--tolerance", self.tolerance, lambda x: 0 <= x < 1)
+        check_fraction("--confidence", self.confidence, lambda x: 0.5 <= x <= 0.999999)
+        check_fraction("--test-set-tolerance", self.test_set_tolerance, lambda x: 0 <= x <= 1)
         if self.beta is not None and not 0 < self.beta < 1e6:
             raise InputError(f"--beta must be a number above 0, not {self.beta:g}")
         if self.tolerance and self.fail_on_regression is None:
@@ -133,7 +138,7 @@ class Options:
         for name, share in self.shares().items():
             if not name:
                 raise InputError("--prevalence needs a class", "write it as fraud=0.002")
-            _check_fraction(f"--prevalence {name}", share, lambda x: 0 <= x <= 1)
+            check_fraction(f"--prevalence {name}", share, lambda x: 0 <= x <= 1)
         if (total := sum(self.shares().values())) > 1 + 1e-9:
             raise InputError(f"the --prevalence shares add up to {total:g}, which is more than 1")
         self.thresholds()
@@ -200,7 +205,8 @@ def _convert(name: str, annotation: Any, value: Any) -> Any:
     return value if kind is Any else kind(value)
 
 
-def _check_fraction(name: str, value: float, is_valid: Callable[[float], bool]) -> None:
+def check_fraction(name: str, value: float, is_valid: Callable[[float], bool]) -> None:
+    """Refuse a number outside its range, and notice if it was meant as a percentage."""
     if not is_valid(value):
         hint = f"give it as a fraction: {value / 100:g}" if is_valid(value / 100) else None
         raise InputError(f"{name} cannot be {value:g}", hint)

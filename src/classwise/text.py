@@ -113,10 +113,10 @@ def difference(value: float) -> str:
     return f"{size:.{max(1, -math.floor(math.log10(size))) if size else 1}f}"
 
 
-def signed(value: float) -> str:
-    """Write a difference in points with its sign, as in "+21.2" and "−0.03"."""
+def signed(value: float, size: Callable[[float], str] = difference) -> str:
+    """Write a difference with its sign, by default in points, as in "+21.2" and "−0.03"."""
     rounded = round(value, 12) if math.isfinite(value) else 0
-    return f"{'+' if rounded > 0 else '−' if rounded < 0 else ''}{difference(value)}"
+    return f"{'+' if rounded > 0 else '−' if rounded < 0 else ''}{size(value)}"
 
 
 def decimal(value: float) -> str:

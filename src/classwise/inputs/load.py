@@ -1,11 +1,14 @@
 """The stages of reading, in order: read tables, resolve their schemas, encode rows, match them."""
 
 import logging
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs import describe
 from classwise.inputs.baseline import check_runs, choose_baseline
+from classwise.inputs.changes import changes_to_test_set
 from classwise.inputs.costs import with_costs
 from classwise.inputs.labels.names_file import read_label_names
 from classwise.inputs.labels.vocabulary import Vocabulary
@@ -85,4 +88,20 @@ def _matched(
         cross_examine(rows, parts[-1].schema if truth else None, vocabulary)
     predictions = make_predictions(aligned, names, baseline, vocabulary)
     predictions = describe.described(predictions, parts, vocabulary)
-    return predictions if options.costs is None else with_costs(predictions, options)
+    if options.has_gate:
+        changes = dict(changes_to_test_set(runs, truth, vocabulary))
+        predictions = replace(predictions, changes=changes)
+    if options.has_gate and options.missing != "error":
+        predictions = replace(predictions, alone=partial(_alone, runs, truth, aligned, vocabulary))
+    return with_costs(predictions, options)
+
+
+def _alone(
+    runs: list[Rows], truth: Rows | None, shared: list[Rows], vocabulary: Vocabulary, run: str
+) -> Predictions | None:
+    """Match one run with the truth alone, if that gives it rows that it shares with no other."""
+    own = [replace(rows, answers=tuple(a for a in rows.answers if a.run == run)) for rows in runs]
+    aligned = align([rows for rows in own if rows.answers], truth, vocabulary)
+    if aligned[0].size == next(rows.size for rows in shared if run in rows.runs):
+        return None
+    return with_costs(make_predictions(aligned, [run], run, vocabulary), vocabulary.options)

@@ -11,7 +11,7 @@ import numpy as np
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.table import TableRows
-from classwise.metrics.counts import Codes, Floats, Totals, tabulate
+from classwise.metrics.counts import Codes, Floats, Totals, tabulate, weight_codes
 
 
 @dataclass(frozen=True)
@@ -102,10 +102,24 @@ class Sample:
     group: Codes | None = None
     origins: RowOrigins | None = None  # Counted rows have none.
 
+    def take(self, rows: Codes) -> "Sample":
+        """Choose some rows. The result has no slices or origins."""
+        runs = {
+            name: replace(
+                run,
+                repeats={repeat: codes[rows] for repeat, codes in run.repeats.items()},
+                scores=tuple(replace(own, values=own.values[rows]) for own in run.scores),
+            )
+            for name, run in self.runs.items()
+        }
+        group = None if self.group is None else np.unique(self.group[rows], return_inverse=True)[1]
+        return Sample(self.truth[rows], self.totals.take(rows), runs, group=group)
+
     def counted(self) -> "Sample":
         """Merge equal rows, if that leaves far fewer. The result has no origins or scores."""
         columns = [self.truth, *self.slices.values()]
         columns += [codes for run in self.runs.values() for codes in run.repeats.values()]
+        columns += weight_codes(self.totals) if self.group is None else []
         sizes = [int(column.max()) + 1 for column in columns]
         if self.group is not None or math.prod(sizes) > len(self.truth):
             return self
@@ -122,6 +136,15 @@ class Sample:
         )
 
 
+@dataclass(frozen=True)
+class TestSetChange:
+    """The baseline's rows of each class, and how many of them a candidate lacks or relabels."""
+
+    classes: list[str]
+    rows: Floats
+    lost: Floats
+
+
 @dataclass(frozen=True, kw_only=True)
 class Predictions:
     """Every run's answers. Codes index `classes`, and past them `strays`, which are no class."""
@@ -135,5 +158,9 @@ class Predictions:
     find_class: Callable[[str], int | None] = lambda _: None  # It takes any spelling of a class.
     costs: Floats | None = None  # True classes go down; predicted ones across, and then "other".
     inputs: tuple[Input, ...] = ()
+    changes: dict[str, TestSetChange] = field(default_factory=dict)  # Only a gate asks for them.
+    alone: Callable[[str], "Predictions | None"] = lambda _: (
+        None
+    )  # It gives a run that has more rows.
     reading: Reading = Reading()
     notes: tuple[Note, ...] = ()

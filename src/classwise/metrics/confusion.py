@@ -17,6 +17,7 @@ from classwise.metrics.counts import (
     tabulate,
     tabulate_mean,
 )
+from classwise.metrics.labels import KAPPA
 
 
 def adjust_for_chance(balanced_accuracy: float, classes: int) -> float:
@@ -131,39 +132,12 @@ class Confusion:
             true=true[moved], predicted=predicted[moved], share=share[moved], weight=weight[moved]
         )
 
-    def invalid_share(self) -> float:
-        """Return the share of the rows whose prediction is no class."""
-        rows = self.totals.count
-        return float(ratio(rows[self.predicted >= self.classes].sum(), rows.sum()))
-
-    def f_beta(self, beta: float = 1) -> Floats:
-        """Return each class's F-score, in which recall counts `beta` times as much as precision."""
-        return ratio(
-            (1 + beta**2) * self.right.weight, beta**2 * self.actual.weight + self.flagged.weight
-        )
-
-    def macro_f1(self) -> float:
-        """Return the mean F1 of the true classes that have weight."""
-        return float(self.f_beta()[self.actual.weight > 0].mean())
-
     def kappa(self) -> float:
-        """Return Cohen's kappa, which is the agreement with the truth beyond chance."""
-        observed, expected, _, _ = self._agreement()
-        return float(ratio(observed - expected, 1 - expected))
-
-    def mcc(self) -> float:
-        """Return Matthews' correlation, or NaN if the truth or the prediction is constant."""
-        observed, expected, true, predicted = self._agreement()
-        spread = (1 - true @ true) * (1 - predicted @ predicted)
-        return float((observed - expected) / np.sqrt(spread)) if spread > 0 else np.nan
-
-    def _agreement(self) -> tuple[float, float, Floats, Floats]:
-        """Return the observed agreement, that expected by chance, and both margins as shares."""
-        predicted = sums(self.predicted, self.totals.weight, self.classes)
-        # Each margin is divided by its own sum, so that a constant one is exactly 1.
-        true, predicted = (ratio(part, part.sum()) for part in (self.actual.weight, predicted))
-        observed = ratio(self.right.weight.sum(), self.actual.weight.sum())
-        return float(observed), float(true @ predicted[: self.classes]), true, predicted
+        """Return Cohen's kappa, the agreement beyond chance."""
+        margins = (
+            own.weight / self.actual.weight.sum() for own in (self.right, self.actual, self.flagged)
+        )
+        return float(KAPPA.of(*margins))
 
     def at_prevalence(self, shares: Floats) -> tuple[float, Floats]:
         """Return accuracy and each class's precision, were the true classes in these shares."""
@@ -171,8 +145,3 @@ class Confusion:
         right = sums(self.true, weight * self._diagonal, self.classes)
         flagged = sums(self.predicted, weight, self.classes)[: self.classes]
         return float(right.sum()), ratio(right, flagged)
-
-    def mean_cost(self, costs: Floats) -> float:
-        """Return a row's mean cost. `costs` has a row for each class, and a last column "other"."""
-        by_cell = costs[self.true, np.minimum(self.predicted, self.classes)]
-        return float(np.average(by_cell, weights=self.totals.weight))

@@ -152,8 +152,28 @@ class Totals:
 
 def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Totals]:
     """Merge the entries that are equal in every column."""
-    entry, merged = distinct(columns, [int(column.max()) + 1 for column in columns])
-    return merged, totals.total(entry, len(merged[0]))
+    sizes = [int(column.max()) + 1 for column in columns]
+    if math.prod(sizes) < 2**62:
+        entry, merged = distinct(columns, sizes)
+        return merged, totals.total(entry, len(merged[0]))
+    # One key cannot hold so many columns, so the first two become one.
+    both, (first, second) = distinct(columns[:2], sizes[:2])
+    (both, *others), totals = tabulate([both, *columns[2:]], totals)
+    return [first[both], second[both], *others], totals
+
+
+def weight_codes(totals: Totals) -> list[Codes]:
+    """Give a column that keeps rows of different weights from merging, if there are weights.
+
+    In a large table, weights within 3% of each other merge, which hardly moves an interval.
+    """
+    if not totals.weighted:
+        return []
+    weight = np.nan_to_num(ratio(totals.square, totals.weight))
+    if len(weight) <= BLOCK:
+        return [np.unique(weight, return_inverse=True)[1]]
+    leading_bits = weight.view(np.int64) >> 47
+    return [distinct([leading_bits], [int(leading_bits.max()) + 1])[0]]
 
 
 def tabulate_mean(repeats: Sequence[tuple[list[Codes], Totals]]) -> tuple[list[Codes], Totals]:

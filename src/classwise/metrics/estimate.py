@@ -1,8 +1,8 @@
 """Defines a number together with its confidence interval."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -15,12 +15,13 @@ Number = TypeVar("Number", float, Floats)
 class Estimate(Generic[Number]):
     """An estimate is a value and the two ends of its interval, or a column of such.
 
-    Whatever is undefined or unknown is NaN.
+    Whatever is undefined or unknown is NaN. A rough interval is known to hold the truth too seldom.
     """
 
     value: Number
     low: Number
     high: Number
+    rough: bool = False
 
     @property
     def direction(self: "Estimate[float]") -> Literal["better", "worse", "inconclusive"]:
@@ -29,15 +30,17 @@ class Estimate(Generic[Number]):
 
     def at(self: "Estimate[Floats]", index: int) -> "Estimate[float]":
         """Return one estimate out of a column of them."""
-        return Estimate(float(self.value[index]), float(self.low[index]), float(self.high[index]))
+        ends = (float(end[index]) for end in (self.value, self.low, self.high))
+        return Estimate(next(ends), next(ends), next(ends), self.rough)
 
+    def mapped(self, change: Callable[[Any], Any]) -> "Estimate[Number]":
+        """Apply a function that only rises, or only falls, to the value and both ends."""
+        one, other = change(self.low), change(self.high)
+        return Estimate(
+            change(self.value), np.minimum(one, other), np.maximum(one, other), self.rough
+        )
 
-def point(value: float) -> Estimate[float]:
-    """Make an estimate of a number that has no interval."""
-    return Estimate(float(value), math.nan, math.nan)
-
-
-def points(values: Floats) -> Estimate[Floats]:
-    """Make a column of estimates of numbers that have no intervals."""
-    unknown = np.broadcast_to(np.nan, values.shape)
-    return Estimate(values, unknown, unknown)
+    def within(self: "Estimate[Floats]", least: float, most: float) -> "Estimate[Floats]":
+        """Keep the interval inside a range, and around its value whatever rounding did."""
+        low, high = self.low.clip(least, self.value), self.high.clip(self.value, most)
+        return Estimate(self.value, low, high, self.rough)

@@ -90,6 +90,15 @@ def square_and_add(value: Floats, below: list[Floats], above: list[Floats]) -> E
     return Estimate(value, value - np.hypot(*below), value + np.hypot(*above))
 
 
+def unpaired_change(old: Estimate[Floats], new: Estimate[Floats]) -> Estimate[Floats]:
+    """Give the change between two estimates on different rows."""
+    below, above = (
+        [new.value - new.low, old.high - old.value],
+        [new.high - new.value, old.value - old.low],
+    )
+    return square_and_add(new.value - old.value, below, above)
+
+
 def _wilson(mean: Floats, size: Floats, z: float) -> Estimate[Floats]:
     """Solve the interval in closed form, for one stratum in which no row scores 0."""
     margin = z * np.sqrt(size * np.maximum(1 - mean**2, 0) + z**2)

@@ -1,7 +1,7 @@
 """Sorts a sample's rows into cells, and says how each rate averages those cells."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,24 +9,28 @@ import numpy as np
 from classwise.metrics.counts import Codes, Flags, Floats, Totals, distinct, ratio, sums
 from classwise.metrics.groups import Clusters, GroupEffect
 
+HALF_EVIDENCE = 300  # A class of this many rows counts half as much as a very large one.
+
 
 @dataclass(frozen=True, kw_only=True)
 class Averages:
     """Averages define a set of rates, such as the balanced accuracy of each slice.
 
-    Cells are pooled into strata, and each average is the plain mean of the rates of those of its
+    Cells are pooled into strata, and each average is the mean of the rates of those of its
     strata that have weight.
 
     Attributes:
         stratum: This is the stratum of each of the partition's cells.
         average: This is the average that each stratum belongs to.
         count: This is the number of averages.
+        emphasis: This is how much each stratum counts in its average.
     """
 
     partition: "Partition"
     stratum: Codes
     average: Codes
     count: int
+    emphasis: Floats | float = 1
 
     def by_stratum(self, by_cell: Floats) -> Floats:
         """Add up a value of each cell within each stratum."""
@@ -45,12 +49,19 @@ class Averages:
     @cached_property
     def share(self) -> Floats:
         """Return each stratum's share of its average."""
-        return (self.weight > 0) / np.maximum(self.strata, 1)[self.average]
+        return np.nan_to_num(ratio(self._counted, self._total(self._counted)[self.average]))
 
     def rates(self, right_by_cell: Floats) -> Floats:
         """Return each average, given the weight of the rows that are right in each cell."""
         own = np.nan_to_num(ratio(self.by_stratum(right_by_cell), self.weight))
-        return np.minimum(ratio(sums(self.average, own, self.count), self.strata), 1)
+        return np.minimum(ratio(self._total(own * self._counted), self._total(self._counted)), 1)
+
+    @property
+    def _counted(self) -> Floats:
+        return np.asarray((self.weight > 0) * self.emphasis, np.float64)
+
+    def _total(self, by_stratum: Floats) -> Floats:
+        return sums(self.average, by_stratum, self.count)
 
     @cached_property
     def group_effect(self) -> GroupEffect | None:
@@ -159,6 +170,12 @@ def by_class(partition: Partition) -> Averages:
         average=np.arange(partition.labels),
         count=partition.labels,
     )
+
+
+def by_evidence(partition: Partition) -> Averages:
+    """Define a mean recall in which a class counts for less while it has too few rows to tell."""
+    rows = partition.cell_totals.count
+    return replace(balanced(partition), emphasis=rows / (rows + HALF_EVIDENCE))
 
 
 def balanced_over(chosen: Flags) -> Averaging:

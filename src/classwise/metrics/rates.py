@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
 import numpy as np
@@ -18,10 +18,10 @@ from classwise.metrics.counts import (
     tabulate_mean,
 )
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import p_value, score_interval, square_and_add
+from classwise.metrics.intervals import p_value, score_interval, unpaired_change
 from classwise.metrics.outcomes import OutcomeCounts
 from classwise.metrics.partition import Averaging, Partition, by_class
-from classwise.metrics.student import with_repeats
+from classwise.metrics.student import change_with_repeats, with_repeats
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,29 @@ class Hits:
 
     partition: Partition
     repeats: Sequence[Flags]
+    _rates: dict[tuple[Averaging, float], Estimate[Floats]] = field(default_factory=dict)
+    _pairs: dict[int, "RunPair"] = field(default_factory=dict)
 
     def rate(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the rates, with intervals that allow for the test rows and for the repeats."""
-        estimate = with_repeats(
-            self.rate_from_counts(averaging, alpha), [self.by_repeat(averaging)], alpha
-        )
-        return _within(estimate, 0, 1)
+        from_rows = self.rate_from_counts(averaging, alpha)
+        return with_repeats(from_rows, self.by_repeat(averaging), alpha).within(0, 1)
+
+    def against(self, baseline: "Hits") -> "RunPair":
+        """Set this run against another, counting their rows only once."""
+        if id(baseline) not in self._pairs:
+            self._pairs[id(baseline)] = RunPair(baseline, self)
+        return self._pairs[id(baseline)]
 
     def rate_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the rates, with intervals that allow for the test rows alone."""
-        score = score_interval(
-            self._outcomes.strata(self.partition.averages(averaging), alpha), alpha
-        )
-        value = self.by_repeat(averaging).mean(axis=0)
-        return Estimate(value, (1 + score.low) / 2, (1 + score.high) / 2)
+        if (averaging, alpha) not in self._rates:
+            strata = self._outcomes.strata(self.partition.averages(averaging), alpha)
+            score, value = score_interval(strata, alpha), self.by_repeat(averaging).mean(axis=0)
+            self._rates[averaging, alpha] = Estimate(
+                value, (1 + score.low) / 2, (1 + score.high) / 2
+            )
+        return self._rates[averaging, alpha]
 
     def by_repeat(self, averaging: Averaging) -> Floats:
         """Return each repeat's own rates, as a (repeats × averages) array."""
@@ -80,6 +88,7 @@ class RunPair:
 
     baseline: Hits
     candidate: Hits
+    _changes: dict[tuple[Averaging, float], Estimate[Floats]] = field(default_factory=dict)
 
     @property
     def paired(self) -> bool:
@@ -89,22 +98,19 @@ class RunPair:
     def difference(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the candidate's rates minus the baseline's, allowing for rows and repeats."""
         counted = self.difference_from_counts(averaging, alpha)
-        repeats = [run.by_repeat(averaging) for run in (self.baseline, self.candidate)]
-        return _within(with_repeats(counted, repeats, alpha), -1, 1)
+        old, new = (run.by_repeat(averaging) for run in (self.baseline, self.candidate))
+        return change_with_repeats(counted, old, new, alpha).within(-1, 1)
 
     def difference_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the same differences, with intervals that allow for the test rows alone."""
-        if self.paired:
-            averages = self.baseline.partition.averages(averaging)
-            return score_interval(self._outcomes.strata(averages, alpha), alpha)
-        old, new = (
-            run.rate_from_counts(averaging, alpha) for run in (self.baseline, self.candidate)
-        )
-        return square_and_add(
-            new.value - old.value,
-            [new.value - new.low, old.high - old.value],
-            [new.high - new.value, old.value - old.low],
-        )
+        if not self.paired:
+            return unpaired_change(
+                *(run.rate_from_counts(averaging, alpha) for run in (self.baseline, self.candidate))
+            )
+        if (averaging, alpha) not in self._changes:
+            strata = self._outcomes.strata(self.baseline.partition.averages(averaging), alpha)
+            self._changes[averaging, alpha] = score_interval(strata, alpha)
+        return self._changes[averaging, alpha]
 
     def p_value(self, averaging: Averaging, alpha: float) -> float:
         """Test the first average's difference. Unpaired runs and repeats have no test: NaN."""
@@ -135,26 +141,13 @@ def precision(
     group: Codes | None,
     alpha: float,
 ) -> Estimate[Floats]:
-    """Estimate each class's precision, as a recall with the rows sorted by their prediction."""
+    """Estimate each class's precision from the rows, as a recall with them sorted by prediction."""
     groups = [] if group is None else [group]
     tables = [
         tabulate([narrow(codes == truth, 2), codes.clip(max=classes), *groups], totals)
         for codes in repeats
     ]
-
-    def hits_in(table: list[Codes], entries: Totals) -> Hits:
-        partition = Partition.of(table[1], classes + 1, entries, table[2] if table[2:] else None)
-        return Hits(partition, [table[0] == 1])
-
-    estimate = hits_in(*tabulate_mean(tables)).rate_from_counts(by_class, alpha)
-    if len(tables) > 1:
-        own = [hits_in(table[:2], entries).by_repeat(by_class)[0] for table, entries in tables]
-        estimate = with_repeats(estimate, [np.array(own)], alpha)
-    estimate = _within(estimate, 0, 1)
-    return Estimate(estimate.value[:classes], estimate.low[:classes], estimate.high[:classes])
-
-
-def _within(estimate: Estimate[Floats], least: float, most: float) -> Estimate[Floats]:
-    """Keep an interval inside its range, and around its value whatever rounding did."""
-    value = estimate.value
-    return Estimate(value, estimate.low.clip(least, value), estimate.high.clip(value, most))
+    (is_right, predicted, *grouped), entries = tabulate_mean(tables)
+    partition = Partition.of(predicted, classes + 1, entries, grouped[0] if grouped else None)
+    estimate = Hits(partition, [is_right == 1]).rate_from_counts(by_class, alpha)
+    return estimate.mapped(lambda values: values[:classes])

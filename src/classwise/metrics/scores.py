@@ -1,21 +1,24 @@
-"""Measures a model's scores at every threshold: ranking, calibration and curves."""
+"""Defines the metrics of a model's scores, which do not depend on a threshold."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
+from classwise.metrics.counts import Codes, Floats, sums
+from classwise.metrics.jackknife import Influence
+from classwise.metrics.labels import thin
+from classwise.metrics.ranking import Ranking
+from classwise.metrics.units import Units
 
-# A thinned curve keeps this many points along each of its recall, false positive rate and cut.
-CURVE_POINTS = 60
-RELIABILITY_BINS = 10
-TOP_K = (3, 5)
 ROUNDING_SLACK = 0.02  # Probabilities saved with two decimals do not sum to exactly 1.
+ENOUGH_ROWS = 30  # In a smaller class, average precision is biased upwards.
+CERTAIN, ENOUGH_CERTAIN_ERRORS = 1e-12, 5
 
 
 def are_probabilities(scores: Floats) -> bool:
-    """Tell whether a (rows × classes) array, or one class's column, can be probabilities."""
+    """Tell whether a (rows × classes) array, or one class's column, holds probabilities."""
     scores = scores[~np.isnan(scores).any(axis=1)] if np.isnan(scores).any() else scores
     if scores.min(initial=0) < 0 or scores.max(initial=0) > 1 + 1e-6:
         return False
@@ -23,167 +26,110 @@ def are_probabilities(scores: Floats) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Curve:
-    """A curve holds the rates at each cut on the score, from the highest cut down.
-
-    A cut flags the rows that score at least as much.
-    """
-
-    cut: Floats
-    recall: Floats
-    false_positive_rate: Floats
-    precision: Floats
-
-    @classmethod
-    def of(cls, positive: Flags, score: Floats, weight: Floats) -> "Curve":
-        """Make the curve from one sort of the rows, which must all have weight."""
-        order = np.argsort(score)[::-1]
-        score, positive, weight = score[order], positive[order], weight[order]
-        last = np.append(np.flatnonzero(score[1:] != score[:-1]), len(score) - 1)
-        hits, alarms = (np.cumsum(weight * rows)[last] for rows in (positive, ~positive))
-        return cls(
-            cut=score[last],
-            recall=ratio(hits, hits[-1]),
-            false_positive_rate=ratio(alarms, alarms[-1]),
-            precision=hits / (hits + alarms),
-        )
-
-    @property
-    def balanced_accuracy(self) -> Floats:
-        """Return the balanced accuracy at each cut."""
-        return (self.recall + 1 - self.false_positive_rate) / 2
-
-    def steps(self) -> tuple[Floats, Floats]:
-        """Return the thresholds and the balanced accuracies that draw one against the other.
-
-        A threshold that equals a cut does not flag that cut's rows, so each cut is a step.
-        """
-        balanced = self.balanced_accuracy
-        if len(balanced) > CURVE_POINTS:  # The steps are too small to see, or were thinned out.
-            return self.cut, balanced
-        return np.repeat(self.cut, 2), np.column_stack(
-            [np.append(0.5, balanced[:-1]), balanced]
-        ).ravel()
-
-    def roc_auc(self) -> float:
-        """Return the area under the curve of recall against the false positive rate."""
-        height = self.recall - np.diff(self.recall, prepend=0) / 2
-        return float((np.diff(self.false_positive_rate, prepend=0) * height).sum())
-
-    def average_precision(self) -> float:
-        """Return the mean of the precisions, each weighted by the recall that its cut adds."""
-        return float((np.diff(self.recall, prepend=0) * self.precision).sum())
-
-    def best_threshold(self) -> tuple[float, float]:
-        """Return a round number that `--threshold` does best with, and its balanced accuracy."""
-        balanced = self.balanced_accuracy[:-1]
-        if balanced.max(initial=0) <= 0.5:  # No cut is better than flagging nothing.
-            return float(self.cut[0]), 0.5
-        best = int(balanced.round(12).argmax())
-        low, high = float(self.cut[best + 1]), float(self.cut[best])
-        rounded = (round((low + high) / 2, digits) for digits in range(17))
-        return next((x for x in rounded if low < x < high), low), float(balanced[best])
-
-    def thinned(self) -> "Curve":
-        """Return a curve of the few points that are enough to draw this one."""
-        steps = np.linspace(0, 1, CURVE_POINTS)
-        descent = np.nan_to_num(ratio(self.cut[0] - self.cut, self.cut[0] - self.cut[-1]))
-        spaced = [
-            np.searchsorted(progress, steps)
-            for progress in (self.recall, self.false_positive_rate, descent)
-        ]
-        kept = np.unique(
-            np.append(spaced, self.balanced_accuracy.argmax()).clip(0, len(descent) - 1)
-        )
-        return Curve(
-            cut=self.cut[kept],
-            recall=self.recall[kept],
-            false_positive_rate=self.false_positive_rate[kept],
-            precision=self.precision[kept],
-        )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reliability:
-    """Reliability compares probabilities with outcomes, in each tenth that holds rows.
+class ScoreTable:
+    """One repeat's scores for rows that all have weight.
 
     Attributes:
-        predicted: This is each bin's mean probability.
-        observed: This is the share of each bin that is positive.
-        rows: This is each bin's number of rows.
+        scores: They have a column for each class, in the labels' sorted order. Of two classes
+            there is only the positive one's.
+        true_column: This is the column of each row's true class, or −1 for the negative class.
     """
 
-    predicted: Floats
-    observed: Floats
-    rows: Floats
+    units: Units
+    scores: Floats
+    true_column: Codes
+    _known: dict[object, Influence] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, positive: Flags, score: Floats, weight: Floats, count: Floats) -> "Reliability":
-        """Sort the rows into bins by their probability of being positive."""
-        bins = np.minimum((score * RELIABILITY_BINS).astype(np.intp), RELIABILITY_BINS - 1)
-        total, claimed, happened, rows = (
-            sums(bins, values, RELIABILITY_BINS)
-            for values in (weight, weight * score, weight * positive, count)
+    def influence(self, measure: Callable[["ScoreTable"], Influence]) -> Influence:
+        """Apply a measure only once, however many runs this one is compared with."""
+        if measure not in self._known:
+            self._known[measure] = measure(self)
+        return self._known[measure]
+
+    @property
+    def has_two_classes(self) -> bool:
+        """Whether one column scores both classes."""
+        return bool(self.scores.shape[1] == 1)
+
+    @cached_property
+    def has_probabilities(self) -> bool:
+        """Whether the scores can be read as probabilities."""
+        return are_probabilities(self.scores)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """The rows in the order of the positive class's score."""
+        return self._ranking(0)
+
+    def roc_auc(self) -> Influence:
+        """Give the area under the ROC curve; beyond two classes, its mean over them."""
+        return self._ranked[0]
+
+    def average_precision(self) -> Influence:
+        """Give the area under the curve of precision and recall, likewise."""
+        return self._ranked[1]
+
+    def log_loss(self) -> Influence:
+        """Give the mean of −ln(the probability of the true class)."""
+        epsilon, own = np.finfo(np.float64).eps, self._own_score
+        loss = -np.log(own.clip(epsilon, 1 - epsilon))
+        most = np.average(loss, weights=self.units.weight) + np.log1p(self.units.weight.sum())
+        # Each certain error costs as much as very many others, and a few cannot show their rate.
+        can_be_certain = self.scores.min() < CERTAIN or self.scores.max() > 1 - CERTAIN
+        is_rough = can_be_certain and (own < CERTAIN).sum() < ENOUGH_CERTAIN_ERRORS
+        return replace(self.units.mean(loss, most=float(most)), rough=bool(is_rough))
+
+    def brier(self) -> Influence:
+        """Give the mean squared error of the probabilities."""
+        if self.has_two_classes:
+            return self.units.mean((1 - self._own_score) ** 2)
+        squares = np.einsum("ij,ij->i", self.scores, self.scores)
+        return self.units.mean(squares - 2 * self._own_score + 1, most=2)
+
+    def top(self, count: int) -> Influence:
+        """Give the share of rows whose true class is among this many highest scores."""
+        return self.units.mean((self._classes_ahead < count).astype(float))
+
+    @cached_property
+    def _own_score(self) -> Floats:
+        if self.has_two_classes:
+            return np.where(self.true_column == 0, self.scores[:, 0], 1 - self.scores[:, 0])
+        return self.scores[np.arange(len(self.scores)), self.true_column]
+
+    @cached_property
+    def _classes_ahead(self) -> Codes:
+        """As in scikit-learn, the later class wins a tie."""
+        own, later = (
+            self._own_score[:, None],
+            np.arange(self.scores.shape[1]) > self.true_column[:, None],
         )
-        used = total > 0
-        return cls(
-            predicted=claimed[used] / total[used],
-            observed=happened[used] / total[used],
-            rows=rows[used],
+        return np.asarray(((self.scores > own) | ((self.scores == own) & later)).sum(axis=1))
+
+    def _ranking(self, column: int) -> Ranking:
+        return Ranking.of(
+            self.true_column == column, np.ascontiguousarray(self.scores[:, column]), self.units
         )
 
-
-def two_class_metrics(
-    curve: Curve, positive: Flags, score: Floats, weight: Floats
-) -> dict[str, float]:
-    """Compute the metrics of the positive class's scores, by name."""
-    metrics = {"roc_auc": curve.roc_auc(), "average_precision": curve.average_precision()}
-    if are_probabilities(score[:, None]):
-        metrics["log_loss"] = _log_loss(np.where(positive, score, 1 - score), weight)
-        metrics["brier"] = float(np.average((score - positive) ** 2, weights=weight))
-    return metrics
-
-
-def many_class_metrics(
-    true_column: Codes, scores: Floats, labels: Sequence[str], weight: Floats
-) -> dict[str, float]:
-    """Compute the metrics of a (rows × labels) array of scores, by name.
-
-    The ranking metrics are means over the true classes, each against the rest.
-    """
-    curves = (
-        Curve.of(true_column == column, np.ascontiguousarray(scores[:, column]), weight)
-        for column in np.unique(true_column)
-    )
-    auc, precision = np.mean([(c.roc_auc(), c.average_precision()) for c in curves], axis=0)
-    metrics = {"roc_auc": float(auc), "average_precision": float(precision)}
-
-    own = scores[np.arange(len(scores)), true_column]
-    if are_probabilities(scores):
-        squared_error = np.einsum("ij,ij->i", scores, scores) - 2 * own + 1
-        metrics["log_loss"] = _log_loss(own, weight)
-        metrics["brier"] = float(np.average(squared_error, weights=weight))
-
-    # As in scikit-learn, the label that sorts later wins a tie, wherever its column stands.
-    rank = _sorted_ranks(labels)
-    later = rank > rank[true_column, None]
-    ahead = ((scores > own[:, None]) | ((scores == own[:, None]) & later)).sum(axis=1)
-    for k in TOP_K:
-        if k < scores.shape[1]:
-            metrics[f"top_{k}"] = float(np.average(ahead < k, weights=weight))
-    return metrics
-
-
-def _sorted_ranks(labels: Sequence[str]) -> Codes:
-    """Return each label's place when they are sorted: by value if all are numbers, else as text."""
-    try:
-        order = np.lexsort((labels, [float(label) for label in labels]))
-    except ValueError:
-        order = np.argsort(labels)
-    return np.argsort(order)
-
-
-def _log_loss(probability_of_truth: Floats, weight: Floats) -> float:
-    epsilon = np.finfo(np.float64).eps
-    clipped = probability_of_truth.clip(epsilon, 1 - epsilon)
-    return float(np.average(-np.log(clipped), weights=weight))
+    @cached_property
+    def _ranked(self) -> list[Influence]:
+        """Both areas are found together, so that only one class's ranking is held at a time."""
+        if self.has_two_classes:
+            return [self.ranking.roc_auc(), self.ranking.average_precision()]
+        sizes = sums(self.true_column, self.units.weight, 0)
+        present = np.flatnonzero(sizes)
+        values, drops = np.zeros((2, 1)), np.zeros((2, len(self.units.copies)))
+        for ranking in map(self._ranking, present.tolist()):
+            for index, own in enumerate([ranking.roc_auc(), ranking.average_precision()]):
+                values[index] += own.value / len(present)
+                drops[index] += own.drop / len(present)
+        step, is_small = np.array([thin(sizes[present])]), sizes[present].min() < ENOUGH_ROWS
+        return [
+            Influence(value=values[0], step=step / 2, drop=drops[0], copies=self.units.copies),
+            Influence(
+                value=values[1],
+                step=step,
+                drop=drops[1],
+                copies=self.units.copies,
+                rough=bool(is_small),
+            ),
+        ]

@@ -1,12 +1,16 @@
 """Applies Student's t to the few groups or repeats that a spread is measured on."""
 
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 
-from classwise.metrics.counts import Floats, ratio
+from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals import normal_quantile, square_and_add
 
 NODES, REACH, NEWTON_STEPS = 32, 9, 5
+GRID = 256  # With more different degrees of freedom, the quantile is interpolated to five digits.
 
 
 def student_quantile(freedom: Floats, alpha: float) -> Floats:
@@ -18,8 +22,11 @@ def student_quantile(freedom: Floats, alpha: float) -> Floats:
     On the scale u = √(ν·ln(1 + t²/ν)) the density is nearly normal for every ν, so a fixed
     quadrature gives its tail to nine digits.
     """
-    nodes, weights = np.polynomial.legendre.leggauss(NODES)
     unique, position = np.unique(freedom, return_inverse=True)
+    if len(unique) > GRID:  # Its logarithm is nearly linear in 1 ÷ ν.
+        inverse = np.linspace(1e-9, 1, GRID)
+        return np.exp(np.interp(1 / freedom, inverse, np.log(student_quantile(1 / inverse, alpha))))
+    nodes, weights = _quadrature()
     degrees = unique[:, None]
 
     def density(u: Floats) -> Floats:
@@ -37,22 +44,43 @@ def student_quantile(freedom: Floats, alpha: float) -> Floats:
     return np.asarray(np.sqrt(degrees * np.expm1(u**2 / degrees))[position, 0])
 
 
-def with_repeats(estimate: Estimate[Floats], runs: list[Floats], alpha: float) -> Estimate[Floats]:
-    """Widen an interval by Welch's t interval over each run's (repeats × averages) rates."""
-    repeated = [scores for scores in runs if len(scores) > 1]
-    if not repeated:
+@cache
+def _quadrature() -> tuple[Floats, Floats]:
+    return np.polynomial.legendre.leggauss(NODES)
+
+
+def with_repeats(estimate: Estimate[Floats], repeats: Floats, alpha: float) -> Estimate[Floats]:
+    """Widen a run's interval by the t interval of its (repeats × values) array."""
+    if len(repeats) == 1:
         return estimate
-    variances, freedoms = zip(*map(_variance_of_mean, repeated), strict=True)
-    variance = np.sum(variances, axis=0)
-    freedom = ratio(variance**2, np.sum(np.square(variances) / freedoms, axis=0))
-    margin = student_quantile(np.fmax(freedom, 1), alpha) * np.sqrt(variance)
+    count, squares = _spread(repeats)
+    freedom = np.maximum(count - 1, 1)
+    return _widened(estimate, student_quantile(freedom, alpha) * np.sqrt(squares / freedom / count))
+
+
+def change_with_repeats(
+    change: Estimate[Floats], old: Floats, new: Floats, alpha: float
+) -> Estimate[Floats]:
+    """Widen a change by the spread between both sides' repeats, which a single run borrows."""
+    if len(old) + len(new) < 3:
+        return change
+    (m, old_squares), (n, new_squares) = _spread(old), _spread(new)
+    freedom = np.maximum(m + n - 2, 1)
+    pooled = (old_squares + new_squares) / freedom * (1 / m + 1 / n)
+    # The side with fewer repeats may be the noisier, which pooling would hide.
+    separate = old_squares / np.maximum(m - 1, 1) / m + new_squares / np.maximum(n - 1, 1) / n
+    return _widened(
+        change, student_quantile(freedom, alpha) * np.sqrt(np.maximum(pooled, separate))
+    )
+
+
+def _spread(repeats: Floats) -> tuple[Floats, Floats]:
+    """Count the repeats in which each value is defined, and add up their squared deviations."""
+    count = np.maximum(np.isfinite(repeats).sum(axis=0), 1.0)
+    return count, np.nansum((repeats - np.nansum(repeats, axis=0) / count) ** 2, axis=0)
+
+
+def _widened(estimate: Estimate[Floats], margin: Floats) -> Estimate[Floats]:
     value = estimate.value
-    return square_and_add(value, [value - estimate.low, margin], [estimate.high - value, margin])
-
-
-def _variance_of_mean(scores: Floats) -> tuple[Floats, Floats]:
-    """Return the variance of the mean of the defined repeats, and its degrees of freedom."""
-    repeats = np.maximum(np.isfinite(scores).sum(axis=0), 1)
-    squares = np.nansum((scores - np.nansum(scores, axis=0) / repeats) ** 2, axis=0)
-    freedom = np.maximum(repeats - 1, 1)
-    return squares / freedom / repeats, freedom
+    wider = square_and_add(value, [value - estimate.low, margin], [estimate.high - value, margin])
+    return replace(wider, rough=estimate.rough)

@@ -8,11 +8,12 @@ from itertools import groupby
 import numpy as np
 
 from classwise import text
+from classwise.metrics.catalogue import DEFAULT, RATE
 from classwise.metrics.counts import Floats
+from classwise.metrics.curves import CURVE_POINTS
 from classwise.render.excerpt import Excerpt
 from classwise.review.results import Evaluation, Model, Thresholds
 
-TICK_STEPS = (1, 2, 5, 10, 20, 50, 100, 200)  # They are in thousandths.
 DASHES = ("solid", "dash", "dot", "dashdot")  # A line's pattern tells the models apart.
 
 
@@ -27,6 +28,14 @@ class Axis:
         """Return how far along the axis a value lies, in percent."""
         share = (value - self.start) / ((self.end - self.start) or 1)
         return round(100 * min(max(share, 0), 1), 1) if math.isfinite(share) else 0
+
+    def round_values(self) -> list[float]:
+        """Return up to six round numbers on the axis, for its ticks."""
+        least_step = (self.end - self.start) / 5.1 or 1
+        power = 10 ** math.floor(math.log10(least_step))
+        step = next(power * times for times in (1, 2, 5, 10) if power * times > least_step)
+        first, last = math.ceil(self.start / step - 1e-9), math.floor(self.end / step + 1e-9)
+        return [number * step for number in range(first, last + 1)]
 
     def span(self, one: float, other: float) -> str:
         """Return the CSS that places a bar between two values."""
@@ -44,26 +53,32 @@ def axis_around_zero(values: Iterable[float]) -> Axis:
 
 
 def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, str]]]:
-    """Return the axis of balanced accuracy, and the place and label of each of its ticks.
+    """Return the headline's axis, and the place and label of each of its ticks.
 
-    It runs from chance to 100%, or closer in where that would hide the whiskers.
+    Balanced accuracy's runs from chance to 100%, unless that would hide the whiskers.
     """
-    runs, chance = evaluation.models.values(), evaluation.test_set.chance
+    metric, chance, runs = evaluation.metric, evaluation.test_set.chance, evaluation.models.values()
     ends = [
         end
         for run in runs
-        for end in (run.balanced_accuracy.low, run.balanced_accuracy.high, *run.repeats.values())
+        for end in (run.headline.low, run.headline.high, *run.headline_by_repeat)
     ]
-    low, high = min(ends), max(ends)
-    axis = Axis(max(min(low, chance) - 0.03, 0), 1)
-    if high - low < (low - chance) / 2:
-        width = max(high - low, 0.004)
+    low, high = (pick(filter(math.isfinite, ends), default=0) for pick in (min, max))
+    width, is_balanced = (
+        max(high - low, 0.004 * min(abs(high) or 1, 1)),
+        metric.name == DEFAULT.name,
+    )
+    axis = Axis(max(low - 0.15 * width, metric.least), min(high + 0.15 * width, metric.most))
+    if is_balanced and high - low < (low - chance) / 2:
         axis = Axis(low - 0.7 * width, min(high + 0.1 * width, 1))
-    step = next(step for step in TICK_STEPS if (axis.end - axis.start) * 1000 / step < 5.1)
-    ticks = [tick / 1000 for tick in range(0, 1001, step) if axis.start <= tick / 1000 <= axis.end]
-    room = 36 if chance < axis.start else 24  # Chance's own label needs this room.
-    clear = [tick for tick in ticks if abs(axis.at(tick) - axis.at(chance)) > room]
-    return axis, [(axis.at(tick), f"{100 * tick:g}") for tick in clear]
+    elif is_balanced:
+        axis = Axis(max(min(low, chance) - 0.03, 0), 1)
+    ticks = axis.round_values()
+    if is_balanced:
+        room = 36 if chance < axis.start else 24  # Chance's own label needs this room.
+        ticks = [tick for tick in ticks if abs(axis.at(tick) - axis.at(chance)) > room]
+    scale = 100 if metric.unit is RATE else 1
+    return axis, [(axis.at(tick), f"{scale * tick:,g}".replace("-", "−")) for tick in ticks]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,25 +139,27 @@ def curve_charts(view: Excerpt) -> list[Chart]:
     roc, precision_recall, by_threshold, reliability = [], [], [], []
     for (run, found), dash in zip(runs, DASHES, strict=False):
         comparison, curve = evaluation.comparisons.get(run.name), found.curve
-        style = (run.name, dash, comparison.balanced_accuracy.direction if comparison else "ink")
-        recall, precision = (
-            run.per_class[n].value[found.positive] for n in ("recall", "precision")
+        style = (
+            run.name,
+            dash,
+            evaluation.metric.judge(comparison.headline) if comparison else "ink",
         )
+        now, best = found.points["current"], found.points["best"]
         alarms, hits = (np.append(0, rate) for rate in (curve.false_positive_rate, curve.recall))
-        roc.append(_line(style, alarms, hits, [(found.false_positive_rate, recall, True)]))
+        roc.append(_line(style, alarms, hits, [(now.false_positive_rate, now.recall, True)]))
         precision_recall.append(
             _line(
                 style,
                 hits,
                 np.append(curve.precision[0], curve.precision),
-                [(recall, precision, True)],
+                [(now.recall, now.precision, True)],
             )
         )
-        best = [(found.best, found.best_balanced_accuracy, False)]
-        current = (
-            [] if found.current is None else [(found.current, run.balanced_accuracy.value, True)]
-        )
-        by_threshold.append(_line(style, *curve.steps(), best + current))
+        own = now.score
+        if found.charted is not found.target:
+            best, own = found.best_balanced, run.balanced_accuracy.value
+        marks = [(best.threshold, best.score, False), (now.threshold, own, True)]
+        by_threshold.append(_line(style, *_steps(found), marks))
         if bins := found.reliability:
             dots = [(x, y, True) for x, y in zip(bins.predicted, bins.observed, strict=True)]
             reliability.append(_line(style, bins.predicted, bins.observed, dots))
@@ -151,11 +168,11 @@ def curve_charts(view: Excerpt) -> list[Chart]:
 
     cuts = np.concatenate([line.x for line in by_threshold])
     scale = UNIT if len(reliability) == len(runs) else Axis(float(cuts.min()), float(cuts.max()))
-    now = "A dot is a model as it is now."
+    as_it_is = "A dot is a model as it is now."
     charts = [
         Chart(
             title="ROC curve",
-            note=now,
+            note=as_it_is,
             x_title="False positive rate",
             y_title="Recall",
             x_axis=UNIT,
@@ -164,7 +181,7 @@ def curve_charts(view: Excerpt) -> list[Chart]:
         ),
         Chart(
             title="Precision and recall",
-            note=now,
+            note=as_it_is,
             x_title="Recall",
             y_title="Precision",
             x_axis=UNIT,
@@ -174,7 +191,7 @@ def curve_charts(view: Excerpt) -> list[Chart]:
             title="Threshold",
             note="A ring is the best on these rows.",
             x_title="Threshold",
-            y_title="Balanced accuracy",
+            y_title=text.printable(runs[0][1].charted.title),
             x_axis=scale,
             lines=by_threshold,
             x_is_rate=False,
@@ -197,6 +214,14 @@ def polyline(chart: Chart, line: Line, left: float, top: float, side: float) -> 
     places = zip(map(chart.x_axis.at, line.x), line.y, strict=True)
     points = (f"{left + side * x / 100:.1f},{top + side * (1 - y):.1f}" for x, y in places)
     return " ".join(point for point, _ in groupby(points))
+
+
+def _steps(found: Thresholds) -> tuple[Floats, Floats]:
+    """Give the charted metric against the threshold. At a cut itself, its rows are not flagged."""
+    cuts, values = found.curve.cut, found.by_cut
+    if len(cuts) <= CURVE_POINTS:  # Otherwise the steps are too small to see, or were thinned out.
+        cuts, values = np.repeat(cuts, 2), np.repeat(values, 2)[:-1]
+    return cuts[np.isfinite(values[1:])], values[1:][np.isfinite(values[1:])]
 
 
 def _line(

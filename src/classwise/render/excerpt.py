@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
 from classwise.review.results import Comparison, Evaluation, Finding, Model, Review, Slicing
 from classwise.text import label, model
@@ -105,12 +106,18 @@ class Excerpt:
             else _leaders(self.review.evaluation, self.limits.leaders)
         )
 
+    def is_tied(self, run: Model) -> bool:
+        """Tell whether a run is one of several that share the lead."""
+        runs = self.review.evaluation.models.values()
+        return run.tied_with_best and sum(other.tied_with_best for other in runs) > 1
+
     def cost_bars(self) -> list[tuple[str, float]]:
         """Return the name and cost of each model and of the best constant, cheapest first."""
         evaluation = self.review.evaluation
-        bars = [(model(run.name), run.metrics["cost"].value) for run in self.leaderboard]
-        if evaluation.cheapest_constant:
-            answer, cost = evaluation.cheapest_constant
+        name = evaluation.cost.name if evaluation.cost else ""
+        bars = [(model(run.name), run.metrics[name].value) for run in self.leaderboard]
+        if name in evaluation.cheapest_constants:
+            answer, cost = evaluation.cheapest_constants[name]
             bars.append((f"Always answering {label(evaluation.classes[answer])}", cost))
         return sorted(bars, key=lambda bar: bar[1])
 
@@ -144,13 +151,16 @@ def excerpt(review: Review, limits: Limits) -> Excerpt:
         leaderboard=_leaders(evaluation, limits.leaderboard),
         runs=runs,
         folded_runs=[run for run in ranked if run.name not in shown][: limits.folded_runs],
-        candidates=[c for c in candidates if evaluation.comparisons[c.name].outcome != "identical"][
+        candidates=[c for c in candidates if not evaluation.comparisons[c.name].same_labels][
             : limits.candidates
         ],
         classes=classes,
         heatmap_classes=heatmap_classes,
         verdict_classes=_verdict_classes(evaluation),
-        slices=[(s, _worst_slices(s, focus.name, limits.slices)) for s in evaluation.slices],
+        slices=[
+            (s, _worst_slices(s, evaluation.metric, focus.name, limits.slices))
+            for s in evaluation.slices
+        ],
         findings=groups[: limits.findings],
     )
 
@@ -191,7 +201,7 @@ def _most_confused(run: Model, count: int) -> list[int]:
 def _verdict_classes(evaluation: Evaluation) -> list[int]:
     focus = evaluation.focus
     comparison = evaluation.comparisons.get(focus.name)
-    if comparison is None or comparison.outcome == "identical":
+    if comparison is None or comparison.same_labels:
         return _lowest(focus.recall.value, VERDICT_CLASSES)
     return _changed_most(comparison, VERDICT_CLASSES)
 
@@ -208,13 +218,15 @@ def _changed_most(comparison: Comparison, count: int) -> list[int]:
     return sorted(chosen, key=lambda index: change[index])
 
 
-def _worst_slices(slicing: Slicing, name: str, count: int) -> list[int]:
-    """Choose the lowest slices, lowest first, with those that regressed but still score well."""
-    values = slicing.balanced_accuracy[name].value
+def _worst_slices(slicing: Slicing, metric: Metric, name: str, count: int) -> list[int]:
+    """Choose the worst slices, worst first, with those that regressed but still score well."""
+    values = np.nan_to_num(
+        metric.sign * slicing.headline[name].value, nan=1e300
+    )  # Undefined comes last.
     regressed = [
         index
         for change in slicing.change.values()
-        for index in lowest_first(change.value, change.high < 0)[: count // 2]
+        for index in lowest_first(metric.sign * change.value, metric.fell(change))[: count // 2]
     ]
     chosen = list(dict.fromkeys([*regressed[: count // 2], *_lowest(values, count)]))[:count]
     return sorted(chosen, key=lambda index: values[index])

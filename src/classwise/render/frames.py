@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from classwise.metrics.estimate import Estimate
-from classwise.review.catalogue import METRICS
 from classwise.review.results import Evaluation
 
 
@@ -13,14 +12,14 @@ def leaderboard_frame(evaluation: Evaluation) -> pd.DataFrame:
     """Return a frame of the overall metrics, with a row for each model, best first."""
     rows = {}
     for name, run in evaluation.models.items():
-        (first, headline), *others = run.metrics.items()
-        row = _columns(first, headline)
+        row = _ends(evaluation.metric.full_name, run.headline)
         comparison = evaluation.comparisons.get(name)
         row["verdict"] = comparison.outcome if comparison else "baseline"
         if comparison:
-            row |= _ends("delta", comparison.balanced_accuracy)
-        for metric, estimate in others:
-            row |= _columns(metric, estimate)
+            row |= _ends("delta", comparison.headline)
+        row["tied_with_best"] = run.tied_with_best
+        for metric, estimate in run.metrics.items():
+            row |= _ends(metric, estimate)
         rows[name] = row | {
             "majority_baseline": run.test_set.majority_baseline,
             "rows": run.test_set.rows,
@@ -37,15 +36,11 @@ def per_class_frame(evaluation: Evaluation) -> pd.DataFrame:
     for name, run in evaluation.models.items():
         columns = {"support": run.test_set.support.round().astype("int64")}
         for metric, estimate in run.per_class.items():
-            columns |= _columns(metric, estimate)
+            columns |= _ends(metric, estimate)
         if comparison := evaluation.comparisons.get(name):
             columns |= _ends("delta_recall", comparison.recall)
         frames[name] = pd.DataFrame(columns, pd.Index(evaluation.classes.tolist(), name="class"))
     return pd.concat(frames, names=["model"])
-
-
-def _columns(metric: str, estimate: Estimate[Any]) -> dict[str, Any]:
-    return _ends(metric, estimate) if METRICS[metric].has_interval else {metric: estimate.value}
 
 
 def _ends(name: str, estimate: Estimate[Any]) -> dict[str, Any]:

@@ -8,10 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from classwise.metrics.catalogue import ALWAYS_SHOWN
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
-from classwise.review.catalogue import HEADLINE_METRICS, METRICS
-from classwise.review.results import Comparison, Evaluation, Gate, Model, Review, Slicing
+from classwise.review.results import (
+    Comparison,
+    Evaluation,
+    Gate,
+    Model,
+    OperatingPoint,
+    Review,
+    Slicing,
+)
 from classwise.review.verdict import least_certain_class
 from classwise.text import plain
 
@@ -40,6 +48,7 @@ def review_data(review: Review) -> Data:
         "majority_baseline": test_set.majority_baseline,
         "chance": test_set.chance,
         "baseline": evaluation.baseline.name,
+        "metric": evaluation.metric.full_name,
         "confidence": evaluation.levels.rate,
         "title": review.title,
         "notes": review.notes,
@@ -73,12 +82,12 @@ def calculator_data(evaluation: Evaluation, aliases: dict[str, str]) -> Data:
     `aliases` gives other names, such as sensitivity, to some classes' recall.
     """
     run, classes = evaluation.best, evaluation.classes.tolist()
-    recalls = dict(zip(classes, _estimates(run.recall, True), strict=True))
+    recalls = dict(zip(classes, _estimates(run.recall), strict=True))
     supports = _amounts(run.test_set.support)
     return {
         "schema": SCHEMA,
         "rows": run.test_set.rows,
-        **{name: _estimate(run.metrics[name], True) for name in HEADLINE_METRICS},
+        **{name: _estimate(run.metrics[name]) for name in ALWAYS_SHOWN},
         "majority_baseline": run.test_set.majority_baseline,
         "chance": run.test_set.chance,
         **{alias: recalls[name] for alias, name in aliases.items()},
@@ -90,16 +99,12 @@ def calculator_data(evaluation: Evaluation, aliases: dict[str, str]) -> Data:
 
 
 def _model(run: Model, classes: list[str]) -> Data:
-    data: Data = {"rows": run.test_set.rows}
-    for name, estimate in run.metrics.items():
-        parent = data.setdefault("top_k", {}) if name.startswith("top_") else data
-        parent[name.removeprefix("top_")] = _estimate(estimate, METRICS[name].has_interval)
+    data: Data = {"rows": run.test_set.rows, "headline": _estimate(run.headline)}
+    data |= {"tied_with_best": run.tied_with_best} | _metrics(run.metrics)
 
     confusion = run.confusion
     columns: dict[str, Sequence[Any]] = {"support": _amounts(run.test_set.support)}
-    columns |= {
-        name: _estimates(e, METRICS[name].has_interval) for name, e in run.per_class.items()
-    }
+    columns |= {name: _estimates(estimate) for name, estimate in run.per_class.items()}
     columns |= {
         "false_alarms": _amounts(confusion.false_alarms),
         "flagged": _amounts(confusion.flagged.count),
@@ -131,11 +136,12 @@ def _thresholds(run: Model, classes: list[str]) -> Data:
     curves = {"curve": found.curve, "reliability": found.reliability}
     return {
         "positive": classes[found.positive],
-        "threshold": found.current,
+        "threshold": found.applied,
         "best_threshold": {
-            "threshold": found.best,
-            "balanced_accuracy": found.best_balanced_accuracy,
+            "threshold": found.best_balanced.threshold,
+            "balanced_accuracy": found.best_balanced.score,
         },
+        "operating_points": {name: _point(point) for name, point in found.points.items()},
         **{
             name: curve and {column: _numbers(values) for column, values in vars(curve).items()}
             for name, curve in curves.items()
@@ -143,11 +149,25 @@ def _thresholds(run: Model, classes: list[str]) -> Data:
     }
 
 
+def _point(point: OperatingPoint) -> Data:
+    alarms, missed = _amounts(np.array([point.false_alarms, point.missed]))
+    rates = {name: _number(getattr(point, name)) for name in ("threshold", "recall", "precision")}
+    return rates | {"false_alarms": alarms, "missed": missed}
+
+
+def _metrics(estimates: Mapping[str, Estimate[float]]) -> Data:
+    data: Data = {}
+    for name, estimate in estimates.items():
+        parent = data.setdefault("top_k", {}) if name.startswith("top_") else data
+        parent[name.removeprefix("top_")] = _estimate(estimate)
+    return data
+
+
 def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
     classes, shift = evaluation.classes.tolist(), comparison.shift
     rows = {"fixed": comparison.fixed, "broken": comparison.broken}
     columns = {
-        "recall": _estimates(comparison.recall, True),
+        **{name: _estimates(change) for name, change in comparison.per_class.items()},
         "contribution": _numbers(comparison.contribution),
         **{name: [None] * len(classes) if n is None else _amounts(n) for name, n in rows.items()},
     }
@@ -155,8 +175,10 @@ def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
         "paired": comparison.paired,
         "level": evaluation.levels.verdict,
         "verdict": comparison.outcome,
+        "headline": _estimate(comparison.headline),
+        **_metrics(comparison.metrics),
         **{
-            name: _estimate(getattr(comparison, name), True) | {"p": _number(p)}
+            name: _estimate(comparison.metrics[name]) | {"p": _number(p)}
             for name, p in comparison.p.items()
         },
         **{
@@ -165,7 +187,7 @@ def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
         },
         "regressed_classes": evaluation.classes[comparison.regressed].tolist(),
         "least_certain_class": classes[least_certain_class(comparison)[0]],
-        "large_classes": comparison.large_classes and _estimate(comparison.large_classes, True),
+        "large_classes": comparison.large_classes and _estimate(comparison.large_classes),
         "class_level": evaluation.levels.classes,
         "classes": _by_name(classes, columns),
         "confusion": _cells(classes, shift.true, shift.predicted, shift.weight),
@@ -180,13 +202,16 @@ def _slicing(slicing: Slicing, evaluation: Evaluation) -> Data:
 
     models = {
         run: {
-            name: _estimates(getattr(slicing, name)[run], True)
-            for name in ("balanced_accuracy", "accuracy")
+            name: _estimates(getattr(slicing, name)[run])
+            for name in ("headline", "balanced_accuracy", "accuracy")
         }
         for run in slicing.accuracy
     }
     changes = {
-        run: {"balanced_accuracy": _estimates(change, True)}
+        run: {
+            "headline": _estimates(change),
+            "balanced_accuracy": _estimates(slicing.balanced_change[run]),
+        }
         for run, change in slicing.change.items()
     }
     columns = {
@@ -205,9 +230,9 @@ def _assumptions(evaluation: Evaluation) -> Data:
         data["prevalence"] = dict(
             zip(evaluation.classes, evaluation.prevalence.tolist(), strict=True)
         )
-    if evaluation.cheapest_constant:
-        answer, cost = evaluation.cheapest_constant
-        data["cheapest_constant"] = {"class": evaluation.classes[answer], "cost": cost}
+    for name, (answer, cost) in evaluation.cheapest_constants.items():
+        key = "cheapest_constant" if name == "cost" else "cheapest_constant_in_production"
+        data[key] = {"class": evaluation.classes[answer], "cost": cost}
     return data
 
 
@@ -231,14 +256,12 @@ def _cells(classes: list[str], true: Any, predicted: Any, amounts: Floats) -> li
     return list(map(list, zip(names[true], names[predicted], _amounts(amounts), strict=True)))
 
 
-def _estimate(estimate: Estimate[float], has_interval: bool) -> Data:
-    ends = ("value", "low", "high") if has_interval else ("value",)
-    return {end: _number(getattr(estimate, end)) for end in ends}
+def _estimate(estimate: Estimate[float]) -> Data:
+    data: Data = {end: _number(float(getattr(estimate, end))) for end in ("value", "low", "high")}
+    return data | {"rough": True} if estimate.rough else data
 
 
-def _estimates(estimate: Estimate[Floats], has_interval: bool) -> list[Data]:
-    if not has_interval:
-        return [{"value": value} for value in _numbers(estimate.value)]
+def _estimates(estimate: Estimate[Floats]) -> list[Data]:
     ends = map(_numbers, (estimate.value, estimate.low, estimate.high))
     return [
         {"value": value, "low": low, "high": high} for value, low, high in zip(*ends, strict=True)

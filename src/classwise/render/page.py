@@ -1,5 +1,6 @@
 """Writes the report as one HTML page, from which the PDF is printed too."""
 
+import operator
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,6 @@ from classwise.render.excerpt import Limits, excerpt
 from classwise.render.explorer import explorer_data
 from classwise.render.scripts import prepare_scripts, read_template
 from classwise.render.templating import context, environment
-from classwise.review.catalogue import SCORE_METRICS
 from classwise.review.results import Review
 
 SCREEN = Limits(folded_runs=21)
@@ -69,6 +69,6 @@ def _environment() -> jinja2.Environment:
         "printable": text.printable,
     }
     result.filters |= {"plotly_data": _plotly_data}
+    result.tests["contains"] = operator.contains
     result.globals |= {"charts": charts, "heatmaps": heatmaps, "explorer_data": explorer_data}
-    result.globals |= {"SCORE_METRICS": SCORE_METRICS}
     return result

@@ -5,10 +5,10 @@ from typing import Any
 import jinja2
 
 from classwise import __version__, text
+from classwise.metrics.catalogue import DEFAULT, METRICS
 from classwise.render.excerpt import Excerpt
 from classwise.render.scripts import read_template
 from classwise.render.template_cache import open_template_cache
-from classwise.review.catalogue import METRICS
 
 WRITERS = {
     name: getattr(text, name)
@@ -46,6 +46,9 @@ def context(view: Excerpt) -> dict[str, Any]:
         "view": view,
         "review": view.review,
         "evaluation": evaluation,
+        "metric": evaluation.metric,
+        "unit": evaluation.metric.unit,
+        "is_balanced": evaluation.metric.name == DEFAULT.name,
         "classes": evaluation.classes,
         "comparisons": evaluation.comparisons,
         "baseline": evaluation.baseline,

@@ -8,9 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from classwise import text
+from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS, RATE, Unit
 from classwise.metrics.estimate import Estimate
 from classwise.render.excerpt import Excerpt, Limits, excerpt
-from classwise.review.catalogue import HEADLINE_METRICS, METRICS
 from classwise.review.results import Evaluation, Gate, Model, Review
 
 STYLES = {
@@ -45,16 +45,14 @@ def calculator_view(evaluation: Evaluation, aliases: dict[str, str]) -> Renderab
     run, test_set = evaluation.best, evaluation.test_set
     table = _table("", "Value", f"{text.level(evaluation.levels.rate)} interval")
     other_names = {name: alias.capitalize() for alias, name in aliases.items()}
-    rows = [(METRICS[name].title, run.metrics[name]) for name in HEADLINE_METRICS]
+    rows = [(METRICS[name].title, run.metrics[name]) for name in ALWAYS_SHOWN]
     rows += [
         (other_names.get(name, f"Recall of {text.label(name)}"), run.recall.at(index))
         for index, name in enumerate(evaluation.classes)
     ]
     for title, estimate in rows:
         is_defined = not math.isnan(estimate.value)
-        reason = (
-            "undefined: one class" if estimate is run.metrics[HEADLINE_METRICS[-1]] else "no rows"
-        )
+        reason = "undefined: one class" if estimate is run.metrics[ALWAYS_SHOWN[-1]] else "no rows"
         table.add_row(
             styled(title), text.percent(estimate.value), _range(estimate) if is_defined else reason
         )
@@ -82,17 +80,23 @@ def _table(*headings: str) -> Table:
     return table
 
 
-def _range(estimate: Estimate[float]) -> str:
-    return f"{text.hundredths(estimate.low)} to {text.hundredths(estimate.high)}"
+def _range(estimate: Estimate[float], unit: Unit = RATE) -> str:
+    return f"{'roughly ' * estimate.rough}{unit.bare(estimate.low)} to {unit.bare(estimate.high)}"
 
 
 def _leaderboard(view: Excerpt) -> Table:
     evaluation = view.review.evaluation
+    metric, is_balanced = evaluation.metric, evaluation.metric.name == DEFAULT.name
     columns: dict[str, Callable[[Model], str]] = {
-        "Model": lambda run: text.model(run.name),
-        "Balanced": lambda run: text.percent(run.balanced_accuracy.value),
-        f"{text.level(evaluation.levels.rate)} interval": lambda run: _range(run.balanced_accuracy),
+        "Model": lambda run: text.model(run.name) + " =" * view.is_tied(run),
+        "Balanced" if is_balanced else metric.heading: lambda run: metric.unit.write(
+            run.headline.value
+        ),
+        f"{text.level(evaluation.levels.rate)} interval": lambda run: _range(
+            run.headline, metric.unit
+        ),
         "Change": lambda run: _change(evaluation, run),
+        "Balanced": lambda run: text.percent(run.balanced_accuracy.value),
         "Plain": lambda run: text.percent(run.accuracy.value),
         "Adjusted": lambda run: text.percent(run.metrics["adjusted_balanced_accuracy"].value),
         "Invalid": lambda run: text.percent(run.metrics["invalid_share"].value),
@@ -110,7 +114,7 @@ def _leaderboard(view: Excerpt) -> Table:
 def _change(evaluation: Evaluation, run: Model) -> str:
     if (comparison := evaluation.comparisons.get(run.name)) is None:
         return "baseline"
-    words = f"{text.signed(comparison.balanced_accuracy.value)} {comparison.outcome}"
+    words = f"{evaluation.metric.unit.signed(comparison.headline.value)} {comparison.outcome}"
     return {"better": text.better, "worse": text.worse}.get(comparison.outcome, str)(words)
 
 
@@ -120,6 +124,7 @@ def _references(view: Excerpt) -> str:
     groups = f" in {test_set.groups:,} groups" if test_set.groups else ""
     return (
         (f"… and {text.counted(hidden, 'more run')}. " if hidden else "")
+        + "= marks a tie for best. " * any(map(view.is_tied, view.leaderboard))
         + f"{text.counted(test_set.rows, 'weighted row' if test_set.weighted else 'row')}{groups}, "
         f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
         f"{text.percent(test_set.chance)}, and the majority baseline "

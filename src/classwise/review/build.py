@@ -1,29 +1,49 @@
 """Builds a review: the numbers first, and then the words about them."""
 
+import re
 from collections.abc import Sequence
 
 from classwise.inputs.predictions import Predictions
-from classwise.options import Options
+from classwise.metrics.catalogue import Metric
+from classwise.options import Options, check_fraction
 from classwise.review.evaluate import evaluate
 from classwise.review.findings import collect_findings
-from classwise.review.gate import run_gate
+from classwise.review.gate import check_gate, run_gate
+from classwise.review.measures import lacking
+from classwise.review.metric_names import parse_headline
 from classwise.review.results import Review
 from classwise.review.rules import Rule
 from classwise.review.section_leads import word_leads
 from classwise.review.verdict import word_verdict
 
 
+def checked_headline(rules: Sequence[Rule], options: Options) -> Metric:
+    """Read `--metric`, and refuse before any file is read a metric whose option is not given."""
+    headline = parse_headline(options.metric)
+    for metric in (headline, *(rule.metric for rule in rules)):
+        needed = re.findall(r"--(\w+)", metric.needs)
+        if not all(map(options.is_given, needed)):
+            raise lacking(metric)
+    check_fraction("--tolerance", options.tolerance, lambda x: 0 <= x < headline.most)
+    return headline
+
+
 def build_review(
-    predictions: Predictions, options: Options, rules: Sequence[Rule] = (), notes: str | None = None
+    predictions: Predictions,
+    options: Options,
+    headline: Metric,
+    rules: Sequence[Rule],
+    notes: str | None,
 ) -> Review:
     """Evaluate the predictions, word the verdict and the findings, and run the gate."""
-    evaluation = evaluate(predictions, options)
+    check_gate(predictions.runs, rules, options)
+    evaluation = evaluate(predictions, options, [headline, *(rule.metric for rule in rules)])
     return Review(
         evaluation=evaluation,
         verdict=word_verdict(evaluation),
         findings=collect_findings(evaluation, predictions.notes),
         leads=word_leads(evaluation),
-        gate=run_gate(evaluation, rules, predictions.find_class, options),
+        gate=run_gate(evaluation, rules, predictions, options),
         inputs=predictions.inputs,
         reading=predictions.reading,
         title=options.title,

@@ -1,12 +1,17 @@
 """Compares a candidate with the baseline, overall and class by class."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import numpy as np
 
 from classwise.inputs.predictions import Sample
+from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
-from classwise.metrics.partition import balanced, balanced_over, by_class, plain
-from classwise.metrics.rates import RunPair
-from classwise.review.counted_sample import CountedSample
+from classwise.metrics.methods import OfScores
+from classwise.metrics.partition import balanced, balanced_over, by_evidence, plain
+from classwise.review.counted_sample import CountedRun
+from classwise.review.measures import Measure
 from classwise.review.results import BrokenRow, Comparison, ConfidenceLevels, Model
 
 EXAMPLES = 5
@@ -14,54 +19,77 @@ EXAMPLES_A_CLASS = 3
 
 
 def compare_models(
-    baseline: Model,
-    candidate: Model,
-    samples: tuple[CountedSample, CountedSample],
+    models: tuple[Model, Model],
+    runs: tuple[CountedRun, CountedRun],
+    headline: Measure,
+    measures: Mapping[str, Measure],
     levels: ConfidenceLevels,
+    *,
+    is_gated: bool,
 ) -> Comparison:
-    """Compare two models, given the baseline's sample and the candidate's, which may be one."""
-    old, new = samples
-    pair = RunPair(old.hits(baseline.name), new.hits(candidate.name))
-    alpha = 1 - levels.verdict
-    change = pair.difference(balanced, alpha).at(0)
-    recall = pair.difference(by_class, 1 - levels.classes)
+    """Compare two models, of which the baseline is the first."""
+    (baseline, candidate), (old, new) = models, (run.rows for run in runs)
+    pair, alpha = new.hits.against(old.hits), 1 - levels.verdict
+    shared = [
+        own
+        for own in measures.values()
+        if own.method.is_available(old) and own.method.is_available(new)
+    ]
+    metrics = {
+        own.metric.name: own.change(old, new, alpha).at(0)
+        for own in shared
+        if not own.metric.per_class
+    }
+    per_class = {
+        own.metric.name: own.change(old, new, 1 - levels.classes)
+        for own in shared
+        if own.metric.per_class
+    }
+    change = metrics.get(headline.metric.name) or headline.change(old, new, alpha).at(
+        headline.index
+    )
 
-    test_set, large_classes = baseline.test_set, None
-    large = test_set.large
-    if 0 < large.sum() < test_set.class_count:
-        large_classes = pair.difference(balanced_over(large), 1 - levels.large_classes).at(0)
+    from_rows = large_classes = second_look = None
+    if baseline.repeats or candidate.repeats:
+        from_rows = headline.method.change_from_rows(old, new, alpha).at(headline.index)
+    large = baseline.test_set.large
+    if 0 < large.sum() < baseline.test_set.class_count:
+        large_classes = pair.difference(balanced_over(large), 1 - levels.second_look).at(0)
+    if is_gated and headline.metric.name == DEFAULT.name:
+        second_look = pair.difference(by_evidence, 1 - levels.second_look).at(0)
 
     fixed = broken = None
     examples: tuple[BrokenRow, ...] = ()
     if pair.paired:
         fixed, broken = pair.fixed_and_broken()
-        examples = _broken_rows(new.rows, baseline.name, candidate.name, recall.value, broken)
+        examples = _broken_rows(
+            runs[1].sample.rows, baseline.name, candidate.name, per_class["recall"].value, broken
+        )
 
-    spread_dominates = False
-    if baseline.repeats or candidate.repeats:
-        from_rows = pair.difference_from_counts(balanced, alpha).at(0)
-        spread_dominates = (change.high - change.low) ** 2 > 2 * (
-            from_rows.high - from_rows.low
-        ) ** 2
-
-    identical = pair.paired and _same_predictions(new, baseline.name, candidate.name)
+    same_labels = pair.paired and _all_equal(old.repeats, new.repeats)
+    scores = ([table.scores for table in run.scores] for run in (old, new))
+    is_identical = same_labels and (
+        not isinstance(headline.method, OfScores) or _all_equal(*scores)
+    )
     return Comparison(
         candidate=candidate.name,
-        outcome="identical" if identical else change.direction,
-        balanced_accuracy=change,
-        accuracy=pair.difference(plain, alpha).at(0),
+        outcome="identical" if is_identical else headline.metric.judge(change),
+        headline=change,
+        metrics=metrics,
+        per_class=per_class,
+        from_rows=from_rows,
+        same_labels=same_labels,
+        by_evidence=second_look,
         p={
             "balanced_accuracy": pair.p_value(balanced, alpha),
             "accuracy": pair.p_value(plain, alpha),
         },
-        recall=recall,
         contribution=_class_contributions(candidate) - _class_contributions(baseline),
         large_classes=large_classes,
         shift=candidate.confusion.minus(baseline.confusion),
         fixed=fixed,
         broken=broken,
         broken_rows=examples,
-        spread_dominates=spread_dominates,
     )
 
 
@@ -70,8 +98,7 @@ def _class_contributions(model: Model) -> Floats:
     return np.nan_to_num(model.recall.value) / model.test_set.class_count
 
 
-def _same_predictions(sample: CountedSample, baseline: str, candidate: str) -> bool:
-    old, new = (list(sample.counted.runs[name].repeats.values()) for name in (baseline, candidate))
+def _all_equal(old: Sequence[Any], new: Sequence[Any]) -> bool:
     return len(old) == len(new) and all(map(np.array_equal, old, new))
 
 

@@ -1,11 +1,28 @@
 """Counts a sample once, for all the runs and rates that need it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+
+import numpy as np
 
 from classwise.inputs.predictions import Sample
 from classwise.metrics.partition import Partition
 from classwise.metrics.rates import Hits
+from classwise.metrics.run_rows import RunRows
+from classwise.metrics.units import Units
 from classwise.review.results import TestSet
+from classwise.review.scores import UsableScores, usable_scores
+
+
+@dataclass(frozen=True)
+class CountedRun:
+    """A run on its sample, with the work that its metrics share. It is as large as the rows."""
+
+    name: str
+    sample: "CountedSample"
+    rows: RunRows
+    scores: UsableScores
 
 
 class CountedSample:
@@ -14,15 +31,16 @@ class CountedSample:
     Attributes:
         rows: This is the sample as it was read, since scores and example ids need single rows.
         counted: This is the sample with its equal rows merged.
-        classes: This is the number of classes.
+        classes: These are the names of the classes.
     """
 
-    def __init__(self, rows: Sample, classes: int, slice_sizes: dict[str, int]) -> None:
+    def __init__(self, rows: Sample, classes: Sequence[str], slice_sizes: dict[str, int]) -> None:
         self.rows = rows
         self.counted = rows.counted()
         self.classes = classes
         self._slice_sizes = slice_sizes
         self._partitions: dict[str | None, Partition] = {}
+        self._parts: dict[str, list[CountedSample | None]] = {}
         self._hits: dict[tuple[str, str | None], Hits] = {}
 
     def partition(self, column: str | None = None) -> Partition:
@@ -33,7 +51,7 @@ class CountedSample:
                 (sample.slices[column], self._slice_sizes[column]) if column else (None, 1)
             )
             self._partitions[column] = Partition.of(
-                sample.truth, self.classes, sample.totals, sample.group, row_slice, slices
+                sample.truth, len(self.classes), sample.totals, sample.group, row_slice, slices
             )
         return self._partitions[column]
 
@@ -44,6 +62,45 @@ class CountedSample:
             right = [codes == self.counted.truth for codes in repeats]
             self._hits[run, column] = Hits(self.partition(column), right)
         return self._hits[run, column]
+
+    def run(self, name: str) -> CountedRun:
+        """Prepare a run for its metrics. It is not kept, so that only a few are held at a time."""
+        counted, scores = self.counted, UsableScores()
+        if self.rows.runs[name].scores:
+            sample, units = self._with_weight
+            scores = usable_scores(sample.runs[name], sample.truth, units, self.classes)
+        repeats = list(counted.runs[name].repeats.values())
+        rows = RunRows(
+            truth=counted.truth,
+            group=counted.group,
+            repeats=repeats,
+            hits=self.hits(name),
+            scores=scores.tables,
+        )
+        return CountedRun(name, self, rows, scores)
+
+    def parts(self, column: str) -> list["CountedSample | None"]:
+        """Return each slice as a sample of its own, or None if it has no weight."""
+        if column not in self._parts:
+            has_scores = any(run.scores for run in self.rows.runs.values())
+            sample = self.rows if has_scores else self.counted
+            codes = sample.slices[column]
+            ends = np.bincount(codes, minlength=self._slice_sizes[column]).cumsum()[:-1]
+            self._parts[column] = [
+                CountedSample(sample.take(rows), self.classes, {})
+                if sample.totals.weight[rows].any()
+                else None
+                for rows in np.split(np.argsort(codes, kind="stable"), ends)
+            ]
+        return self._parts[column]
+
+    @cached_property
+    def _with_weight(self) -> tuple[Sample, Units]:
+        """A row without weight has no place on a curve."""
+        sample, totals = self.rows, self.rows.totals
+        if totals.weighted and not totals.weight.all():
+            sample = sample.take(np.flatnonzero(totals.weight))
+        return sample, Units(sample.totals, sample.group)
 
     @cached_property
     def test_set(self) -> TestSet:

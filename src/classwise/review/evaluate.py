@@ -1,75 +1,123 @@
 """Computes all the numbers of a review."""
 
 import logging
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
+from classwise.metrics.catalogue import DEFAULT, Given, Metric
 from classwise.metrics.counts import Floats
-from classwise.metrics.partition import balanced, plain
-from classwise.metrics.rates import RunPair
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
 from classwise.review.counted_sample import CountedSample
+from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
-from classwise.review.results import ConfidenceLevels, Evaluation, Slicing, TestSet
+from classwise.review.results import ConfidenceLevels, Evaluation, Model, TestSet
+from classwise.review.slices import SamplePair, slice_by
 from classwise.text import quoted
 
 log = logging.getLogger("classwise")
 
 
-def evaluate(predictions: Predictions, options: Options) -> Evaluation:
-    """Score every run, compare each candidate with the baseline, and repeat that by slice."""
-    sizes = {column: len(values) for column, values in predictions.slice_values.items()}
-    samples = [
-        CountedSample(sample, len(predictions.classes), sizes) for sample in predictions.samples
-    ]
-    baseline = predictions.baseline
-    sample_of = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
-    # An engine counts the baseline again beside each candidate.
-    sample_pairs = {
-        run: (sample if baseline in sample.rows.runs else sample_of[baseline], sample)
-        for run, sample in sample_of.items()
-        if run != baseline
-    }
-    test_set = sample_of[baseline].test_set
-    levels = _levels(
-        options.confidence, len(sample_pairs), test_set.class_count, sum(sizes.values())
-    )
+def evaluate(
+    predictions: Predictions, options: Options, named: Sequence[Metric] = (DEFAULT,)
+) -> Evaluation:
+    """Score every run and compare it with the baseline, by the first of the named metrics."""
+    baseline, samples = predictions.baseline, _sample_pairs(predictions)
+    test_set = samples[baseline][1].test_set
     prevalence = _prevalence(predictions, test_set, options)
+    given = Given(costs=predictions.costs, prevalence=prevalence, beta=options.beta)
+    headline, measures = choose_measures(named, predictions, given)
+    _check_available(headline, samples)
+    slices = sum(map(len, predictions.slice_values.values()))
+    levels = _levels(options.confidence, len(samples) - 1, test_set.class_count, slices)
 
-    models = {}
-    for run, sample in sample_of.items():
-        log.info("Scoring %s", run)
-        models[run] = review_model(run, sample, predictions, prevalence, options)
-    ranked = sorted(models, key=lambda run: -round(models[run].balanced_accuracy.value, 12))
+    models: dict[str, Model] = {}
+    comparisons = {}
+    baseline_on = cache(lambda sample: sample.run(baseline))
+    for name, (old_sample, sample) in sorted(samples.items(), key=lambda item: item[0] != baseline):
+        log.info("Scoring %s", name)
+        run = baseline_on(sample) if name == baseline else sample.run(name)
+        models[name] = review_model(
+            run, headline, measures, predictions, prevalence, 1 - levels.rate
+        )
+        if name != baseline:
+            pair, runs = (models[baseline], models[name]), (baseline_on(old_sample), run)
+            comparisons[name] = compare_models(
+                pair, runs, headline, measures, levels, is_gated=bool(options.fail_on_regression)
+            )
+
+    ranked = sorted(samples, key=lambda name: -_merit(headline.metric, models[name]))
+    tied = _tied_with(ranked[0], baseline, samples, headline, 1 - levels.ties)
+    models = {name: replace(models[name], tied_with_best=name in tied) for name in ranked}
+    samples = {name: samples[name] for name in ranked}
     return Evaluation(
         classes=predictions.classes,
-        models={run: models[run] for run in ranked},
+        metric=headline.metric,
+        metrics={name: measure.metric for name, measure in measures.items()},
+        models=models,
         baseline=models[baseline],
-        comparisons={
-            run: compare_models(models[baseline], models[run], sample_pairs[run], levels)
-            for run in ranked
-            if run != baseline
-        },
+        comparisons={name: comparisons[name] for name in ranked if name != baseline},
         levels=levels,
         slices=tuple(
-            _slicing(
-                column, predictions, {run: sample_of[run] for run in ranked}, sample_pairs, levels
-            )
-            for column in sizes
+            slice_by(column, values, baseline, samples, headline, levels)
+            for column, values in predictions.slice_values.items()
         ),
         beta=options.beta,
         prevalence=prevalence,
-        cheapest_constant=_cheapest_constant(predictions.costs, test_set),
+        cheapest_constants=dict(_cheapest_constants(given, test_set)),
     )
+
+
+def _sample_pairs(predictions: Predictions) -> dict[str, SamplePair]:
+    """Give each run's sample after the baseline's. An engine counts that again for each run."""
+    sizes = {column: len(values) for column, values in predictions.slice_values.items()}
+    samples = [
+        CountedSample(sample, predictions.classes.tolist(), sizes) for sample in predictions.samples
+    ]
+    own = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
+    baseline = predictions.baseline
+    return {run: (s if baseline in s.rows.runs else own[baseline], s) for run, s in own.items()}
+
+
+def _check_available(headline: Measure, samples: Mapping[str, SamplePair]) -> None:
+    for name, (_, sample) in samples.items() if headline.metric.needs else ():
+        if not headline.method.is_available((run := sample.run(name)).rows):
+            why = f": {run.scores.problem}" if run.scores.problem else ""
+            raise lacking(
+                headline.metric, f", and {quoted(name)} has none{why and ' that can be used'}{why}"
+            )
+
+
+def _merit(metric: Metric, run: Model) -> float:
+    """Give a number that is higher for a better run, and lowest where the headline is undefined."""
+    return float(np.nan_to_num(round(metric.sign * run.headline.value, 12), nan=-np.inf))
+
+
+def _tied_with(
+    best: str, baseline: str, samples: Mapping[str, SamplePair], headline: Measure, alpha: float
+) -> set[str]:
+    """Find the runs that are not clearly worse than the best, which is among them."""
+    best_on, tied = cache(lambda sample: sample.run(best).rows), {best}
+    for name in samples.keys() - {best}:
+        ours, theirs = samples[best][1], samples[name][1]
+        if baseline in (best, name):  # The baseline is on every candidate's sample, if it can be.
+            ours, theirs = samples[name] if best == baseline else reversed(samples[best])
+        change = headline.change(best_on(ours), theirs.run(name).rows, alpha).at(headline.index)
+        if headline.metric.judge(change) != "worse" and not math.isnan(change.value):
+            tied.add(name)
+    return tied
 
 
 def _levels(confidence: float, candidates: int, classes: int, slices: int) -> ConfidenceLevels:
     """Divide the allowed error among the intervals of each kind, as Bonferroni does."""
 
-    def shared_by(intervals: int) -> float:
+    def shared_by(intervals: float) -> float:
         return 1 - (1 - confidence) / intervals if intervals > 1 else confidence
 
     return ConfidenceLevels(
@@ -77,34 +125,7 @@ def _levels(confidence: float, candidates: int, classes: int, slices: int) -> Co
         verdict=shared_by(candidates),
         classes=shared_by(candidates * classes),
         slices=shared_by(candidates * slices),
-    )
-
-
-def _slicing(
-    column: str,
-    predictions: Predictions,
-    sample_of: dict[str, CountedSample],
-    sample_pairs: dict[str, tuple[CountedSample, CountedSample]],
-    levels: ConfidenceLevels,
-) -> Slicing:
-    baseline, alpha = predictions.baseline, 1 - levels.rate
-    partition = sample_of[baseline].partition(column)
-    hits = {run: sample.hits(run, column) for run, sample in sample_of.items()}
-    run_pairs = {
-        run: RunPair(sample_pairs[run][0].hits(baseline, column), hits[run])
-        for run in sample_of
-        if run in sample_pairs
-    }
-    return Slicing(
-        column=column,
-        values=predictions.slice_values[column],
-        rows=partition.averages(plain).by_stratum(partition.cell_totals.count),
-        classes=partition.averages(balanced).strata,
-        balanced_accuracy={run: own.rate(balanced, alpha) for run, own in hits.items()},
-        accuracy={run: own.rate(plain, alpha) for run, own in hits.items()},
-        change={
-            run: pair.difference(balanced, 1 - levels.slices) for run, pair in run_pairs.items()
-        },
+        ties=shared_by(candidates / 2),  # Only one end of each interval can tell a run apart.
     )
 
 
@@ -137,12 +158,10 @@ def _prevalence(predictions: Predictions, test_set: TestSet, options: Options) -
     return shares / float(shares.sum())
 
 
-def _cheapest_constant(costs: Floats | None, test_set: TestSet) -> tuple[int, float] | None:
-    """Return the class that costs least as the answer to every row, and its mean cost."""
-    if costs is None:
-        return None
-    present = test_set.present
-    by_answer = test_set.shares[present] @ costs[present, :-1]
-    if np.isnan(by_answer).all():
-        return None
-    return int(np.nanargmin(by_answer)), float(np.nanmin(by_answer))
+def _cheapest_constants(given: Given, test_set: TestSet) -> Iterator[tuple[str, tuple[int, float]]]:
+    """Find the class that costs least as the answer to every row, in each mix of classes."""
+    for name, shares in {"cost": test_set.shares, "production_cost": given.prevalence}.items():
+        if given.costs is not None and shares is not None:
+            by_answer = shares[shares > 0] @ given.costs[shares > 0, :-1]
+            if not np.isnan(by_answer).all():
+                yield name, (int(np.nanargmin(by_answer)), float(np.nanmin(by_answer)))

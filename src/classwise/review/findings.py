@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-import numpy as np
-
 from classwise.inputs.predictions import Note
+from classwise.metrics.catalogue import USUAL
 from classwise.metrics.counts import Floats, lowest_first, ratio
-from classwise.review.catalogue import METRICS
-from classwise.review.results import Evaluation, Finding, InvalidAnswers, Model
+from classwise.review.results import Evaluation, Finding, InvalidAnswers
 from classwise.text import (
     amount,
     cell,
@@ -39,15 +37,16 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
-    """Warn of each candidate with which a slice's balanced accuracy fell by more than noise."""
+    """Warn of each candidate with which a slice's headline got worse by more than noise."""
+    metric = evaluation.metric
     for slicing in evaluation.slices:
         for name, change in slicing.change.items():
-            if fallen := lowest_first(change.value, change.high < 0):
+            if fallen := lowest_first(metric.sign * change.value, metric.fell(change)):
                 falls = [
-                    f"{difference(change.value[i])} points on {cell(slicing.values[i])}"
+                    f"{metric.unit.amount(change.value[i])} on {cell(slicing.values[i])}"
                     for i in fallen
                 ]
-                message = f"By {code(slicing.column)}, {model(name)} loses {listed(falls)}."
+                message = f"By {code(slicing.column)}, {model(name)} is worse by {listed(falls)}."
                 yield Finding(
                     code="slice-regressed",
                     severity="warning",
@@ -165,56 +164,50 @@ def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
-    """Warn if plain accuracy, cost or average precision picks another winner."""
-    top = evaluation.best.balanced_accuracy.value
-    leaders = [
-        run
-        for run in evaluation.models.values()
-        if round(top - run.balanced_accuracy.value, 12) == 0
-    ]
-    advice_by_metric = {
-        "accuracy": "That measure counts every row the same, and not every class.",
-        "cost": "If those costs are the real ones, it is the better choice.",
-        "average_precision": (
-            "If it ranks the rows better, the thresholds may be deciding the verdict."
-        ),
-    }
-    for name, advice in advice_by_metric.items():
-        metric, winner = METRICS[name], winner_by(name, evaluation.models.values())
-        leader = winner_by(name, leaders)
-        if winner and leader and round(winner.metrics[name].value - leader.metrics[name].value, 12):
-            message = (
-                f"By {metric.in_a_sentence}, {model(winner.name)} "
-                f"({metric.write(winner.metrics[name].value)}) "
-                f"beats {model(leader.name)} ({metric.write(leader.metrics[name].value)}). {advice}"
-            )
-            title = "Another measure picks another winner."
-            yield Finding(
-                code="metrics-disagree",
-                severity="warning",
-                title=title,
-                message=message,
-                model=winner.name,
-            )
+    """Warn where a usual metric, or the cost, clearly moves against the headline."""
+    headline, baseline = evaluation.metric, evaluation.baseline
+    metrics = [evaluation.metrics[name] for name in USUAL] + list(filter(None, [evaluation.cost]))
+    for name, comparison in evaluation.comparisons.items():
+        gain = round(headline.sign * comparison.headline.value, 12)
+        for direction in ["worse"] * (gain >= 0) + ["better"] * (gain <= 0):
+            moves = [
+                f"{metric.in_a_sentence} ({metric.unit.write(baseline.metrics[metric.name].value)} "
+                f"to {metric.unit.write(evaluation.models[name].metrics[metric.name].value)})"
+                for metric in metrics
+                if metric.name in comparison.metrics
+                and metric.judge(comparison.metrics[metric.name]) == direction
+            ]
+            if moves:
+                yield Finding(
+                    code="metrics-disagree",
+                    severity="warning",
+                    title=f"Other metrics say otherwise than {headline.in_a_sentence}.",
+                    message=(
+                        f"{model(name)} is clearly {direction} than {model(baseline.name)} in "
+                        f"{listed(moves, most=4)}."
+                    ),
+                    model=name,
+                )
 
 
 def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
     """Warn of a run that costs more than the cheapest constant answer."""
-    if evaluation.cheapest_constant is None:
+    cost = evaluation.cost
+    if cost is None or cost.name not in evaluation.cheapest_constants:
         return
-    answer, least = evaluation.cheapest_constant
-    write = METRICS["cost"].write
+    answer, least = evaluation.cheapest_constants[cost.name]
+    where = "" if evaluation.prevalence is None else " in production's class mix"
     for run in evaluation.models.values():
-        if round(run.metrics["cost"].value - least, 12) > 0:
+        if round(run.metrics[cost.name].value - least, 12) > 0:
             message = (
-                f"{model(run.name)} costs {write(run.metrics['cost'].value)} a row; "
-                "always answering "
-                f"{label(evaluation.classes[answer])} costs {write(least)}."
+                f"{model(run.name)} costs {cost.unit.write(run.metrics[cost.name].value)} a "
+                "row; always "
+                f"answering {label(evaluation.classes[answer])} costs {cost.unit.write(least)}."
             )
             yield Finding(
                 code="above-constant-cost",
                 severity="warning",
-                title="A constant answer costs less.",
+                title=f"A constant answer costs less{where}.",
                 message=message,
                 model=run.name,
             )
@@ -284,10 +277,25 @@ def scores_skipped(evaluation: Evaluation) -> Iterator[Finding]:
             )
 
 
+def rough_interval(evaluation: Evaluation) -> Iterator[Finding]:
+    """Note where the headline's own interval is known to be too narrow."""
+    if rough := [run.name for run in evaluation.models.values() if run.headline.rough]:
+        yield Finding(
+            code="rough-interval",
+            severity="note",
+            title=f"The interval of {evaluation.metric.in_a_sentence} is only rough here.",
+            message=(
+                f"For {listed(rough, model)} it misses the true value more often than its level "
+                "says, as the classes are small or the certain errors few."
+            ),
+        )
+
+
 # The gravest come first, since findings keep this order.
 CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
     class_regressed,
     slice_regressed,
+    metrics_disagree,
     single_class,
     chance,
     never_predicted,
@@ -296,8 +304,8 @@ CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
     false_alarms,
     false_alarms_in_production,
     below_majority,
-    metrics_disagree,
     small_class,
+    rough_interval,
     scores_skipped,
 )
 
@@ -320,15 +328,6 @@ def collect_findings(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Fin
     return tuple(
         sorted(findings, key=lambda found: (found.severity != "warning", found.model == old))
     )
-
-
-def winner_by(metric: str, runs: Iterable[Model]) -> Model | None:
-    """Return the run that is best by this metric, or None if it is defined for none."""
-    sign = -1 if METRICS[metric].lower_is_better else 1
-    scored = [
-        run for run in runs if metric in run.metrics and np.isfinite(run.metrics[metric].value)
-    ]
-    return max(scored, key=lambda run: round(sign * run.metrics[metric].value, 12), default=None)
 
 
 def _which_answers(answers: InvalidAnswers) -> str:

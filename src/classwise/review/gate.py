@@ -1,163 +1,163 @@
-"""Decides whether the candidates may be merged."""
+"""Decides whether the candidates may be merged. A gate that could check nothing is an error."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from classwise.errors import InputError
+from classwise.inputs.predictions import Predictions, TestSetChange
 from classwise.metrics.counts import Floats
-from classwise.metrics.estimate import Estimate
-from classwise.options import Options, suggestion
-from classwise.review.results import SMALL_CLASS, Check, Comparison, Evaluation, Gate, Model
-from classwise.review.rules import EVERY_CLASS, OPERATORS, Rule
-from classwise.text import code, counted, difference, label, listed, model, quoted
+from classwise.options import Options
+from classwise.review import regression
+from classwise.review.evaluate import evaluate
+from classwise.review.measures import lacking, named_classes
+from classwise.review.metric_names import EVERY_CLASS
+from classwise.review.regression import PLACES, check_regression
+from classwise.review.results import Check, Evaluation, Gate, Model
+from classwise.review.rules import OPERATORS, Rule
+from classwise.text import amount, code, counted, label, listed, model, percent, quoted
 
-REGRESSION_RULE = "--fail-on-regression"
-# The large classes alone must fall this far, so that their check adds few false failures.
-LARGE_CLASS_FALL = 0.02
-PLACES = 12  # Rounding lets a bound that is met exactly pass, whatever floating point says.
+TEST_SET_RULE = "--test-set-tolerance"
+LEAST_CLASS = 10  # A smaller class may lose any share of its rows.
 
 
-def run_gate(
-    evaluation: Evaluation,
-    rules: Sequence[Rule],
-    find_class: Callable[[str], int | None],
-    options: Options,
-) -> Gate | None:
-    """Hold each candidate, or a lone run, to the rules and to `--fail-on-regression`.
-
-    Return None if no gate is asked for. A gate that could check nothing is an error.
-    """
-    if not options.has_gate:
-        return None
+def check_gate(runs: Sequence[str], rules: Sequence[Rule], options: Options) -> None:
+    """Refuse a gate that needs a baseline where there is none."""
     needs_baseline = [rule.text for rule in rules if rule.is_change]
-    needs_baseline += [REGRESSION_RULE] * bool(options.fail_on_regression)
-    if needs_baseline and not evaluation.comparisons:
+    needs_baseline += [regression.FLAG] * bool(options.fail_on_regression)
+    if needs_baseline and len(runs) < 2:
         raise InputError(
             f"{quoted(needs_baseline[0])} needs a baseline and a candidate, "
             "and there is only one run",
             "give both; until there is a baseline, give --no-fail-on-regression and no delta rule",
         )
+
+
+def run_gate(
+    evaluation: Evaluation, rules: Sequence[Rule], predictions: Predictions, options: Options
+) -> Gate | None:
+    """Hold each candidate, or a lone run, to every rule."""
+    if not options.has_gate:
+        return None
     gated = [evaluation.models[name] for name in evaluation.comparisons] or [evaluation.baseline]
-    checks = [
-        _regression(comparison, evaluation.baseline, options.tolerance)
-        for comparison in evaluation.comparisons.values()
-        if options.fail_on_regression
-    ]
     for rule in rules:
         if not any(rule.metric.name in run.metrics | run.per_class for run in gated):
-            raise InputError(f"the rule {quoted(rule.text)} needs {rule.metric.needs}")
-        checks += [_check(rule, run, evaluation, find_class) for run in gated]
+            raise lacking(rule.metric)
+    checks = [
+        check
+        for run in gated
+        if run.name in evaluation.comparisons and run.name in predictions.changes
+        for check in _check_test_set(
+            run.name, predictions.changes[run.name], options.test_set_tolerance
+        )
+    ]
+    if options.fail_on_regression:
+        checks += [
+            check_regression(evaluation, c, options.tolerance)
+            for c in evaluation.comparisons.values()
+        ]
+    by_run = [list(_check_rules(run, rules, evaluation, predictions, options)) for run in gated]
+    checks += [check for same_rule in zip(*by_run, strict=True) for check in same_rule]
     return Gate(checks=tuple(checks), summary=_summary(checks, gated))
 
 
-def _regression(comparison: Comparison, baseline: Model, tolerance: float) -> Check:
-    """Check that a candidate is not clearly worse, overall or on the large classes alone."""
-    name, other = model(comparison.candidate), model(baseline.name)
-    whole, large = comparison.balanced_accuracy, comparison.large_classes
-
-    def worse_by(change: Estimate[float]) -> str:
-        likely = f"likely {difference(change.high)} to {difference(change.low)}"
-        return f"{name} is {difference(change.value)} points worse than {other} ({likely})"
-
-    if comparison.outcome == "worse":
-        change, message = whole.value, f"{worse_by(whole)}."
-    elif large and comparison.outcome == "inconclusive" and _is_clear_fall(large):
-        # The tolerance is of the whole, so it is set against these classes' part of the whole.
-        part = float(baseline.test_set.large.sum()) / baseline.test_set.class_count
-        change = min(whole.value, large.value * part)
-        message = (
-            f"Without the classes of under {SMALL_CLASS} rows, which blur the verdict, "
-            f"{worse_by(large)}."
-        )
+def _check_test_set(run: str, change: TestSetChange, tolerance: float) -> Iterator[Check]:
+    """A candidate that drops or relabels its hard rows would pass any other rule."""
+    shares = change.lost / np.maximum(change.rows, 1) * (change.rows >= LEAST_CLASS)
+    worst, whole = int(shares.argmax()), change.lost.sum() / change.rows.sum()
+    bound = max(tolerance, 0.5)
+    if round(whole, PLACES) > tolerance:
+        share, lost, bound = whole, change.lost.sum(), tolerance
+        rows = counted(change.rows.sum(), "row")
+    elif round(shares[worst], PLACES) > bound:
+        share, lost = shares[worst], change.lost[worst]
+        rows = f"{counted(change.rows[worst], 'row')} of {label(change.classes[worst])}"
     else:
-        message = f"{name} is not clearly worse than {other}."
-        return Check(
-            rule=REGRESSION_RULE,
-            model=comparison.candidate,
-            passed=True,
-            value=whole.value,
-            bound=None,
-            message=message,
-        )
-
-    passed = round(change, PLACES) >= -tolerance
-    if tolerance:
-        message += (
-            f" That is {'within' if passed else 'past'} the tolerance of "
-            f"{difference(tolerance)} points overall."
-        )
-    return Check(
-        rule=REGRESSION_RULE,
-        model=comparison.candidate,
-        passed=passed,
-        value=change,
-        bound=-tolerance or 0,
+        return
+    message = (
+        "The test set has changed: "
+        f"{model(run)} lacks or relabels {amount(lost)} of the baseline's "
+        f"{rows} ({percent(share)}), and {percent(bound, 0)} is allowed."
+    )
+    yield Check(
+        rule=TEST_SET_RULE,
+        model=run,
+        passed=False,
+        value=float(share),
+        bound=bound,
         message=message,
     )
 
 
-def _is_clear_fall(change: Estimate[float]) -> bool:
-    return change.direction == "worse" and round(change.value, PLACES) < -LARGE_CLASS_FALL
+def _check_rules(
+    run: Model,
+    rules: Sequence[Rule],
+    shared: Evaluation,
+    predictions: Predictions,
+    options: Options,
+) -> Iterator[Check]:
+    """A change is judged on the shared rows, and a floor on all that the run has a truth for."""
+    floors = [rule for rule in rules if not rule.is_change]
+    alone = predictions.alone(run.name) if floors and shared.comparisons else None
+    own = alone and evaluate(
+        alone, replace(options, slice=()), [shared.metric, *(r.metric for r in floors)]
+    )
+    for rule in rules:
+        if rule.is_change or not (alone and own):
+            yield _check(rule, run, shared, predictions, shared)
+            continue
+        check = _check(rule, own.baseline, own, alone, shared)
+        if check.passed and options.missing == "wrong":  # The rows that it lacks are mistakes too.
+            check = _check(rule, run, shared, predictions, shared)
+        yield check
 
 
 def _check(
-    rule: Rule, run: Model, evaluation: Evaluation, find_class: Callable[[str], int | None]
+    rule: Rule, run: Model, evaluation: Evaluation, predictions: Predictions, shared: Evaluation
 ) -> Check:
-    """Check one rule on one run."""
-    values, places = _values(rule, run, evaluation).round(PLACES), np.zeros(1, int)
-    if rule.label == EVERY_CLASS:
-        places = np.flatnonzero(run.test_set.present)
-    elif rule.label is not None:
-        if (index := find_class(rule.label)) is None:
-            raise InputError(
-                f"the rule {quoted(rule.text)} names {quoted(rule.label)}, which is no class",
-                suggestion(rule.label, evaluation.classes),
-            )
-        places = np.array([index])
+    values = _values(rule, run, evaluation).round(PLACES).tolist()
+    by_class: dict[str | None, float] = {None: values[0]}
+    if rule.metric.label == EVERY_CLASS:  # A class that only the baseline has is undefined.
+        by_class = dict.fromkeys(shared.classes[shared.test_set.present].tolist(), math.nan)
+        by_class |= {evaluation.classes[i]: values[i] for i in np.flatnonzero(run.test_set.present)}
+    elif rule.metric.label is not None:
+        by_class = {
+            evaluation.classes[i]: values[i] for i in named_classes(rule.metric, predictions)
+        }
 
-    holds = OPERATORS[rule.operator]
-    sign = 1 if rule.operator.startswith(">") else -1
-    worst_first = places[
-        np.argsort(np.nan_to_num(sign * values[places], nan=-np.inf), kind="stable")
-    ]
-    failing = [place for place in worst_first.tolist() if not holds(values[place], rule.bound)]
+    holds, sign = OPERATORS[rule.operator], 1 if rule.operator.startswith(">") else -1
+    worst_first = sorted(
+        by_class, key=lambda name: np.nan_to_num(sign * by_class[name], nan=-np.inf)
+    )
+    failing = [name for name in worst_first if not holds(by_class[name], rule.bound)]
 
-    def describe(place: int) -> str:
-        value = float(values[place])
-        subject = "" if rule.label is None else f" for {label(evaluation.classes[place])}"
+    def describe(name: str | None) -> str:
+        value, subject = by_class[name], "" if name is None else f" for {label(name)}"
         if math.isnan(value):
             return f"undefined{subject}"
         gap = abs(value - rule.bound)
         margin = f" ({gap:.2g} {'short' if sign > 0 else 'over'})" if failing and gap else ""
         return f"{_distinct_from(value, rule.bound)}{subject}{margin}"
 
-    values_seen = listed(failing or worst_first[:1].tolist(), describe)
-    message = f"With {model(run.name)}, {rule.subject} is {values_seen}."
+    scope = "" if evaluation is shared else f", on all its {counted(run.test_set.rows, 'row')}"
+    values_named = listed(failing or worst_first[:1], describe)
     return Check(
         rule=rule.text,
         model=run.name,
         passed=not failing,
-        value=float(values[worst_first[0]]),
+        value=by_class[worst_first[0]],
         bound=rule.bound,
-        message=message,
+        message=f"With {model(run.name)}{scope}, {rule.subject} is {values_named}.",
     )
 
 
 def _values(rule: Rule, run: Model, evaluation: Evaluation) -> Floats:
-    """Return the number that a rule is about, or that number for each class."""
-    name = rule.metric.name
-
-    def own(run: Model) -> Floats:
-        estimate = run.per_class.get(name) or run.metrics.get(name)
-        return np.atleast_1d(getattr(estimate, rule.end, math.nan))
-
-    if not rule.is_change:
-        return own(run)
-    if rule.metric.change_has_interval:
-        return np.atleast_1d(getattr(getattr(evaluation.comparisons[run.name], name), rule.end))
-    return own(run) - own(evaluation.baseline)
+    """Return the number that the rule is about, or one for each class."""
+    results = evaluation.comparisons[run.name] if rule.is_change else run
+    estimate = results.per_class.get(rule.metric.name) or results.metrics.get(rule.metric.name)
+    return np.atleast_1d(getattr(estimate, rule.end, math.nan))
 
 
 def _distinct_from(value: float, bound: float) -> str:
@@ -167,10 +167,9 @@ def _distinct_from(value: float, bound: float) -> str:
 
 
 def _summary(checks: list[Check], gated: list[Model]) -> str:
-    failed = sum(not check.passed for check in checks)
-    if failed:
+    if failed := sum(not check.passed for check in checks):
         return f"{failed} of {counted(len(checks), 'check')} failed."
     rules = list(dict.fromkeys(check.rule for check in checks))
     who = model(gated[0].name) if len(gated) == 1 else "Every candidate"
-    tolerated = [c.message for c in checks if c.rule == REGRESSION_RULE and c.bound is not None]
+    tolerated = [c.message for c in checks if c.rule == regression.FLAG and c.bound is not None]
     return " ".join([f"{who} passes {listed(rules, code, 2)}.", *tolerated[:1]])

@@ -1,93 +1,60 @@
 """Computes one run's own numbers, apart from any comparison."""
 
-from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
+from collections.abc import Mapping
 
 from classwise.inputs.predictions import Predictions
-from classwise.metrics.confusion import Confusion, adjust_for_chance
 from classwise.metrics.counts import Floats
-from classwise.metrics.estimate import Estimate, point, points
-from classwise.metrics.partition import balanced, by_class, plain
-from classwise.metrics.rates import precision
-from classwise.options import Options
-from classwise.review.counted_sample import CountedSample
+from classwise.metrics.partition import balanced, by_class
+from classwise.review.counted_sample import CountedRun
 from classwise.review.invalid_answers import count_invalid_answers
+from classwise.review.measures import Measure
 from classwise.review.results import Model
-from classwise.review.scores import review_scores
+from classwise.review.thresholds import find_thresholds
 
 
 def review_model(
-    name: str,
-    counted_sample: CountedSample,
+    run: CountedRun,
+    headline: Measure,
+    measures: Mapping[str, Measure],
     predictions: Predictions,
     prevalence: Floats | None,
-    options: Options,
+    alpha: float,
 ) -> Model:
-    """Compute every metric of the named run, overall and for each class."""
-    sample, hits, alpha = counted_sample.counted, counted_sample.hits(name), 1 - options.confidence
-    repeats = sample.runs[name].repeats
-    codes = list(repeats.values())
-    with ThreadPoolExecutor(1) as pool:  # Precision shares no counts with the rest.
-        precisions = pool.submit(
-            precision,
-            sample.truth,
-            codes,
-            counted_sample.classes,
-            sample.totals,
-            sample.group,
-            alpha,
-        )
-        confusion = Confusion.of(sample.truth, codes, counted_sample.classes, sample.totals)
-        rates = {
-            averaging: hits.rate(averaging, alpha) for averaging in (balanced, plain, by_class)
-        }
-
-    balanced_accuracy = rates[balanced].at(0)
-    metrics = {
-        "balanced_accuracy": balanced_accuracy,
-        "accuracy": rates[plain].at(0),
-        "adjusted_balanced_accuracy": _adjusted(
-            balanced_accuracy, counted_sample.test_set.class_count
-        ),
-        "macro_f1": point(confusion.macro_f1()),
-        "mcc": point(confusion.mcc()),
-        "kappa": point(confusion.kappa()),
-        "invalid_share": point(confusion.invalid_share()),
+    """Estimate every metric that the run has, overall and for each class."""
+    rows, given = run.rows, run.sample.rows.runs[run.name]
+    estimates = {
+        name: measure.estimate(rows, alpha)
+        for name, measure in measures.items()
+        if measure.method.is_available(rows)
     }
-    if predictions.costs is not None:
-        metrics["cost"] = point(confusion.mean_cost(predictions.costs))
-    scores = review_scores(counted_sample.rows, name, predictions.classes, confusion)
-
-    per_class = {
-        "recall": rates[by_class],
-        "precision": precisions.result(),
-        "f1": points(confusion.f_beta()),
-        "false_alarms": points(confusion.false_alarms),
-    }
-    if options.beta is not None:
-        per_class["f_beta"] = points(confusion.f_beta(options.beta))
-
-    each = hits.by_repeat(balanced)[:, 0].tolist()
-    return Model(
-        name=name,
-        test_set=counted_sample.test_set,
-        metrics=metrics | {metric: point(value) for metric, value in scores.metrics.items()},
-        per_class=per_class,
-        confusion=confusion.merging_others(),
-        invalid_answers=count_invalid_answers(
-            codes, sample.totals, counted_sample.classes, predictions.strays
-        ),
-        repeats=dict(zip(repeats, each, strict=True)) if len(each) > 1 else {},
-        at_prevalence=None if prevalence is None else confusion.at_prevalence(prevalence),
-        thresholds=scores.thresholds,
-        scores_problem=scores.problem,
+    thresholds = None
+    if run.scores.positive is not None:
+        thresholds = find_thresholds(rows, run.scores.positive, given.threshold, headline, measures)
+    has_repeats, recalls = len(given.repeats) > 1, rows.hits.by_repeat(by_class)
+    balanced_by_repeat = zip(
+        given.repeats, rows.hits.by_repeat(balanced)[:, 0].tolist(), strict=True
     )
-
-
-def _adjusted(estimate: Estimate[float], classes: int) -> Estimate[float]:
-    if classes == 1:
-        return point(np.nan)
-    return Estimate(
-        *(adjust_for_chance(x, classes) for x in (estimate.value, estimate.low, estimate.high))
+    return Model(
+        name=run.name,
+        test_set=run.sample.test_set,
+        headline=estimates[headline.metric.name].at(headline.index),
+        metrics={
+            name: own.at(0)
+            for name, own in estimates.items()
+            if not measures[name].metric.per_class
+        },
+        per_class={name: own for name, own in estimates.items() if measures[name].metric.per_class},
+        confusion=rows.confusion.merging_others(),
+        invalid_answers=count_invalid_answers(
+            rows.repeats, run.sample.counted.totals, rows.classes, predictions.strays
+        ),
+        repeats=dict(balanced_by_repeat) if has_repeats else {},
+        headline_by_repeat=headline.method.by_repeat(rows)[:, headline.index].tolist()
+        if has_repeats
+        else [],
+        recall_range=(recalls.min(axis=0), recalls.max(axis=0)),
+        is_constant=any(codes.min() == codes.max() for codes in rows.repeats),
+        at_prevalence=None if prevalence is None else rows.confusion.at_prevalence(prevalence),
+        thresholds=thresholds,
+        scores_problem=run.scores.problem,
     )

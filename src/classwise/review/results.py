@@ -10,10 +10,11 @@ from typing import Any, Literal
 import numpy as np
 
 from classwise.inputs.predictions import Input, Reading
+from classwise.metrics.catalogue import Metric
 from classwise.metrics.confusion import Confusion, Shift
 from classwise.metrics.counts import Flags, Floats
+from classwise.metrics.curves import Curve, Reliability
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.scores import Curve, Reliability
 
 SMALL_CLASS = 30  # A class with fewer rows than this is too small to judge well.
 Outcome = Literal["better", "worse", "inconclusive", "identical"]
@@ -83,24 +84,48 @@ class TestSet:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OperatingPoint:
+    """An operating point is what one threshold does to the positive class.
+
+    Attributes:
+        threshold: It is NaN for labels that no threshold gives.
+        false_alarms: These are rows, as `missed` are, and never weighted.
+        score: This is the value there of the metric that the best threshold aims at.
+    """
+
+    threshold: float
+    recall: float
+    precision: float
+    false_positive_rate: float
+    false_alarms: float
+    missed: float
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Thresholds:
     """Thresholds say what other cut-offs on a run's scores would do, for two classes.
 
     Attributes:
         positive: This is the class that a high score stands for.
         reliability: It is None unless the scores are probabilities.
-        best: This is the threshold that gives the highest balanced accuracy.
-        current: This is the threshold behind the labels, known only if classwise made them.
-        false_positive_rate: This is the rate of the labels as they are.
+        target: This is the headline if a threshold decides that, and else balanced accuracy.
+        points: These are "current", "best", "cheapest" with costs, and any that a metric names.
+        best_balanced: This is the point with the highest balanced accuracy.
+        applied: This is the threshold with which classwise made the labels, if it did.
+        charted: This is the target if it is a rate, and else balanced accuracy.
+        by_cut: These are its values where nothing is flagged, and then at each cut of the curve.
     """
 
     positive: int
     curve: Curve
     reliability: Reliability | None
-    best: float
-    best_balanced_accuracy: float
-    current: float | None
-    false_positive_rate: float
+    target: Metric
+    points: dict[str, OperatingPoint]
+    best_balanced: OperatingPoint
+    applied: float | None
+    charted: Metric
+    by_cut: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,20 +146,29 @@ class Model:
     """A model holds one run's own results.
 
     Attributes:
+        headline: This is the metric that the review judges by.
+        tied_with_best: It is true for the best run, and for those that cannot be told from it.
         metrics: These are its overall metrics by name, as `per_class` holds those of each class.
         confusion: It has one column for all the predictions that are no class.
         repeats: This is each repeat's balanced accuracy, and is empty without repeats.
+        recall_range: These are each class's lowest and highest recall among the repeats.
+        is_constant: It is true if a repeat gives one answer to every row.
         at_prevalence: This is the accuracy, and each class's precision, in production's class mix.
         scores_problem: It says why the run's scores got no metrics.
     """
 
     name: str
     test_set: TestSet
+    headline: Estimate[float]
+    tied_with_best: bool = True
     metrics: dict[str, Estimate[float]]
     per_class: dict[str, Estimate[Floats]]
     confusion: Confusion
     invalid_answers: InvalidAnswers
     repeats: dict[str, float]
+    headline_by_repeat: list[float]
+    recall_range: tuple[Floats, Floats]
+    is_constant: bool
     at_prevalence: tuple[float, Floats] | None = None
     thresholds: Thresholds | None = None
     scores_problem: str | None = None
@@ -169,11 +203,15 @@ class BrokenRow:
     true: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Comparison:
     """A comparison holds a candidate's results minus the baseline's.
 
     Attributes:
+        metrics: These are the overall changes by name, as `per_class` holds those of each class.
+        from_rows: With repeats, this is the headline's change without their spread.
+        same_labels: It is true if both predict the same for every row, whatever their scores.
+        by_evidence: This is the change in balanced accuracy where small classes count less.
         p: This is each metric's p-value, not adjusted for the number of candidates.
         contribution: This is each class's part of the change in balanced accuracy.
         large_classes: This is the change without the small classes, if there are both kinds.
@@ -181,22 +219,39 @@ class Comparison:
         fixed: These are each class's rows that only the candidate gets right; None if unpaired.
         broken: These are each class's rows that only the baseline gets right; None if unpaired.
         broken_rows: These are a few examples of them.
-        spread_dominates: It is true if the repeats widen the interval more than the test rows do.
     """
 
     candidate: str
     outcome: Outcome
-    balanced_accuracy: Estimate[float]
-    accuracy: Estimate[float]
+    headline: Estimate[float]
+    metrics: dict[str, Estimate[float]]
+    per_class: dict[str, Estimate[Floats]]
+    from_rows: Estimate[float] | None
+    same_labels: bool
+    by_evidence: Estimate[float] | None
     p: dict[str, float]
-    recall: Estimate[Floats]
     contribution: Floats
     large_classes: Estimate[float] | None
     shift: Shift
     fixed: Floats | None
     broken: Floats | None
     broken_rows: tuple[BrokenRow, ...]
-    spread_dominates: bool
+
+    @property
+    def balanced_accuracy(self) -> Estimate[float]:
+        """Return the change in the mean recall of the classes."""
+        return self.metrics["balanced_accuracy"]
+
+    @property
+    def recall(self) -> Estimate[Floats]:
+        """Return the change in each class's recall."""
+        return self.per_class["recall"]
+
+    @property
+    def spread_dominates(self) -> bool:
+        """Tell whether the repeats widen the headline's interval more than the test rows do."""
+        whole, rows = self.headline, self.from_rows or self.headline
+        return (whole.high - whole.low) ** 2 > 2 * (rows.high - rows.low) ** 2
 
     @property
     def paired(self) -> bool:
@@ -208,6 +263,12 @@ class Comparison:
         """Tell for each class whether its recall fell by more than noise."""
         return self.recall.high < 0
 
+    @property
+    def most_regressed_class(self) -> int | None:
+        """Return the class whose recall clearly fell the most, if any did."""
+        falls = np.where(self.regressed, self.recall.value, np.inf)
+        return int(falls.argmin()) if self.regressed.any() else None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Slicing:
@@ -216,17 +277,19 @@ class Slicing:
     Attributes:
         rows: This is the baseline's number of rows in each slice.
         classes: This is how many classes each slice's balanced accuracy averages over.
-        balanced_accuracy: It is keyed by run, as `accuracy` is.
-        change: This is each candidate's change in balanced accuracy.
+        headline: It is keyed by run, as the two accuracies are.
+        change: This is each candidate's change in the headline.
     """
 
     column: str
     values: list[str]
     rows: Floats
     classes: Floats
+    headline: dict[str, Estimate[Floats]]
+    change: dict[str, Estimate[Floats]]
     balanced_accuracy: dict[str, Estimate[Floats]]
     accuracy: dict[str, Estimate[Floats]]
-    change: dict[str, Estimate[Floats]]
+    balanced_change: dict[str, Estimate[Floats]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,16 +301,18 @@ class ConfidenceLevels:
         verdict: This is the level of a candidate's overall change.
         classes: This is the level of a change in one class's recall.
         slices: This is the level of a change in one slice.
+        ties: This is the level at which a run is told from the best.
     """
 
     rate: float
     verdict: float
     classes: float
     slices: float
+    ties: float
 
     @property
-    def large_classes(self) -> float:
-        """Return the level of the change over the large classes alone.
+    def second_look(self) -> float:
+        """Return the level of a change in which small classes count less, or not at all.
 
         It is stricter, because the gate's false failures there add to those of the verdict.
         """
@@ -260,12 +325,15 @@ class Evaluation:
 
     Attributes:
         classes: These are the classes' names.
+        metric: This is the headline; `metrics` are all that were estimated, by name.
         models: They are keyed by name and come best first, as the `comparisons` do.
         prevalence: This is each class's share in production, if that was given.
-        cheapest_constant: This is the class that costs least as a constant answer, and that cost.
+        cheapest_constants: Each kind of cost has the cheapest class to answer always, and its cost.
     """
 
     classes: np.ndarray[Any, np.dtype[np.object_]]
+    metric: Metric
+    metrics: dict[str, Metric]
     models: dict[str, Model]
     baseline: Model
     comparisons: dict[str, Comparison]
@@ -273,7 +341,12 @@ class Evaluation:
     slices: tuple[Slicing, ...] = ()
     beta: float | None = None
     prevalence: Floats | None = None
-    cheapest_constant: tuple[int, float] | None = None
+    cheapest_constants: dict[str, tuple[int, float]]
+
+    @property
+    def cost(self) -> Metric | None:
+        """Return the cost that the words use: production's where it is known."""
+        return self.metrics.get("production_cost") or self.metrics.get("cost")
 
     @property
     def test_set(self) -> TestSet:
@@ -282,7 +355,7 @@ class Evaluation:
 
     @property
     def best(self) -> Model:
-        """Return the run that has the highest balanced accuracy."""
+        """Return the run that has the best headline."""
         return next(iter(self.models.values()))
 
     @property
@@ -296,6 +369,12 @@ class Evaluation:
         """Tell whether every run was scored on the same number of rows of each class."""
         support = self.test_set.support
         return all(np.array_equal(m.test_set.support, support) for m in self.models.values())
+
+    def rows_lost(self, comparison: Comparison) -> Floats | None:
+        """Return how many more rows of each class are wrong; None if weighted, or other rows."""
+        if self.test_set.weighted or not self.one_test_set:
+            return None
+        return (-comparison.recall.value * self.test_set.support).round()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,14 +3,13 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from classwise.errors import InputError
-from classwise.options import suggestion
-from classwise.review.catalogue import METRICS, Metric
+from classwise.metrics.catalogue import Metric
+from classwise.review.metric_names import NAME, named_metric
 from classwise.text import quoted
 
-EVERY_CLASS = "*"
 OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
     "<=": operator.le,
@@ -18,8 +17,8 @@ OPERATORS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
 }
 _RULE = re.compile(
-    r"""\s* (?P<change>delta\.)? (?P<metric>\w+) \s* (?:\[(?P<label>.+)\])? (?:\.(?P<end>\w+))?
-    \s* (?P<operator>[<>]=?) \s* (?P<bound>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?)
+    rf"""\s* (?P<change>delta\.)? {NAME} (?:\.(?P<end>\w+))?
+    \s* (?P<operator>[<>]=?) \s* (?P<bound>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)
     \s* (?P<percent>%)? \s*""",
     re.VERBOSE | re.DOTALL | re.ASCII | re.IGNORECASE,
 )
@@ -39,7 +38,6 @@ class Rule:
     text: str
     metric: Metric
     is_change: bool
-    label: str | None
     end: str
     operator: str
     bound: float
@@ -47,7 +45,7 @@ class Rule:
     @property
     def subject(self) -> str:
         """Return what the rule is about in words, such as "the low end of recall"."""
-        title = self.metric.in_a_sentence
+        title = replace(self.metric, label=None).in_a_sentence
         title = f"the change in {title}" if self.is_change else title
         return title if self.end == "value" else f"the {self.end} end of {title}"
 
@@ -61,40 +59,21 @@ def parse_rule(text: str) -> Rule:
             "write it as 'balanced_accuracy>=0.8' or 'recall[fraud].low>=0.7', in quotes: "
             "a shell takes a bare > for a redirection",
         )
-    if (metric := METRICS.get(found["metric"].lower())) is None:
-        raise InputError(
-            f"the rule {quoted(text)} names no metric", suggestion(found["metric"], METRICS)
-        )
     rule = Rule(
         text=text.strip(),
-        metric=metric,
+        metric=named_metric(found, f"the rule {quoted(text)}"),
         is_change=bool(found["change"]),
-        label=found["label"],
         end=(found["end"] or "value").lower(),
         operator=found["operator"],
         bound=float(found["bound"]),
     )
-    _check_subject(rule)
-    _check_bound(rule, is_percentage=bool(found["percent"]))
-    return rule
-
-
-def _check_subject(rule: Rule) -> None:
-    name, where = rule.metric.name, f"in the rule {quoted(rule.text)},"
-    if rule.metric.per_class and rule.label is None:
-        raise InputError(
-            f"{where} {name} needs a class", f"write {name}[CLASS], or {name}[*] for all"
-        )
-    if rule.label is not None and not rule.metric.per_class:
-        raise InputError(f"{where} {name} is not a class's own", "recall, precision and f1 are")
     if rule.end not in ("value", "low", "high"):
         raise InputError(
-            f"{where} .{rule.end} is not a part of a number", "there are .low and .high"
+            f"in the rule {quoted(text)}, .{rule.end} is not a part of a number",
+            "there are .low and .high",
         )
-    has_interval = rule.metric.change_has_interval if rule.is_change else rule.metric.has_interval
-    if rule.end != "value" and not has_interval:
-        subject = f"the change in {name}" if rule.is_change else name
-        raise InputError(f"{where} {subject} has no interval", f"leave out .{rule.end}")
+    _check_bound(rule, is_percentage=bool(found["percent"]))
+    return rule
 
 
 def _check_bound(rule: Rule, *, is_percentage: bool) -> None:

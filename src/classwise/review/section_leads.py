@@ -7,16 +7,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import ratio
-from classwise.review.findings import winner_by
-from classwise.review.results import Evaluation
+from classwise.review.results import SMALL_CLASS, Evaluation, Model
 from classwise.text import (
     amount,
     cell,
     code,
     counted,
     decimal,
-    difference,
     label,
     model,
     percent,
@@ -26,7 +25,7 @@ from classwise.text import (
 
 def changes(evaluation: Evaluation) -> str | None:
     """Name the class that moves balanced accuracy most."""
-    if all(comparison.outcome == "identical" for comparison in evaluation.comparisons.values()):
+    if all(comparison.same_labels for comparison in evaluation.comparisons.values()):
         return None
     comparison = evaluation.comparisons[evaluation.focus.name]
     name = model(comparison.candidate)
@@ -56,21 +55,28 @@ def alarms(evaluation: Evaluation) -> str | None:
         f"Of the {counted(wrong[noisiest] + right[noisiest], 'row')} "
         f"that {model(run.name)} flags as "
         f"{label(evaluation.classes[noisiest])}, {amount(wrong[noisiest])} "
-        f"{'is' if wrong[noisiest] == 1 else 'are'} not: its noisiest class."
+        f"{'is' if wrong[noisiest] == 1 else 'are'} not, the highest share of any class."
     )
 
 
 def costs(evaluation: Evaluation) -> str | None:
     """Name the cheapest run, and set it against the cheapest constant answer."""
-    if (cheapest := winner_by("cost", evaluation.models.values())) is None:
+    if evaluation.cost is None or (cheapest := _best_by(evaluation.cost, evaluation)) is None:
         return None
-    who = "costs" if len(evaluation.models) == 1 else "is cheapest, at"
-    sentence = f"{model(cheapest.name)} {who} {decimal(cheapest.metrics['cost'].value)} a row"
-    if evaluation.cheapest_constant is None:
+    name, where = (
+        evaluation.cost.name,
+        "On these rows" if evaluation.prevalence is None else "In production's class mix",
+    )
+    cost = cheapest.metrics[name].value
+    least = "" if len(evaluation.models) == 1 else ", the least of the models"
+    sentence = f"{where} {model(cheapest.name)} costs {decimal(cost)} a row{least}"
+    if name not in evaluation.cheapest_constants:
         return f"{sentence}."
-    answer, cost = evaluation.cheapest_constant
+    answer, constant = evaluation.cheapest_constants[name]
+    but = ", but" if constant < cost else ";"
     return (
-        f"{sentence}; always answering {label(evaluation.classes[answer])} costs {decimal(cost)}."
+        f"{sentence}{but} always answering {label(evaluation.classes[answer])} costs "
+        f"{decimal(constant)}."
     )
 
 
@@ -92,37 +98,79 @@ def prevalence(evaluation: Evaluation) -> str | None:
 
 def scores(evaluation: Evaluation) -> str | None:
     """Name the run that ranks the rows best, and what another threshold would gain it."""
-    if (best := winner_by("average_precision", evaluation.models.values())) is None:
+    runs = (evaluation.focus, *evaluation.models.values())
+    if not (run := next((run for run in runs if "average_precision" in run.metrics), None)):
         return None
-    rivals = sum("average_precision" in run.metrics for run in evaluation.models.values()) > 1
     sentence = (
-        f"{model(best.name)} {'ranks the rows best, with' if rivals else 'has'} "
-        "an average precision "
-        f"of {decimal(best.metrics['average_precision'].value)}"
+        f"{model(run.name)} has an average precision of "
+        f"{decimal(run.metrics['average_precision'].value)}"
     )
-    if best.thresholds:
-        gain = best.thresholds.best_balanced_accuracy - best.balanced_accuracy.value
-        if gain > 0.0005:
-            sentence += (
-                f"; a threshold of {best.thresholds.best:g} would gain "
-                f"it up to {difference(gain)} points"
-            )
-    return f"{sentence}."
+    comparison = evaluation.comparisons.get(run.name)
+    if change := comparison and comparison.metrics.get("average_precision"):
+        words = {
+            "better": "clearly above",
+            "worse": "clearly below",
+            "inconclusive": "within noise of",
+        }
+        old = evaluation.baseline
+        sentence += (
+            f", {words[change.direction]} {model(old.name)}'s "
+            f"{decimal(old.metrics['average_precision'].value)}"
+        )
+    if not run.thresholds:
+        return f"{sentence}."
+    target, now, best = (
+        run.thresholds.target,
+        *map(run.thresholds.points.__getitem__, ("current", "best")),
+    )
+    if not target.sign * (best.score - now.score) > 0.0005:
+        return f"{sentence}."
+    return (
+        f"{sentence}. "
+        f"A threshold of {best.threshold:g} would improve its {target.in_a_sentence} by up to "
+        f"{target.unit.amount(best.score - now.score)}, "
+        f"taking false alarms from {amount(now.false_alarms)} to "
+        f"{amount(best.false_alarms)} and misses from {amount(now.missed)} to "
+        f"{amount(best.missed)}."
+    )
 
 
 def slices(evaluation: Evaluation) -> str | None:
     """Name the slice in which the verdict's run is weakest."""
     if not evaluation.slices:
         return None
-    name = evaluation.focus.name
-    slicing = min(evaluation.slices, key=lambda s: np.nanmin(s.balanced_accuracy[name].value))
-    values = slicing.balanced_accuracy[name].value
-    weakest = int(np.nanargmin(values))
+    metric, run = evaluation.metric, evaluation.focus
+    overall, weak = f"{metric.unit.write(run.headline.value)} overall", []
+    for slicing in evaluation.slices:
+        own = slicing.headline[run.name]
+        # A mean over fewer classes compares with nothing, and a few rows show nothing.
+        is_comparable = (slicing.classes == run.test_set.class_count) & (
+            slicing.rows >= SMALL_CLASS
+        )
+        is_weak = is_comparable & metric.fell(own.mapped(lambda x: x - run.headline.value))
+        weak += [(metric.sign * own.value[i], slicing, i) for i in np.flatnonzero(is_weak)]
+    if not weak:
+        return (
+            f"For {model(run.name)}, "
+            f"no slice that can be compared is clearly worse than the {overall}."
+        )
+    value, slicing, index = min(weak, key=lambda found: found[0])
     return (
-        f"{model(name)} is weakest where {code(slicing.column)} is "
-        f"{cell(slicing.values[weakest])}: "
-        f"{percent(values[weakest])}, against "
-        f"{percent(evaluation.focus.balanced_accuracy.value)} overall."
+        f"{model(run.name)} is weaker where {code(slicing.column)} is "
+        f"{cell(slicing.values[index])}: "
+        f"{metric.unit.write(metric.sign * value)} on {counted(slicing.rows[index], 'row')}, "
+        f"against {overall}."
+    )
+
+
+def _best_by(metric: Metric, evaluation: Evaluation) -> Model | None:
+    defined = [
+        run for run in evaluation.models.values() if np.isfinite(run.metrics[metric.name].value)
+    ]
+    return max(
+        defined,
+        key=lambda run: round(metric.sign * run.metrics[metric.name].value, 12),
+        default=None,
     )
 
 

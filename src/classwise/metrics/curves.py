@@ -1,0 +1,74 @@
+"""Reduces two classes' scores to what a report draws: curves, calibration and thresholds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
+from classwise.metrics.ranking import Ranking
+
+CURVE_POINTS = 60  # They are spaced along each of three measures, so a curve has up to 180.
+RELIABILITY_BINS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    """The rates when the rows that score at least each cut are flagged, highest cut first."""
+
+    cut: Floats
+    recall: Floats
+    false_positive_rate: Floats
+    precision: Floats
+
+    @classmethod
+    def of(cls, ranking: Ranking, kept: Codes) -> "Curve":
+        """Keep some of a ranking's cuts."""
+        return cls(
+            cut=ranking.cut[kept],
+            recall=ranking.recall[kept],
+            false_positive_rate=ranking.false_positive_rate[kept],
+            precision=ranking.precision[kept],
+        )
+
+
+def cuts_to_draw(ranking: Ranking, needed: list[int]) -> Codes:
+    """Choose the few cuts that are enough to draw the curves."""
+    steps, cut = np.linspace(0, 1, CURVE_POINTS), ranking.cut
+    descent = np.nan_to_num(ratio(cut[0] - cut, cut[0] - cut[-1]))
+    progress = (ranking.recall, ranking.false_positive_rate, descent)
+    spaced = [np.searchsorted(measure, steps) for measure in progress]
+    return np.unique(np.append(spaced, needed).clip(0, len(cut) - 1))
+
+
+def round_threshold(ranking: Ranking, cut: int) -> float:
+    """Give a round `--threshold` that flags just what a cut does. Cut −1 flags nothing."""
+    if cut < 0:
+        return float(ranking.cut[0])
+    high = float(ranking.cut[cut])
+    low = float(ranking.cut[cut + 1]) if cut + 1 < len(ranking.cut) else high - max(abs(high), 1)
+    rounded = (round((low + high) / 2, digits) for digits in range(17))
+    return next((x for x in rounded if low < x < high), low)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reliability:
+    """For each tenth of probability that holds rows: the mean claim, and what happened."""
+
+    predicted: Floats
+    observed: Floats
+    rows: Floats
+
+    @classmethod
+    def of(cls, positive: Flags, score: Floats, weight: Floats, count: Floats) -> "Reliability":
+        """Sort the rows into tenths by their score."""
+        bins = np.minimum((score * RELIABILITY_BINS).astype(np.intp), RELIABILITY_BINS - 1)
+        total, claimed, happened, rows = (
+            sums(bins, values, RELIABILITY_BINS)
+            for values in (weight, weight * score, weight * positive, count)
+        )
+        used = total > 0
+        return cls(
+            predicted=claimed[used] / total[used],
+            observed=happened[used] / total[used],
+            rows=rows[used],
+        )

@@ -1,0 +1,72 @@
+"""Holds one run's answers on a set of test rows, and counts them once for all the metrics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from classwise.metrics.confusion import Confusion
+from classwise.metrics.counts import Codes, tabulate, weight_codes
+from classwise.metrics.labels import LabelTable
+from classwise.metrics.rates import Hits
+from classwise.metrics.scores import ScoreTable
+from classwise.metrics.units import Units
+
+Tables = list[LabelTable]  # There is one for each repeat.
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RunRows:
+    """What a metric is computed from. Runs whose hits share a partition are paired.
+
+    Attributes:
+        repeats: These are each repeat's predicted classes.
+        scores: These are each repeat's scores, if the run has usable ones.
+    """
+
+    truth: Codes
+    group: Codes | None
+    repeats: Sequence[Codes]
+    hits: Hits
+    scores: Sequence[ScoreTable] = ()
+    _beside: dict["RunRows", tuple[Tables, Tables]] = field(default_factory=dict)
+
+    @property
+    def classes(self) -> int:
+        """The number of classes."""
+        return self.hits.partition.labels
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        """The mean of the repeats' confusion matrices."""
+        return Confusion.of(self.truth, self.repeats, self.classes, self.hits.partition.row_totals)
+
+    @cached_property
+    def tables(self) -> Tables:
+        """The rows, with those merged that are alike for this run."""
+        return self._tables(self.repeats)
+
+    def is_paired_with(self, other: "RunRows") -> bool:
+        """Tell whether both runs predicted the same rows."""
+        return self.hits.partition is other.hits.partition
+
+    def beside(self, old: "RunRows") -> tuple[Tables, Tables]:
+        """Give a paired run's tables and this one's, on the same units."""
+        if self.group is not None:
+            return old.tables, self.tables
+        if old not in self._beside:
+            both = self._tables([*old.repeats, *self.repeats])
+            self._beside[old] = both[: len(old.repeats)], both[len(old.repeats) :]
+        return self._beside[old]
+
+    def _tables(self, repeats: Sequence[Codes]) -> Tables:
+        totals = self.hits.partition.row_totals
+        # A group leaves with all its rows, but a single row takes only its own weight along.
+        keys = weight_codes(totals) if self.group is None else [self.group]
+        (truth, *columns), merged = tabulate([self.truth, *repeats, *keys], totals)
+        units = Units(merged, None if self.group is None else columns[-1].astype(np.intp))
+        return [
+            LabelTable(units=units, truth=truth, predicted=predicted, classes=self.classes)
+            for predicted in columns[: len(repeats)]
+        ]

@@ -1,0 +1,100 @@
+"""Sorts rows into the units that the jackknife leaves out, and finds their effect on a mean."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, sums
+from classwise.metrics.jackknife import Influence
+
+
+@dataclass(frozen=True)
+class Units:
+    """The entries of a table as units: each is some equal rows, or else a part of its group."""
+
+    totals: Totals
+    group: Codes | None
+
+    @cached_property
+    def weight(self) -> Floats:
+        """Each entry's weight, scaled so that their sum is Kish's effective number of rows."""
+        totals = self.totals
+        if not totals.weighted:
+            return totals.weight
+        return totals.weight * ratio(totals.weight.sum(), totals.square.sum())
+
+    @cached_property
+    def copies(self) -> Floats:
+        """The number of equal units that each unit stands for.
+
+        An engine's entry has rows of unequal weights, which count as Kish's number of equal ones.
+        """
+        totals = self.totals
+        if self.group is not None:
+            return (sums(self.group, totals.weight, 0) > 0).astype(np.float64)
+        if not totals.weighted:
+            return totals.count
+        return np.nan_to_num(ratio(totals.weight**2, totals.square))
+
+    @cached_property
+    def lost(self) -> Floats:
+        """The weight that each entry loses when one of its units is left out."""
+        if self.group is not None:
+            return self.weight
+        is_plain = not self.totals.weighted
+        return (
+            np.ones(len(self.weight))
+            if is_plain
+            else np.nan_to_num(ratio(self.weight, self.copies))
+        )
+
+    @cached_property
+    def unweighted(self) -> "Units":
+        """The same units, with every row weighing the same."""
+        count = self.totals.count
+        return Units(Totals(count, count, count), self.group) if self.totals.weighted else self
+
+    def drops(self, slope: Floats, stratum: Codes | None = None) -> Floats:
+        """Give what a metric loses without each unit, from its slope in each entry's weight.
+
+        Leaving a unit out scales up the rest of its stratum, so the slope understates that.
+        """
+        stratum = np.zeros(len(slope), np.intp) if stratum is None else stratum.astype(np.intp)
+        whole, lost, effect = sums(stratum, self.weight, 0), self.lost, self.lost * slope
+        if self.group is not None:
+            part, (group, stratum) = distinct([self.group, stratum], [len(self.copies), len(whole)])
+            lost, effect = (sums(part, values, len(group)) for values in (lost, effect))
+        left = 1 - ratio(lost, whole[stratum])
+        drop = np.divide(effect, left, out=np.zeros(len(left)), where=left > 1e-12)
+        return drop if self.group is None else sums(group, drop, len(self.copies))
+
+    def mean(self, loss: Floats, least: float = 0, most: float = 1) -> Influence:
+        """Give the influence on the mean of a loss that lies between two bounds."""
+        rows = float(self.weight.sum())
+        value = np.einsum("i,i->", self.weight, loss) / rows
+        return Influence(
+            value=np.array([value]),
+            step=np.array([(most - least) / rows]),
+            drop=self.drops((loss - value) / rows),
+            copies=self.copies,
+            least=least,
+            most=most,
+        )
+
+    def mean_by_stratum(
+        self, loss: Floats, stratum: Codes, shares: Floats, least: Floats, most: Floats
+    ) -> Influence:
+        """Give the influence on a mean whose strata have fixed shares, and bounds of their own."""
+        rows = sums(stratum, self.weight, len(shares))
+        means = np.nan_to_num(ratio(sums(stratum, self.weight * loss, len(shares)), rows))
+        per_row = np.where(rows > 0, ratio(shares, rows), 0)
+        steps = per_row * (most - least)
+        return Influence(
+            value=np.array([shares @ means if rows @ shares else np.nan]),
+            step=np.nan_to_num(ratio([steps @ steps], steps.sum())),
+            drop=self.drops((loss - means[stratum]) * per_row[stratum], stratum),
+            copies=self.copies,
+            least=float(shares @ least),
+            most=float(shares @ most),
+        )

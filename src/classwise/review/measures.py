@@ -1,0 +1,75 @@
+"""Chooses the metrics of one review, and binds each to its costs, its classes and its method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from classwise.errors import InputError
+from classwise.inputs.predictions import Predictions
+from classwise.metrics.catalogue import METRICS, Given, Metric
+from classwise.metrics.counts import Floats
+from classwise.metrics.estimate import Estimate
+from classwise.metrics.methods import Method
+from classwise.metrics.run_rows import RunRows
+from classwise.options import suggestion
+from classwise.review.metric_names import EVERY_CLASS
+from classwise.text import quoted
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A metric that is ready to be estimated. The headline's `index` is its class, or else 0."""
+
+    metric: Metric
+    method: Method
+    index: int = 0
+
+    def estimate(self, run: RunRows, alpha: float) -> Estimate[Floats]:
+        """Estimate a run's value, or its value for each class."""
+        return self.metric.bounded(self.method.estimate(run, alpha))
+
+    def change(self, old: RunRows, new: RunRows, alpha: float) -> Estimate[Floats]:
+        """Estimate the new run's values minus the old one's."""
+        return self.metric.bounded(self.method.change(old, new, alpha), is_change=True)
+
+
+def choose_measures(
+    named: Sequence[Metric], predictions: Predictions, given: Given
+) -> tuple[Measure, dict[str, Measure]]:
+    """Give the headline, which is named first; and all that is named or that every review has."""
+    usual = {name: metric for name, metric in METRICS.items() if not metric.on_request}
+    measures = {}
+    for name, metric in (usual | {metric.name: metric for metric in named}).items():
+        classes = {i for own in named if own.name == name for i in named_classes(own, predictions)}
+        if method := metric.method(
+            replace(given, argument=metric.argument, classes=sorted(classes))
+        ):
+            measures[name] = Measure(replace(metric, label=None), method)
+    for metric in named:
+        if metric.name not in measures:
+            raise lacking(metric)
+
+    headline = named[0]
+    [index] = named_classes(headline, predictions) or [0]
+    label = predictions.classes[index] if headline.per_class else None
+    return Measure(replace(headline, label=label), measures[headline.name].method, index), measures
+
+
+def named_classes(metric: Metric, predictions: Predictions) -> list[int]:
+    """Find the classes that a metric is named for."""
+    if metric.label in (None, EVERY_CLASS):
+        return list(range(len(predictions.classes))) if metric.label else []
+    if (index := predictions.find_class(str(metric.label))) is None:
+        raise InputError(
+            f"{quoted(metric.full_name)} names {quoted(metric.label)}, which is no class",
+            suggestion(str(metric.label), predictions.classes),
+        )
+    return [index]
+
+
+def lacking(metric: Metric, reason: str = "") -> InputError:
+    """Say what a metric needs that the review does not have."""
+    hint = "--score-column names them; docs/inputs.md says how to save them"
+    return InputError(
+        f"{quoted(metric.full_name)} needs {metric.needs}{reason}",
+        hint if "scores" in metric.needs else None,
+    )

@@ -1,0 +1,161 @@
+"""Holds the rules of `--fail-on-regression`. Each gives its reason to fail, or nothing."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from classwise.metrics.intervals import normal_quantile
+from classwise.review.results import Check, Comparison, Evaluation, Model
+from classwise.text import amount, counted, difference, label, listed, model
+
+FLAG = "--fail-on-regression"
+PLACES = 12  # Rounding to this lets a bound that is met exactly pass, whatever floats say.
+HIDDEN_FALL = 0.02  # The second look needs this much, so that it adds few false failures.
+LEAST_COLLAPSE = 5  # A class that loses fewer rows than this has not collapsed.
+MOST_EXCUSED = 0.05  # A wide spread between repeats excuses no larger fall in a rate.
+SMALL_FALL = 0.02  # Two seeds of one recipe often differ by less than this.
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A candidate against the baseline, and the fall that is tolerated."""
+
+    evaluation: Evaluation
+    comparison: Comparison
+    tolerance: float
+
+    @property
+    def old(self) -> Model:
+        """The baseline."""
+        return self.evaluation.baseline
+
+    @property
+    def new(self) -> Model:
+        """The candidate."""
+        return self.evaluation.models[self.comparison.candidate]
+
+    @property
+    def gain(self) -> float:
+        """The change in the headline, which is negative for a fall."""
+        return round(self.evaluation.metric.sign * self.comparison.headline.value, PLACES)
+
+    @property
+    def fall(self) -> str:
+        """The fall in words."""
+        metric = self.evaluation.metric
+        worse = f"{metric.unit.amount(self.gain)} worse than {model(self.old.name)}"
+        return f"{model(self.new.name)} is {worse} in {metric.in_a_sentence}"
+
+
+def undefined(contest: Contest) -> str | None:
+    """Fail where the headline has no value, since nothing shows that the candidate is sound."""
+    old, new, metric = contest.old, contest.new, contest.evaluation.metric
+    if math.isnan(new.headline.value) and not math.isnan(old.headline.value):
+        return f"With {model(new.name)}, {metric.in_a_sentence} is undefined."
+    return None
+
+
+def clear_fall(contest: Contest) -> str | None:
+    """Fail where the verdict is worse."""
+    if contest.comparison.outcome != "worse" or contest.gain >= -contest.tolerance:
+        return None
+    change, unit = contest.comparison.headline, contest.evaluation.metric.unit
+    least, most = sorted(map(abs, (change.low, change.high)))
+    reason = (
+        f"{contest.fall}, "
+        f"which is more than noise (likely {unit.size(least)} to {unit.size(most)})."
+    )
+    is_small = contest.evaluation.metric.most == 1 and contest.gain > -SMALL_FALL
+    if is_small and not (contest.old.repeats or contest.new.repeats):
+        reason += " Another seed can differ as much; repeats of the baseline would allow for that."
+    return reason
+
+
+def hidden_fall(contest: Contest) -> str | None:
+    """Fail where small classes blur balanced accuracy, and the well-measured ones clearly fell."""
+    look = contest.comparison.by_evidence
+    if look is None or look.direction != "worse" or contest.comparison.outcome == "better":
+        return None
+    fall, gain = -round(look.value, PLACES), contest.gain
+    if fall <= HIDDEN_FALL or gain >= fall / 2 or min(gain, -fall / 2) >= -contest.tolerance:
+        return None
+    return (
+        f"Small classes blur the verdict. Counting classes by how well they are measured, "
+        f"{model(contest.new.name)} is {difference(fall)} points worse than "
+        f"{model(contest.old.name)} "
+        f"(likely {difference(look.high)} to {difference(look.low)})."
+    )
+
+
+def collapse(contest: Contest) -> str | None:
+    """Fail where a class has lost nearly all the rows that were right, whatever the tolerance."""
+    old, new, evaluation = contest.old, contest.new, contest.evaluation
+    rows = np.minimum(old.test_set.support, new.test_set.support)
+    before, after = (
+        np.nan_to_num(rows * own).round(9) for own in (old.recall_range[0], new.recall_range[1])
+    )
+    both, bar = before + after, normal_quantile(1 - evaluation.levels.classes)
+    is_clear = (before - after) ** 2 > bar**2 * both * (1 - both / np.maximum(2 * rows, 1))
+    is_large = (4 * after <= before) & (before - after >= np.maximum(rows / 2, LEAST_COLLAPSE))
+    found = np.flatnonzero(is_clear & is_large & (rows > 0)).tolist()
+    if not found or contest.comparison.outcome == "better":
+        return None
+
+    def describe(index: int) -> str:
+        right = f"{amount(after[index])} of {counted(rows[index], 'row')} right"
+        return f"{label(evaluation.classes[index])} ({right}, down from {amount(before[index])})"
+
+    return f"With {model(new.name)}, a class has collapsed: {listed(found, describe)}."
+
+
+def unsteady_fall(contest: Contest) -> str | None:
+    """Fail where only a wide spread between repeats keeps a large fall from being clear."""
+    metric, from_rows = contest.evaluation.metric, contest.comparison.from_rows
+    if not (metric.most == 1 and from_rows and metric.judge(from_rows) == "worse"):
+        return None
+    if contest.gain >= -MOST_EXCUSED - contest.tolerance:
+        return None
+    return f"On average {contest.fall}, which no spread between repeats excuses."
+
+
+def constant_answer(contest: Contest) -> str | None:
+    """Fail where the candidate has stopped telling the rows apart."""
+    if (
+        contest.new.is_constant
+        and not contest.old.is_constant
+        and contest.gain < -contest.tolerance
+    ):
+        return f"{contest.fall}, and gives one answer to every row."
+    return None
+
+
+RULES: tuple[Callable[[Contest], str | None], ...] = (
+    undefined,
+    clear_fall,
+    constant_answer,
+    collapse,
+    hidden_fall,
+    unsteady_fall,
+)
+
+
+def check_regression(evaluation: Evaluation, comparison: Comparison, tolerance: float) -> Check:
+    """Hold a candidate to every rule, and give the first reason to fail."""
+    contest, unit = Contest(evaluation, comparison, tolerance), evaluation.metric.unit
+    reason = next(filter(None, (rule(contest) for rule in RULES)), None)
+    is_real = reason is not None or comparison.outcome == "worse"
+    message = (
+        reason or f"{model(contest.new.name)} is not clearly worse than {model(contest.old.name)}."
+    )
+    if is_real and not reason:
+        message = f"{contest.fall}, which is within the tolerance of {unit.amount(tolerance)}."
+    return Check(
+        rule=FLAG,
+        model=comparison.candidate,
+        passed=reason is None,
+        value=comparison.headline.value,
+        bound=(-evaluation.metric.sign * tolerance or 0) if is_real else None,
+        message=message,
+    )

@@ -1,0 +1,78 @@
+"""Repeats the headline, and the two accuracies, for each value of a column."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from classwise.metrics.catalogue import DEFAULT
+from classwise.metrics.counts import Floats
+from classwise.metrics.estimate import Estimate
+from classwise.metrics.partition import balanced, plain
+from classwise.review.counted_sample import CountedSample
+from classwise.review.measures import Measure
+from classwise.review.results import ConfidenceLevels, Slicing
+
+UNDEFINED = Estimate(np.nan, np.nan, np.nan)
+SamplePair = tuple[CountedSample, CountedSample]  # These are the baseline's and a run's.
+
+
+def slice_by(
+    column: str,
+    values: list[str],
+    baseline: str,
+    samples: Mapping[str, SamplePair],
+    headline: Measure,
+    levels: ConfidenceLevels,
+) -> Slicing:
+    """Estimate each run's numbers in every slice, and each candidate's change."""
+    alpha, partition = 1 - levels.rate, samples[baseline][1].partition(column)
+    hits = {run: own.hits(run, column) for run, (_, own) in samples.items()}
+    balanced_accuracy = {run: own.rate(balanced, alpha) for run, own in hits.items()}
+    balanced_change = {
+        run: hits[run].against(old.hits(baseline, column)).difference(balanced, 1 - levels.slices)
+        for run, (old, _) in samples.items()
+        if run != baseline
+    }
+    own, change = balanced_accuracy, balanced_change
+    if headline.metric.name != DEFAULT.name:
+        found = {
+            run: list(_by_slice(column, run, baseline, pair, headline, levels))
+            for run, pair in samples.items()
+        }
+        own = {run: _stacked([pair[0] for pair in pairs]) for run, pairs in found.items()}
+        change = {run: _stacked([pair[1] for pair in found[run]]) for run in balanced_change}
+    return Slicing(
+        column=column,
+        values=values,
+        rows=partition.averages(plain).by_stratum(partition.cell_totals.count),
+        classes=partition.averages(balanced).strata,
+        headline=own,
+        change=change,
+        balanced_accuracy=balanced_accuracy,
+        accuracy={run: own.rate(plain, alpha) for run, own in hits.items()},
+        balanced_change=balanced_change,
+    )
+
+
+def _by_slice(
+    column: str,
+    run: str,
+    baseline: str,
+    samples: SamplePair,
+    headline: Measure,
+    levels: ConfidenceLevels,
+) -> Iterator[tuple[Estimate[float], Estimate[float]]]:
+    """Treat each slice as a test set of its own, which any metric can be estimated on."""
+    for old_part, part in zip(*(sample.parts(column) for sample in samples), strict=True):
+        old, new = old_part and old_part.run(baseline).rows, part and part.run(run).rows
+        own = change = UNDEFINED
+        if new and headline.method.is_available(new):
+            own = headline.estimate(new, 1 - levels.rate).at(headline.index)
+            if run != baseline and old and headline.method.is_available(old):
+                change = headline.change(old, new, 1 - levels.slices).at(headline.index)
+        yield own, change
+
+
+def _stacked(estimates: list[Estimate[float]]) -> Estimate[Floats]:
+    value, low, high = np.array([(own.value, own.low, own.high) for own in estimates]).T
+    return Estimate(value, low, high, any(own.rough for own in estimates))

@@ -1,0 +1,96 @@
+"""Words what the verdict's headline leaves out: the other candidates, ties, and the repeats."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from classwise.review.results import Comparison, Evaluation, Model
+from classwise.text import amount, listed, model
+
+
+def word_standings(evaluation: Evaluation, focus: Comparison) -> str:
+    """Word the paragraph that follows the verdict on one candidate."""
+    others = [other for other in evaluation.comparisons.values() if other is not focus]
+    gentler = _gentler(evaluation, focus, others)
+    sentences = [*_lead(evaluation, focus), *(_fallback(evaluation, focus, own) for own in gentler)]
+    sentences += _outcomes(evaluation, [other for other in others if other not in gentler])
+    pair = [evaluation.models[focus.candidate], evaluation.baseline]
+    sentences += [
+        f"{model(run.name)} was trained once, "
+        f"so its spread between seeds is taken to be {model(other.name)}'s."
+        for run, other in (pair, pair[::-1])
+        if other.repeats and not run.repeats
+    ]
+    return " ".join([*sentences, *few_repeats(pair)])
+
+
+def few_repeats(runs: list[Model]) -> Iterator[str]:
+    """Suggest a third repeat where there are two."""
+    if twice := [run.name for run in runs if len(run.repeats) == 2]:
+        yield (
+            f"{listed(twice, model)} {'has' if len(twice) == 1 else 'have'} only two repeats: "
+            "a third would narrow the interval a great deal."
+        )
+
+
+def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
+    """Say whether the verdict's run is really the best of the candidates."""
+    best, write = evaluation.best, evaluation.metric.unit.write
+    if len(evaluation.comparisons) < 2 or best is evaluation.baseline:
+        return
+    if best.name != focus.candidate:
+        yield (
+            f"{model(best.name)} scores best, {write(best.headline.value)}, but its own gain over "
+            f"{model(evaluation.baseline.name)} could be noise."
+        )
+        return
+    others = [evaluation.models[name] for name in evaluation.comparisons if name != best.name]
+    if tied := [run.name for run in others if run.tied_with_best]:
+        yield f"This test cannot tell {model(best.name)} from {listed(tied, model)}."
+    elif focus.outcome == "better":
+        yield f"{model(best.name)} is also clearly ahead of the runner-up, {model(others[0].name)}."
+
+
+def _gentler(
+    evaluation: Evaluation, focus: Comparison, others: list[Comparison]
+) -> list[Comparison]:
+    """Find the best other winner that keeps half the gain, at under half the price to a class."""
+    index, sign = focus.most_regressed_class, evaluation.metric.sign
+    if focus.outcome != "better" or index is None:
+        return []
+    return [
+        other
+        for other in others
+        if other.outcome == "better"
+        and sign * other.headline.value >= sign * focus.headline.value / 2
+        and other.recall.value[index] > focus.recall.value[index] / 2
+    ][:1]
+
+
+def _fallback(evaluation: Evaluation, focus: Comparison, gentler: Comparison) -> str:
+    index = focus.most_regressed_class or 0
+    rows = evaluation.rows_lost(gentler)
+    price = (
+        "costs that class less"
+        if rows is None
+        else f"gets only {amount(rows[index])} more of that class wrong"
+    )
+    if gentler.recall.value[index] >= 0:
+        price = "costs that class nothing"
+    gain = evaluation.metric.unit.amount(gentler.headline.value)
+    return f"If that costs too much, {model(gentler.candidate)} gains {gain} and {price}."
+
+
+def _outcomes(evaluation: Evaluation, others: list[Comparison]) -> Iterator[str]:
+    baseline = model(evaluation.baseline.name)
+    words = {
+        "better": f"better than {baseline}",
+        "inconclusive": f"too close to {baseline} to call",
+        "worse": f"worse than {baseline}",
+        "identical": f"identical to {baseline}",
+    }
+    if len(others) > 2:
+        tally = Counter(other.outcome for other in others)
+        parts = [f"{n} {'is' if n == 1 else 'are'} {words[kind]}" for kind, n in tally.items()]
+        yield f"Of the other candidates, {listed(parts)}."
+    elif others:
+        yield listed([f"{model(own.candidate)} is {words[own.outcome]}" for own in others]) + "."
