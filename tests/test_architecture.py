@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "text": set(),
     "options": {"errors", "text"},
     "outputs": {"errors"},
-    "metrics": set(),
+    "metrics": {"text"},
     "publish": {"errors"},
     "inputs": BASE | {"metrics"},
     "review": BASE | {"metrics", "inputs.predictions"},
@@ -30,7 +30,7 @@ MAY_IMPORT = {
 # Inside inputs/, each part imports only those before it.
 INPUT_STAGES = [
     *("table", "names", "predictions", "readers", "sources", "labels", "schema", "rows"),
-    *("arrays", "tallies", "baseline", "costs", "describe", "engines", "load"),
+    *("arrays", "tallies", "baseline", "changes", "costs", "describe", "engines", "load"),
 ]
 FILES = sorted(SOURCE.rglob("*.py"))
 

@@ -16,7 +16,7 @@ def test_what_is_undefined_says_why(command):
         for line in command("score --tp 9 --fn 1 --fp 0 --tn 0").out.splitlines()
     ]
     assert "Sensitivity 90.0% 59.6 to 98.2" in lines
-    assert {"Specificity – no rows", "Adjusted – undefined: one class"} <= set(lines)
+    assert {"Specificity – no rows", "Adjusted accuracy – undefined: one class"} <= set(lines)
 
 
 @pytest.mark.parametrize(

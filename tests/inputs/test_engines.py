@@ -1,6 +1,7 @@
 """An engine's counts give the review that the same rows give from a file."""
 
 import importlib.util
+import re
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from samples import numbers, simulate
 from tools import require, unavailable
 
 RUNS = ["main", "new", "newer"]
+JACKKNIFE_END = re.compile(r"(f1|mcc|kappa|^/comparisons/.*/precision)/(low|high)$")
 
 
 @pytest.fixture(scope="module", params=["polars", "polars-lazy", "duckdb", "dask", "spark"])
@@ -79,7 +81,12 @@ def test_the_review_equals_the_files(engine, frame, stored, options):
     counted, read = (
         classwise.compare(runs, prediction_column=RUNS, **options) for runs in (engine(path), path)
     )
-    assert numbers(counted.to_dict()) == pytest.approx(numbers(read.to_dict()))
+    ours, theirs = numbers(counted.to_dict()), numbers(read.to_dict())
+    if "weight_column" in options:
+        # An engine returns only sums of weights, so its jackknife takes Kish's equal rows instead.
+        for path in [path for path in theirs if JACKKNIFE_END.search(path)]:
+            assert ours.pop(path) == pytest.approx(theirs.pop(path), abs=5e-4), path
+    assert ours == pytest.approx(theirs)
     assert all(comparison["paired"] for comparison in counted.to_dict()["comparisons"].values())
     assert "Only counts came back" in counted.to_markdown()
 

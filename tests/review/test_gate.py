@@ -21,6 +21,8 @@ FILES = {
         ("delta.precision[*]<=0", True),
         ("false_alarms[y]<30", False),
         ("invalid_share<=0", True),
+        ("mcc.low>=0.5", True),
+        ("delta.mcc.high>=0", False),
     ],
 )
 def test_rules(report, rule, passes):
@@ -37,7 +39,6 @@ def test_rules(report, rule, passes):
         ("acuracy>=0.5", "'accuracy'"),
         ("recall>=0.5", "needs a class"),
         ("accuracy[y]>=0.5", "not a class's own"),
-        ("mcc.low>=0.5", "no interval"),
         ("accuracy.lo>=0.5", ".low"),
         ("accuracy>=90%", "0.9"),
         ("delta.accuracy>=-2", "-0.02"),
@@ -65,11 +66,15 @@ def test_a_fall_of_exactly_the_tolerance_passes(report):
     assert report("main.csv new.csv --fail-on-regression --tolerance 0.099").code == 1
 
 
-@pytest.mark.parametrize("small_class", ["s,s,s ×29\n", "s,big,s ×6\ns,s,s ×23\n"])
-def test_a_gain_in_a_small_class_never_turns_a_pass_into_a_failure(report, small_class):
+@pytest.mark.parametrize(
+    ("small_class", "passes_from"), [("s,s,s ×29\n", 0.16), ("s,big,s ×6\ns,s,s ×23\n", 0.13)]
+)
+def test_a_gain_in_a_small_class_never_turns_a_pass_into_a_failure(
+    report, small_class, passes_from
+):
     rows = {"a.csv": f"y_true,pred_main,pred_new\nbig,big,s ×300\nbig,big,big ×692\n{small_class}"}
-    assert report("a.csv --fail-on-regression --tolerance 0.16", rows).code == 0
-    assert report("a.csv --fail-on-regression --tolerance 0.15").code == 1
+    assert report(f"a.csv --fail-on-regression --tolerance {passes_from}", rows).code == 0
+    assert report(f"a.csv --fail-on-regression --tolerance {passes_from - 0.01}").code == 1
 
 
 def test_every_format_is_written_and_says_what_failed(command, tmp_path):

@@ -8,7 +8,8 @@ from samples import numbers, simulate
 
 
 def widths(data):
-    flat = numbers(data)
+    """A count of false alarms grows with copies, and no invalid answer shows how groups vary."""
+    flat = numbers(data, ["false_alarms", "invalid_share"])
     return {
         path: flat[path[:-3] + "high"] - low for path, low in flat.items() if path.endswith("/low")
     }

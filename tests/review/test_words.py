@@ -54,7 +54,8 @@ def test_a_gentler_winner_is_offered(report):
         "×40\nx,x,x,x ×30\ny,y,x,y ×90\ny,y,y,y ×810\n"
     )
     assert report("a.csv", {"a.csv": rows}).data["summary"][2] == (
-        "If that costs too much, mild gains 15.0 and costs that class nothing."
+        "bold is also clearly ahead of the runner-up, mild. "
+        "If that costs too much, mild gains 15.0 points and costs that class nothing."
     )
 
 
@@ -78,16 +79,12 @@ def test_in_the_faults_sample_the_two_accuracies_disagree():
     )
 
 
-def test_costs_and_ranking_can_pick_other_winners(report):
-    files = {
-        "a.csv": "y_true,prob\n0,0.1 ×8\n0,0.9 ×2\n1,0.8 ×10\n",
-        "b.csv": "y_true,prob\n0,0.1 ×10\n1,0.4 ×5\n1,0.6 ×5\n",
-        "costs.csv": ",0,1\n0,0,10\n1,1,0\n",
-    }
-    findings = report("a.csv b.csv --costs costs.csv", files).data["findings"]
-    messages = " ".join(f["message"] for f in findings if f["code"] == "metrics-disagree")
-    assert "By mean cost, b (0.250) beats a (1.000)" in messages
-    assert "thresholds may be deciding" in messages
+@pytest.mark.parametrize(("copies", "disagree"), [(1, False), (20, True)])
+def test_the_cost_disagrees_only_by_more_than_noise(report, copies, disagree):
+    rows = f"0,1,0 ×{2 * copies}\n0,0,0 ×{8 * copies}\n1,1,0 ×{5 * copies}\n1,1,1 ×{5 * copies}\n"
+    files = {"a.csv": f"y_true,pred_main,pred_new\n{rows}", "costs.csv": ",0,1\n0,0,10\n1,1,0\n"}
+    message = report("a.csv --costs costs.csv", files).findings.get("metrics-disagree", "")
+    assert ("new is clearly better than main in mean cost (1.000 to 0.250)" in message) == disagree
 
 
 def test_a_prediction_that_is_no_class_costs_the_most(report):

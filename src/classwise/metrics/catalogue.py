@@ -102,6 +102,10 @@ class Metric:
     argument: float | None = None
     label: str | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle it by name, because a report must pickle and the table's functions cannot."""
+        return _look_up, (self.name, self.argument, self.label)
+
     @property
     def sign(self) -> int:
         """The factor that makes a gain positive."""
@@ -140,6 +144,11 @@ class Metric:
         """Keep an interval within what is possible."""
         span = self.most - self.least
         return estimate.within(-span, span) if is_change else estimate.within(self.least, self.most)
+
+
+def _look_up(name: str, argument: float | None, label: str | None) -> Metric:
+    listed = METRICS[name.partition("(")[0]]
+    return replace(listed if name in METRICS else listed.with_argument(argument or 0), label=label)
 
 
 def _cost(given: Given, shares: Floats | None = None) -> Method | None:
