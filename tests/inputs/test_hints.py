@@ -1,5 +1,6 @@
 """Each hint leads to the right number: a test stops the run, and then does as the hint says."""
 
+import io
 import re
 
 import numpy as np
@@ -38,6 +39,40 @@ CASES = {
     "a count": (lines("y_true,y_pred,k/x,x,5/x,y,5/y,y,9"), "", "--count-column k"),
     "no count": (lines("y_true,y_pred,k/x,x,5/x,y,1/y,y,9"), "", "--count-column none"),
     "no shares": (lines("y_true,y_pred,p/x,x,0.5/x,y,0.2/y,y,0.3"), "", "--count-column none"),
+    "a count beside numbered lines": (
+        lines("id,y_true,y_pred,n/1,x,x,3/2,x,y,1/3,y,x,2/4,y,y,6"),
+        "",
+        "--count-column n",
+    ),
+    "a count for each rounded score": (
+        pd.DataFrame({"y_true": TRUTH, "y_pred": GUESS, "sure": IDS % 10 / 10})
+        .value_counts()
+        .to_csv(),
+        "",
+        "--count-column count",
+    ),
+    "two counted tables end to end": (
+        csv(times=9, y_true=[0, 0, 1, 1], y_pred=[0, 1, 0, 1], n=[3, 1, 2, 6]),
+        "",
+        "--count-column n",
+    ),
+    "a crosstab": (lines("y_true,0,1/0,30,10/1,2,6"), "", "--matrix"),
+    "percentages": (csv(y_true=TRUTH, y_pred=(100 * PROB).astype(int)), "", "--threshold 50"),
+    "shuffled models": (
+        pd.read_csv(io.StringIO(stacked(y_true=TRUTH, y_pred=GUESS)))
+        .rename(columns={"algorithm": "model"})
+        .sample(frac=1, random_state=0)
+        .to_csv(index=False),
+        "",
+        "--model-column model",
+    ),
+    "shuffled models of the same items": (
+        pd.read_csv(io.StringIO(stacked(image_id=IDS, y_true=TRUTH, y_pred=GUESS)))
+        .sample(frac=1, random_state=0)
+        .to_csv(index=False),
+        "",
+        "--model-column algorithm",
+    ),
     "stacked models": (stacked(y_true=TRUTH, y_pred=GUESS), "", "--model-column algorithm"),
     "no models": (stacked(y_true=TRUTH, y_pred=GUESS), "", "--model-column none"),
     "stacked ids": (
@@ -150,6 +185,14 @@ CASES = {
         "--truth t.csv",
         "--prediction-column oof",
     ),
+    "a copy of the truth beside other answers": (
+        {
+            "a.csv": csv(id=IDS, label=TRUTH, said=np.array(["no", "yes"])[GUESS]),
+            "t.csv": GOLD,
+        },
+        "--truth t.csv",
+        "--prediction-column said",
+    ),
     "a feature that passes for an id": (
         {"a.csv": csv(instance=ORDER, y_pred=GUESS), "t.csv": GOLD},
         "--truth t.csv",
@@ -209,6 +252,7 @@ def test_following_a_hint(report, name):
         (TRUTH + 1, GUESS),
         (2 * TRUTH - 1, GUESS),
         (TRUTH, 2 * GUESS - 1),
+        (TRUTH, 1 - 2 * GUESS),
         (np.array(["no", "yes"])[TRUTH], GUESS + 1),
     ],
 )
@@ -254,6 +298,60 @@ def test_answers_in_sentences_can_be_scored_as_they_stand(report):
     stop = report("a.csv", {"a.csv": csv(y_true=WORDS[TRUTH], y_pred=guess)})
     stop.assert_refused("75.0%", "first class", "--label")
     assert report("a.csv --label ham --label spam").score() < 0.1
+
+
+FILES = np.char.add("img", IDS.astype(str))
+ITEMS = np.repeat(TRUTH, 2)
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"a.csv": lines("y_true,y_pred,p/x,x,40%/x,y,10%/y,x,5%/y,y,45%")}, "share"),
+        ({"a.csv": lines("y_true,y_pred,p/x,x,0.8/x,y,0.2/y,x,0.1/y,y,0.9")}, "share"),
+        ({"a.csv": lines("y_true,y_pred,n/x,x,3/x,y,1/y,y,4/Sum,x,3/Sum,y,5")}, "subtotals"),
+        ({"a.csv": csv(y_true=ITEMS, y_pred=[0, 1] * ROWS, score=[*PROB, *PROB])}, "each item"),
+        ({"a.csv": csv(n=IDS, y_true=TRUTH, y_pred=GUESS) + "count,120,120\n"}, "summary"),
+        (
+            {
+                "a.csv": csv(ORDER, image=np.char.add(FILES, ".jpg"), y_pred=GUESS),
+                "t.csv": csv(image=FILES, y_true=TRUTH),
+            },
+            "the same files",
+        ),
+    ],
+    ids=["percentages", "shares of a class", "sums", "long form", "a count", "file names"],
+)
+def test_what_no_flag_can_mend_is_named(report, files, words):
+    report("a.csv" + " --truth t.csv" * ("t.csv" in files), files).assert_refused(words)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.csv": csv(ORDER, y_pred=GUESS, image_id=IDS), "t.csv": GOLD},
+        {"a.csv": csv(y_pred=GUESS, rank=ORDER), "t.csv": GOLD},
+        {"a.csv": csv(ORDER, id=IDS, y_pred=GUESS), "t.csv": csv(y_true=TRUTH, key=IDS)},
+        {"a.csv": csv(ORDER, y_pred=GUESS, file=FILES), "t.csv": csv(y_true=TRUTH, image=FILES)},
+        {
+            "a.csv": csv(ORDER, doc_id=IDS // 2, id=IDS, y_pred=GUESS),
+            "t.csv": csv(doc_id=IDS // 2, id=IDS, y_true=TRUTH),
+        },
+        {
+            "a.csv": csv(shop_id=IDS % 9, model=WORDS[NOISE], y_pred=GUESS),
+            "t.csv": csv(y_true=TRUTH),
+        },
+        {"a.csv": csv(label=TRUTH, lr_pred=GUESS, pred_correct=(TRUTH == GUESS) * 1)},
+        {"a.csv": csv(np.argsort(TRUTH).repeat(20), target=TRUTH, pred=GUESS, y=PROB)},
+        {f"a/fold={n}/p.csv": lines(SMALL) for n in range(3)},
+    ],
+    ids=["id", "rank", "counter", "names", "two ids", "cars", "verdict", "sorted", "folds"],
+)
+def test_no_hint_is_needed(report, files):
+    run = "a.csv" if "a.csv" in files else "a"
+    outcome = report(run + " --truth t.csv" * ("t.csv" in files), files)
+    assert outcome.score() == pytest.approx(0.75)
+    assert "cannot tell" not in outcome.out
 
 
 def test_no_hint_for_long_form_scores_discards_rows(report):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 
 import numpy as np
 import pandas as pd
@@ -30,8 +31,9 @@ def test_every_format_says_what_was_read():
     assert report.to_dict()["reading"]["summary"] == line
     assert line in report.to_markdown().replace("`", "")
     page = report.to_html(static=True)
+    words = re.sub("</?span>", "", page)
     assert 'rows joined on <code dir="auto">id</code>' in page
-    assert "--truth-column y_true --prediction-column y_pred --score-column" in page
+    assert "--truth-column y_true --prediction-column y_pred --score-column" in words
 
 
 @pytest.mark.parametrize(

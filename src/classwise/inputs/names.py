@@ -75,7 +75,7 @@ NAMES: dict[Role, dict[Strength, str]] = {
     },
     Role.MODEL: {Strength.WEAK: "model model_name"},
     Role.WEIGHT: {Strength.STRONG: "sample_weight"},
-    Role.COUNT: {Strength.WEAK: "count counts count(*) n freq frequency size len nPredictions"},
+    Role.COUNT: {Strength.WEAK: "count counts cnt count(*) n freq frequency size len nPredictions"},
     Role.GROUP: {Strength.WEAK: "patient_id subject_id user_id speaker_id session_id group_id"},
 }
 _NAMED_AFTER_TRUTH = re.compile(
@@ -88,6 +88,7 @@ _SCORE_WORD = re.compile(
     r"(?<![a-zA-Z])(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?|icted)?|confidence|score|logit)"
     r"(?:\s*[(\[]|[\s_.:-]|(?=[0-9A-Z]))"
 )
+_VERDICTS = {"correct", "iscorrect", "right", "wrong", "ok", "error"}  # pred_correct is no model.
 _ENDS_IN_ID = re.compile(r".*(Id|ID|[\s_.-]id)")
 _UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")  # pandas and readr write these.
 
@@ -121,8 +122,8 @@ def predicted_truth(name: str) -> str:
 
 def predicting_model(name: str) -> str:
     """Give the NAME of pred_NAME or NAME_pred, or else ""."""
-    is_taken = strength(name, *Role)
-    return "" if is_taken else _captured(_NAMED_AFTER_MODEL, name)
+    model = _captured(_NAMED_AFTER_MODEL, name)
+    return "" if strength(name, *Role) or simplify(model) in _VERDICTS else model
 
 
 def score_readings(name: str) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from classwise.inputs.table.spelling import is_number
 from classwise.text import counted, quoted
 
 _FOOTER = re.compile(
-    r"(?:grand |balanced )?(?:totals?|sum|mean|average|overall|accuracy):?", re.IGNORECASE
+    r"(?:grand |balanced )?(?:totals?|sum|count|mean|average|overall|accuracy):?", re.IGNORECASE
 )
 
 

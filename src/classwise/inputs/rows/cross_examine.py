@@ -14,13 +14,15 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.rows import rivals
 from classwise.inputs.rows.rivals import RunReading
 from classwise.inputs.rows.rows import Rows
+from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
 from classwise.metrics.confusion import mean_recall
-from classwise.metrics.counts import Codes, sums
+from classwise.metrics.counts import Codes, Floats, sums
 from classwise.text import listed, percent, quoted
 
 MOST_ROWS = 20_000  # So many, evenly spread, show any gap that is worth a stop.
+FEW_ROWS = 20  # A model may well get so few rows all right.
 FAR = 0.2  # A rival must gain this much skill, and at least double it.
 
 
@@ -45,9 +47,10 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
             rivals.RULES if own.above_chance < 0.5 else [rivals.renumbered] if has_strays else []
         )
         for rival in (rival for rule in rules for rival in rule(reading)):
-            other = _skill(rows, rival.truth, rival.predicted)
-            least = 0 if rival.is_evident else max(FAR, own.above_chance, own.noise, other.noise)
-            if other.above_chance - own.above_chance > least:
+            other = _skill(rows, rival.truth, rival.predicted, rival.counts)
+            gain = other.above_chance - own.above_chance
+            least = max(FAR, own.above_chance, own.noise, other.noise)
+            if gain > 0 if rival.is_evident else min(gain, other.above_chance) > least:
                 raise InputError(
                     f"{quoted(answer.run)} scores {percent(own.score)} as read, but would score "
                     f"{percent(other.score)} if {rival.condition}",
@@ -59,8 +62,8 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
             _check_same_kind(reading)
 
 
-def _skill(rows: Rows, truth: Codes, predicted: Codes) -> Skill:
-    counts = rows.numbers.get(Role.COUNT, np.ones(rows.size))
+def _skill(rows: Rows, truth: Codes, predicted: Codes, counts: Floats | None = None) -> Skill:
+    counts = rows.numbers.get(Role.COUNT, np.ones(rows.size)) if counts is None else counts
     support, right = sums(truth, counts, 0), sums(truth, counts * (truth == predicted), 0)
     score, classes = mean_recall(right, support), int((support > 0).sum())
     if classes < 2:
@@ -78,20 +81,24 @@ def _check_not_a_copy(reading: RunReading) -> None:
                 f"{schema.table.origin} is the truth, and holds no predictions of its own",
                 "leave it out of the runs, or give their pattern in quotes: '*.csv'",
             )
-        for column in reading.other_columns(Role.PREDICTION):
-            is_list = str(column.top.data[0].as_py()).startswith("[")
-            if column.class_share >= 0.5 or column.top.has_fractions or is_list:
-                raise InputError(
-                    f"the labels of {run} are right in every row, so they may be a copy of "
-                    "the truth",
-                    schema.either(Role.PREDICTION, column.index),
-                )
+        others = reading.other_columns(Role.PREDICTION)
+        likeliest = next(filter(_looks_like_answers, others), None)
+        if others and (likeliest or reading.rows.size > FEW_ROWS):
+            raise InputError(
+                f"the labels of {run} are right in every row, so they may be a copy of the truth",
+                schema.either(Role.PREDICTION, (likeliest or others[0]).index),
+            )
     for rival in rivals.other_truths(reading):
         other = _skill(reading.rows, rival.truth, rival.predicted)
         if max(FAR, other.noise) < other.above_chance < 1:
             raise InputError(
                 f"{run} is right in every row, but not if {rival.condition}", rival.remedy
             )
+
+
+def _looks_like_answers(column: ColumnProfile) -> bool:
+    is_list = str(column.top.data[0].as_py()).startswith("[")
+    return column.class_share >= 0.5 or column.top.has_fractions or is_list
 
 
 def _check_same_kind(reading: RunReading) -> None:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD
+from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD, positive_class
 from classwise.inputs.labels.vocabulary import Vocabulary, naming_hint
-from classwise.inputs.names import Role, Strength
+from classwise.inputs.names import Role, Strength, strength
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
@@ -16,7 +16,7 @@ from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import TableRows
-from classwise.metrics.counts import Codes, Flags
+from classwise.metrics.counts import Codes, Flags, Floats
 from classwise.text import quoted
 
 AS_THEY_STAND = "if not, declare every class with --label"
@@ -31,6 +31,7 @@ class Rival:
     truth: Codes
     predicted: Codes
     is_evident: bool = False
+    counts: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,13 @@ class RunReading:
     def other_columns(self, role: Role) -> list[ColumnProfile]:
         """List the columns that could take a role over: the weaker its name, the more."""
         schema = self.truth_schema if role is Role.TRUTH else self.answer.schema
-        strength = schema.strength(role if schema.columns(role) else Role.SCORE)
+        sureness = schema.strength(role if schema.columns(role) else Role.SCORE)
         named = {index for loser in schema.lost for index in loser.columns}
         columns = (ColumnProfile(schema.table, index, self.vocabulary) for index in schema.unused)
         return [
             column
             for column in columns
-            if strength <= Strength.WEAK or (strength is Strength.USUAL and column.index in named)
+            if sureness <= Strength.WEAK or (sureness is Strength.USUAL and column.index in named)
             if not column.is_index
         ]
 
@@ -91,6 +92,7 @@ def renumbered(reading: RunReading) -> Iterator[Rival]:
     renumberings = {
         "are 1 too low": {number - 1: text for number, text in classes.items()},
         "are 1 too high": {number + 1: text for number, text in classes.items()},
+        "are -1 for an outlier": {1: classes.get(0, ""), -1: classes.get(1, "")},
         "swap 0 and -1": {{0: -1, -1: 0}.get(n, n): text for n, text in classes.items()},
     }
     valid = (reading.renamed({})[are_numbers] >= 0).mean()
@@ -100,6 +102,29 @@ def renumbered(reading: RunReading) -> Iterator[Rival]:
         is_evident = (mended[are_numbers] >= 0).mean() > max(valid, 0.9)
         remedy = f"if so, {naming_hint(names)}; {AS_THEY_STAND}"
         yield reading.rival(f"its predicted numbers {fault}", remedy, mended, is_evident)
+
+
+def percentages(reading: RunReading) -> Iterator[Rival]:
+    """Take whole numbers up to 100 as the positive one of two classes' scores."""
+    vocabulary, values = reading.vocabulary, reading.predicted.values
+    may_be_scores = vocabulary.known == 2 and not vocabulary.declared and reading.are_numbers.all()
+    if may_be_scores and (high := positive_class(vocabulary)):
+        low = min(vocabulary.classes, key=high.__eq__)
+        cut = reading.renamed({text: high if (_whole(text) or 0) > 50 else low for text in values})
+        remedy = f"if so, give --threshold 50; {AS_THEY_STAND}"
+        yield reading.rival("its predictions were scores out of 100", remedy, cut)
+
+
+def counted(reading: RunReading) -> Iterator[Rival]:
+    """Let each line stand for as many rows as a column with a count's name says."""
+    schema, options = reading.answer.schema, reading.vocabulary.options
+    for index in () if schema.columns(Role.COUNT) or options.count_column else schema.unused:
+        is_named = strength(schema.table.names[index], Role.COUNT)
+        counts = reading.column(schema, index).numbers if is_named else None
+        if counts is not None and ((counts >= 0) & (counts == counts.round())).all():
+            condition = f"{quoted(schema.table.names[index])} said how many rows a line stands for"
+            remedy = f"if so, give {schema.flags(Role.COUNT, index)}; if not, --count-column none"
+            yield replace(reading.rival(condition, remedy, reading.answer.codes), counts=counts)
 
 
 def extracted(reading: RunReading) -> Iterator[Rival]:
@@ -214,7 +239,16 @@ def by_position(reading: RunReading) -> Iterator[Rival]:
         )
 
 
-RULES = [renumbered, extracted, reordered_scores, other_predictions, other_truths, by_position]
+RULES = [
+    renumbered,
+    percentages,
+    counted,
+    extracted,
+    reordered_scores,
+    other_predictions,
+    other_truths,
+    by_position,
+]
 
 
 def _whole(text: str) -> int | None:

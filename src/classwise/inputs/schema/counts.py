@@ -13,7 +13,7 @@ from classwise.inputs.table.table import Table
 from classwise.metrics.counts import sums
 
 FEW_LINES, SURELY_COUNTS = 30, 100  # So few lines with so large a mean are no test set.
-TOTAL_WORDS = {"", "NULL", "All", "(all)", "Total", "total", "TOTAL"}
+TOTAL_WORDS = {"", "null", "all", "(all)", "total", "grand total", "sum", "overall"}
 
 
 def weights(draft: Draft) -> Iterator[Candidate]:
@@ -26,29 +26,34 @@ def weights(draft: Draft) -> Iterator[Candidate]:
 def counts(draft: Draft) -> Iterator[Candidate]:
     """Propose a column of whole numbers, where the lines all differ as after a GROUP BY."""
     table, schema = draft.table, draft.schema
-    has_ids = any(column.strength(Role.ID) is Strength.STRONG for column in draft.free)
-    if has_ids or schema.columns(Role.ID) or not schema.truth:
+    if schema.columns(Role.ID) or not schema.truth:
         return
-    unused = [column for column in draft.unused if not column.is_index or column.strength(Role.ID)]
+    has_ids = any(column.strength(Role.ID) is Strength.STRONG for column in draft.free)
+    unused = [c for c in draft.features if not c.is_index or c.strength(Role.ID)]
+    if has_ids:  # Ids may only number the lines, but that needs a count's name to be believed.
+        has_mistakes = table.size > len(schema.truth.values)
+        unused = [column for column in unused if column.strength(Role.COUNT) and has_mistakes]
     labels = [
         index for index in schema.columns(Role.PREDICTION) if draft.profile(index).holds_labels
     ]
     labels += schema.columns(Role.TRUTH)
     given = [index for winner in schema.chosen for index in winner.columns if index not in labels]
     if not (whole := [column for column in unused if _is_whole(column) and not column.is_index]):
-        yield from _shares(draft, labels, given)
+        yield from () if has_ids else _shares(draft, labels, given)
         return
     count = next((column for column in whole if column.strength(Role.COUNT)), whole[-1])
     is_named = bool(count.strength(Role.COUNT))
     others = [c for c in unused if c is not count and not c.top.has_fractions and not c.is_index]
     words = [column.index for column in others if column.top.numbers is None]
-    is_short = is_named and table.size < FEW_LINES
+    is_short = is_named and table.size < FEW_LINES and not has_ids
+    keys = [words, [column.index for column in others]]
+    if is_named:  # A rounded score can be a key too.
+        keys.append([c.index for c in unused if c is not count and not c.is_index])
 
     if _is_grouped(table, labels, given):
-        strength = Strength.WEAK if is_named and not others else Strength.DOUBTFUL
+        strength = Strength.WEAK if is_named and not (others or has_ids) else Strength.DOUBTFUL
     elif (
-        _is_grouped(table, labels, given + words)
-        or _is_grouped(table, labels, given + [column.index for column in others])
+        any(_is_grouped(table, labels, given + key) for key in keys if key)
         or (is_named and _is_grouped_in_pieces(table, labels + given))
         or (
             is_short
@@ -71,8 +76,9 @@ def check_subtotals(draft: Draft) -> None:
     table.load(table.columns)
     is_total = np.zeros(table.size, bool)
     for labels in (table[index].labels for index in table.columns if index not in count):
-        if not set(labels.values) <= TOTAL_WORDS:
-            is_total |= labels.translated([text in TOTAL_WORDS for text in labels.values]) > 0
+        is_a_word = [text.casefold() in TOTAL_WORDS for text in labels.values]
+        if not all(is_a_word):
+            is_total |= labels.translated(is_a_word) > 0
     lines, totals = sums(is_total.view(np.int8), read_counts(table, *count), 2)
     if totals and lines and totals % lines == 0 and (~is_total).sum() > 1:
         raise InputError(
@@ -81,11 +87,32 @@ def check_subtotals(draft: Draft) -> None:
         )
 
 
+def check_not_a_matrix(draft: Draft) -> None:
+    """Stop where each class has one line, and a column of counts under its name."""
+    table, truth = draft.table, draft.schema.truth
+    if (
+        draft.schema.columns(Role.PREDICTION)
+        or not truth
+        or not 1 < len(truth.values) == table.size
+    ):
+        return
+    columns = [c.index for c in draft.unused if draft.vocabulary.find(c.name) is not None]
+    cells = table.numbers(columns) if len(columns) > 1 else None
+    if cells is not None and (cells == cells.round()).all() and cells.max() > 1:
+        raise InputError(
+            f"{table.origin} looks like a confusion matrix",
+            "if so, give --matrix; if its columns are scores, name them with --score-column",
+        )
+
+
 def _shares(draft: Draft, labels: list[int], given: list[int]) -> Iterator[Candidate]:
-    """Doubt a column that sums to 1 or 100, as `value_counts(normalize=True)` writes."""
+    """Doubt a column that sums to 1 or 100, in all or for each class, as `value_counts` writes."""
+    wholes = [1, *(len(draft.table.top[index].encoded[1]) for index in labels)]
     for column in draft.unused if not draft.schema.columns(Role.WEIGHT) else ():
         total = np.array(column.top.numbers if column.top.has_fractions else 0).sum()
-        if np.isclose(total, [1, 100], 0.01).any() and _is_grouped(draft.table, labels, given):
+        are_shares = np.isclose(total, np.outer([1, 100], wholes), 0.01).any()
+        are_percentages = str(column.top.data[0].as_py()).endswith("%")
+        if (are_shares or are_percentages) and _is_grouped(draft.table, labels, given):
             remedy = (
                 "if so, save the counts, which an interval needs; if not, give --count-column none"
             )

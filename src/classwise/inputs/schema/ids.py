@@ -30,9 +30,8 @@ def own_ids(draft: Draft) -> list[Candidate]:
     )
     # Of two ids either will do, unless a wrong join could pass unseen for lack of a truth.
     can_tie = draft.options.truth is not None and found and found[0][1] is Strength.STRONG
-    return [
-        Candidate(Role.ID, (c.index,), strength) for c, strength in found[: None if can_tie else 1]
-    ]
+    found[1:] = [pair for pair in found[1:] if can_tie and pair[0].whole.keys.unique]
+    return [Candidate(Role.ID, (column.index,), strength) for column, strength in found]
 
 
 def groups(draft: Draft) -> Iterator[Candidate]:

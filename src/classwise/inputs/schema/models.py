@@ -1,30 +1,45 @@
 """Rules for tables that list an item several times: once for each model, or for each class."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 
 import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role, Strength
-from classwise.inputs.schema.profile import Draft
+from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.metrics.counts import Codes, sums
 from classwise.text import quoted
 
 SHORT_CYCLE = 20
+FOLDS = ("fold", "part", "shard")  # Stratified ones have classes of equal sizes, as models do.
+MOST_LOST = 3  # A model that lacks no more rows, and one in 200 at most, is nearly complete.
 LEAST_ITEMS = 4  # A model has at least this many rows.
+
+
+class Likeness(IntEnum):
+    """How alike the rows under a column's values are."""
+
+    UNLIKE = 0
+    NEAR = 1  # Their classes have nearly equal sizes, or equal ones in rows that are mixed.
+    SAME = 2
 
 
 def named_models(draft: Draft) -> Iterator[Candidate]:
     """Propose a column `model`, or the folders' keys, if each value has the same test rows."""
-    keys = [c for c in draft.unused if c.name in draft.table.partition_keys]
+    keys = [c for c in draft.unused if c.name in draft.table.partition_keys and c.name not in FOLDS]
     varying = [column.index for column in keys if len(column.whole.encoded[1]) > 1]
-    if varying and _have_same_rows(draft, varying):
+    if varying and _likeness(draft, varying) is Likeness.SAME:
         yield Candidate(Role.MODEL, tuple(varying), Strength.USUAL)
     for column in (column for column in draft.unused if column.strength(Role.MODEL)):
-        if len(column.whole.encoded[1]) == 1 or _have_same_rows(draft, [column.index]):
+        likeness = _likeness(draft, [column.index])
+        if len(column.whole.encoded[1]) == 1 or likeness is Likeness.SAME:
             yield Candidate(Role.MODEL, (column.index,), Strength.WEAK)
+        elif likeness is Likeness.NEAR:
+            reason = "may name several models, as its values have classes of about the same sizes"
+            yield Candidate(Role.MODEL, (column.index,), Strength.DOUBTFUL, reason)
         else:
             reason = "may name models, but its values do not cover the same rows"
             yield Candidate(Role.MODEL, (column.index,), Strength.UNFIT, reason)
@@ -39,12 +54,15 @@ def stacked_models(draft: Draft) -> Iterator[Candidate]:
     if any(_repeats_truth(table[index].encoded[0], truth.codes) for index in explained):
         return
     top = table.top.keys(draft.schema.columns(Role.TRUTH)).numbered[0]
+    items = [c.index for c in _item_ids(draft) if c.strength(Role.ID) is not Strength.STRONG]
     for column in sorted(draft.features, key=lambda column: column.top.numbers is not None):
-        if LEAST_ITEMS * len(column.top.encoded[1]) > len(top):
+        if LEAST_ITEMS * len(column.top.encoded[1]) > len(top) or column.index in items:
             continue
         longest, *others = _parts(column.top.encoded[0], top)
         start_alike = all((part == longest[: len(part)]).all() for part in others)
-        if start_alike and _repeats_truth(column.whole.encoded[0], truth.codes):
+        if (start_alike and _repeats_truth(column.whole.encoded[0], truth.codes)) or (
+            items and _is_crossed(draft, items[0], column.index)
+        ):
             reason = "may name several models, as each of its values lists the same true labels"
             yield Candidate(Role.MODEL, (column.index,), Strength.DOUBTFUL, reason)
             return
@@ -74,7 +92,9 @@ def check_pieces(draft: Draft) -> None:
 def check_long_form(draft: Draft) -> None:
     """Stop where each item has a line for each class, with that class's score."""
     table, schema = draft.table, draft.schema
-    has_scores = schema.columns(Role.SCORE) or any(c.top.has_fractions for c in draft.features)
+    has_scores = schema.columns(Role.SCORE) or any(
+        column.top.has_fractions or column.strength(Role.SCORE) for column in draft.features
+    )
     predicted = draft.predicted() if has_scores and draft.unused else None
     if predicted is None or schema.columns(Role.COUNT):
         return
@@ -82,16 +102,19 @@ def check_long_form(draft: Draft) -> None:
     if schema.truth and (predicted == draft.vocabulary.look_up(schema.truth)).mean() > 0.5:
         return
     truth, labels = schema.columns(Role.TRUTH), schema.columns(Role.PREDICTION)
-    for item in (c for c in draft.unused if not c.top.has_fractions and (truth or c.index == 0)):
-        if table.top.keys([item.index, *labels]).unique and not item.is_key:
-            lines = np.bincount(item.whole.keys.numbered[0])
-            are_items = len(lines) > 2 and lines.min() > 1 and draft.has_one_truth_for([item.index])
-            if are_items and table.keys([item.index, *labels]).unique:
-                raise InputError(
-                    f"{table.origin} has a line for each {quoted(item.top.name)} and each class in "
-                    f"{table.titles(labels)}, and not one prediction a line",
-                    "keep each item's line with the highest score, or pivot to prob_CLASS columns",
-                )
+    item = "item" if schema.truth and _lists_every_class(predicted, schema.truth.codes) else ""
+    for column in (c for c in draft.unused if not c.top.has_fractions and (truth or c.index == 0)):
+        key = [column.index, *labels]
+        if table.top.keys(key).unique and not column.is_key:
+            lines = np.bincount(column.whole.keys.numbered[0])
+            are_items = len(lines) > 2 and lines.min() > 1 and draft.has_one_truth_for(key[:1])
+            item = quoted(column.top.name) if are_items and table.keys(key).unique else item
+    if item:
+        raise InputError(
+            f"{table.origin} has a line for each {item} and each class in {table.titles(labels)}, "
+            "and not one prediction a line",
+            "keep each item's line with the highest score, or pivot to prob_CLASS columns",
+        )
 
 
 def is_telling(truth: Codes) -> bool:
@@ -117,31 +140,61 @@ def _repeats_truth(values: Codes, truth: Codes) -> bool:
     return all(np.array_equal(first, other) for other in others) and is_telling(first)
 
 
-def _have_same_rows(draft: Draft, columns: list[int]) -> bool:
-    """Tell whether these columns' values share their ids, or else have classes of equal sizes."""
-    table, schema = draft.table, draft.schema
+def _lists_every_class(predicted: Codes, truth: Codes) -> bool:
+    """Tell whether the predictions go through the classes in turn, beside one true label."""
+    classes = len(np.unique(predicted[:1000]))
+    if classes < 2 or len(truth) % classes or len(truth) < SHORT_CYCLE * classes:
+        return False
+    turns, truths = predicted.reshape(-1, classes), truth.reshape(-1, classes)
+    return bool((turns == turns[0]).all() and (truths == truths[:, :1]).all())
+
+
+def _item_ids(draft: Draft) -> list[ColumnProfile]:
+    """List the columns that may name the items, likeliest first."""
     named = [c for c in draft.unused if c.strength(Role.ID) is Strength.STRONG]
     named += [
         c for c in draft.unused[:2] if names.ends_in_id(c.name) and not c.strength(Role.GROUP)
     ]
     named += [c for c in draft.unused if c.strength(Role.ID) is Strength.WEAK]
-    ids = [*schema.columns(Role.ID)] or [column.index for column in named[:1]]
-    if ids and not draft.options.no_id and draft.has_one_truth_for(ids):
-        return table.keys(ids + columns).numbered[1] > table.keys(ids).numbered[1]
+    return [] if draft.options.no_id else named
+
+
+def _is_crossed(draft: Draft, item: int, column: int) -> bool:
+    """Tell whether each item has one truth, and one line under each of a column's values."""
+    table = draft.table
+    if table.top.keys([item]).unique or not table.top.keys([item, column]).unique:
+        return False
+    is_full = table.keys([item]).numbered[1] * len(table[column].encoded[1]) == table.size
+    return is_full and table.keys([item, column]).unique and draft.has_one_truth_for([item])
+
+
+def _likeness(draft: Draft, columns: list[int]) -> Likeness:
+    """Compare the rows under these columns' values: by their ids, or else by their truth."""
+    table, schema = draft.table, draft.schema
+    ids = [*schema.columns(Role.ID)] or [column.index for column in _item_ids(draft)[:1]]
+    if ids and draft.has_one_truth_for(ids):
+        items, pairs = table.keys(ids).numbered[1], table.keys(ids + columns).numbered[1]
+        # A customer or a shop has several rows under one value, which an item has not.
+        is_sure = schema.columns(Role.ID) or draft.profile(ids[0]).strength(Role.ID)
+        if is_sure or pairs == table.size:
+            return Likeness.SAME if pairs > items else Likeness.UNLIKE
     values, count = table.keys(columns).numbered
     if draft.truth_file or not schema.truth:
-        return bool(draft.truth_file and set(np.bincount(values)) == {draft.truth_file.table.size})
+        is_whole = draft.truth_file and set(np.bincount(values)) == {draft.truth_file.table.size}
+        return Likeness.SAME if is_whole else Likeness.UNLIKE
 
     truth, classes = schema.truth.codes, len(schema.truth.values)
+    if count * classes > table.size:
+        return Likeness.UNLIKE
     counts = [*schema.columns(Role.COUNT), *(c.index for c in draft.free if c.strength(Role.COUNT))]
-    is_stacked = (values[1:] != values[:-1]).sum() < count
-    if count * classes > table.size or not (counts or is_stacked):
-        # Rows that are mixed can have equal class sizes by chance, but not one order.
-        return (
-            count * classes <= table.size and len({p.tobytes() for p in _parts(values, truth)}) == 1
-        )
     cells = values.astype(np.intp) * classes + truth
-    sizes = (
-        sums(cells, rows, count * classes) for rows in [None, *(table[i].numbers for i in counts)]
+    gap = min(
+        np.ptp(sums(cells, rows, count * classes).reshape(count, classes), axis=0).sum()
+        for rows in [None, *(table[index].numbers for index in counts)]
     )
-    return any(not np.ptp(own.reshape(count, classes), axis=0).any() for own in sizes)
+    # Rows that are mixed can have equal class sizes by chance, but not one order.
+    is_stacked = (values[1:] != values[:-1]).sum() < count
+    if not gap and (counts or is_stacked or len({p.tobytes() for p in _parts(values, truth)}) == 1):
+        return Likeness.SAME
+    is_near = table.size >= 100 and gap <= min(MOST_LOST, table.size / 200)
+    return Likeness.NEAR if is_near else Likeness.UNLIKE

@@ -1,6 +1,7 @@
 """Rules for the columns that match two tables' rows. Position is the last resort."""
 
 from collections.abc import Sequence
+from itertools import islice, product
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from classwise.inputs.schema.ids import BY_POSITION, own_ids
 from classwise.inputs.schema.models import is_telling
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
+from classwise.inputs.table.keys import Keys
 
 MOST_KEY_COLUMNS = 8
 Pair = tuple[ColumnProfile, ColumnProfile]
@@ -49,10 +51,12 @@ def check_not_restarted(truth_file: Draft, run: Draft) -> None:
     is_fresh = [any(map(column.whole.keys.counts_from, starts)) for column in ids]
     if is_fresh[0] != is_fresh[1]:
         counting, other = ids if is_fresh[0] else reversed(ids)
+        remedies = [BY_POSITION, "--id-column with its name or number joins on the index"]
         raise InputError(
             f"the index in {counting.table.origin} just counts its rows, but the one in "
             f"{other.table.origin} does not, so the two may not name the same rows",
-            f"{BY_POSITION}; --id-column with its name or number joins on the index all the same",
+            # A run that kept a shuffled index most likely has it from the truth's own table.
+            "; ".join(reversed(remedies) if is_fresh[0] else remedies),
         )
 
 
@@ -87,16 +91,36 @@ def _shared_key(
             remedy = f"save an id in both, or sort them alike; {BY_POSITION} all the same"
             return _candidates(pairs, Strength.DOUBTFUL, reason, remedy)
 
-    # A first column of any name is an id if it holds the values of the other table's.
-    ours, theirs_first = (
-        [draft.profile(*own[0].columns)]
-        if own
-        else [c for c in draft.free if c.index == draft.first]
+    if other.truth_file and (pair := next(filter(_are_reordered_files, namesakes), None)):
+        reason = "names the same files as another table, but in another order and spelling"
+        remedy = f"give both the same folder and extension; {BY_POSITION} all the same"
+        return _candidates([pair], Strength.DOUBTFUL, reason, remedy)
+
+    # A column of another name is an id if it holds the values of the other table's.
+    ours, theirs_own = (
+        [draft.profile(*own[0].columns)] if own else [c for c in draft.free if _may_be_id(c, draft)]
         for draft, own in ((one, our_id), (other, their_id))
     )
-    firsts = list(zip(ours, theirs_first, strict=False))
-    is_found = firsts and not (our_id and their_id) and _is_one_key(firsts[0])
-    return _candidates(firsts, Strength.SHARED) if is_found else []
+    renamed = () if our_id and their_id else product(ours, theirs_own)
+    found = next(filter(_is_one_key, islice(renamed, MOST_KEY_COLUMNS)), None)
+    return _candidates([found], Strength.SHARED) if found else []
+
+
+def _may_be_id(column: ColumnProfile, draft: Draft) -> bool:
+    """Numbers need a sign of being ids, as any ranking has the values of the rows' numbers."""
+    if column.index == draft.first:
+        return True
+    is_counter = not draft.truth_file and any(map(column.top.keys.counts_from, (0, 1)))
+    is_likely = names.ends_in_id(column.name) or column.top.numbers is None or is_counter
+    return is_likely and column.top.keys.unique
+
+
+def _are_reordered_files(pair: Pair) -> bool:
+    """Tell whether both columns list the same file names, but for folders and extensions."""
+    if not all(column.top.numbers is None and column.is_key for column in pair):
+        return False
+    ours, theirs = (Keys.of_file_names(column.whole.data) for column in pair)
+    return ours.unique and ours.same_values(theirs) and not ours.same_as(theirs)
 
 
 def _candidates(

@@ -167,6 +167,7 @@ def _with_truth(draft: Draft, *more: Rule) -> Draft:
 def _with_answers(draft: Draft) -> Draft:
     """Decide what the models said: labels, with scores if those are sure; or scores alone."""
     draft = _decide(draft, Role.PREDICTION)
+    counts.check_not_a_matrix(draft)
     has_labels = bool(draft.schema.columns(Role.PREDICTION))
     if flagged := draft.schema.candidate(Role.SCORE):
         named = replace(flagged, subjects=scores.flagged_classes(draft, flagged.columns))

@@ -9,10 +9,10 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table import spelling
-from classwise.inputs.table.column import Labels
 from classwise.metrics.counts import Codes
 
 OPENML = {"repeat", "fold", "rowid"}  # Beside these, "correct" is the truth, even of 0 and 1.
+SAMPLE = 500
 YES_OR_NO = {"0", "1", "", "t", "f", "y", "n"}
 
 
@@ -83,13 +83,16 @@ def _fits(column: ColumnProfile, strength: Strength, draft: Draft) -> bool:
     if draft.options.truth is not None:
         predictions = []
     for other in predictions:
-        ours, theirs = (_keys(c.top.labels, draft) for c in (column, other))
+        ours, theirs = (_keys(c, draft) for c in (column, other))
         if min(np.isin(ours, theirs).mean(), np.isin(theirs, ours).mean()) >= 0.5:
             return True
     is_few = 2 * len(column.top.labels.values) <= len(column.top)
     return is_few and not (column.whole.has_fractions or any(c.holds_labels for c in predictions))
 
 
-def _keys(labels: Labels, draft: Draft) -> Codes:
-    keys = [hash(spelling.key(draft.vocabulary.name(text))) for text in labels.values]
-    return np.array(keys)[labels.codes]
+def _keys(column: ColumnProfile, draft: Draft) -> Codes:
+    """Sample a column's labels from all its rows, which may be sorted by class."""
+    labels = (column.top if column.top.has_fractions else column.whole).labels
+    codes = labels.codes[:: 1 + len(labels.codes) // SAMPLE].tolist()
+    texts = (draft.vocabulary.name(labels.values[code]) for code in codes)
+    return np.array([hash(spelling.key(text)) for text in texts])

@@ -31,6 +31,11 @@ class Keys:
         """Make keys of one column or of several together."""
         return cls(lambda: fingerprint(cells), cells)
 
+    @classmethod
+    def of_file_names(cls, paths: pa.ChunkedArray) -> "Keys":
+        """Make keys of paths without their folders and extensions."""
+        return cls.of([pc.replace_substring_regex(as_text(paths), r"^.*[/\\]|\.\w+$", "")])
+
     @lazy
     def fingerprints(self) -> Words:
         """Each row's key as a number."""
