@@ -90,7 +90,7 @@
     const xFormat = chart.x_is_rate ? ".1%" : ".4~g";
     const traces = chart.lines.toReversed().flatMap((line) => {
       const color = colour(line.tone === "inconclusive" ? "muted" : line.tone);
-      const shared = { meta: escaped(line.name), cliponaxis: false, hovertemplate: `<b>%{meta}</b><br>${chart.x_title}: %{x:${xFormat}}<br>${chart.y_title}: %{y:.1%}<extra></extra>` };
+      const shared = { meta: [line.name, chart.y_title].map(escaped), cliponaxis: false, hovertemplate: `<b>%{meta[0]}</b><br>${chart.x_title}: %{x:${xFormat}}<br>%{meta[1]}: %{y:.1%}<extra></extra>` };
       const marker = { size: 7, color: line.dots.map((dot) => (dot[2] ? color : colour("paper"))), line: { color, width: 1.5 } };
       return [
         { ...shared, mode: "lines", x: line.x, y: line.y, line: { color, dash: line.dash, width: 2 } },
@@ -105,7 +105,7 @@
     return plot(svg, traces, {
       margin: { l: 3.4 * rem(), r: rem(), t: 4, b: 2.6 * rem() },
       xaxis: axis(chart.x_title, chart.x_axis, chart.x_is_rate ? ".0%" : ".3~g"),
-      yaxis: axis(chart.y_title, [0, 1], ".0%"),
+      yaxis: axis(escaped(chart.y_title), [0, 1], ".0%"),
       shapes: chart.diagonal ? [diagonal] : [],
     });
   }

@@ -89,6 +89,19 @@ def test_awkward_names_stay_text_and_notify_nobody(tmp_path):
     assert {name.replace("\n", " ") for name in AWKWARD} <= cells
 
 
+@pytest.mark.parametrize("name", ["@octocat", "a|b", "<img src=x>", "</details>"])
+def test_a_class_in_the_headline_stays_text(name):
+    frame = simulate([name, "ok"], runs=["main", "new"]).assign(site="north")
+    report = classwise.compare(
+        frame, prediction_column=["main", "new"], metric=f"false_alarms[{name}]", slice="site"
+    )
+    page = Rendered(report.to_markdown())
+    assert not page.open
+    assert "img" not in page.tags
+    assert not {"@", "`", "|"} & set(page.prose)
+    assert page.tables[0][0][1] == f"False alarms of {name}"
+
+
 @pytest.mark.parametrize("letter", ["x", "`", "字"])
 def test_it_fits_a_comment_however_much_there_is(letter):
     runs = [f"{letter * 80}{number}" for number in range(200)]

@@ -5,6 +5,7 @@ import subprocess
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from render.scored import scored_runs
 
 import classwise
 from samples import AWKWARD, CLASSWISE, ROOT, SAMPLES, simulate
@@ -81,6 +82,25 @@ def test_users_text_stays_text(visit, tmp_path):
     assert set(AWKWARD) <= set(page.locator(".rates tbody th").all_text_contents())
     assert set(AWKWARD[1:]) <= set(page.locator(".plotted .ytick").all_text_contents())
     assert hover(page, 0, 1).startswith(f"True: {AWKWARD[0]}Predicted: <s>")
+
+
+def test_a_class_in_the_headline_stays_text(visit):
+    runs = scored_runs("<s>x")
+    page = visit(classwise.compare(runs, metric="f1[<s>x]", positive="<s>x", slice="site"))
+    assert page.locator("s").count() == 0
+    for place in (".headline", ".board thead", "#slices thead", ".points thead", ".curves"):
+        assert "F1 of <s>x" in page.locator(place).text_content()
+    assert "F1 of <s>x" in page.locator(".plotted .ytitle").all_text_contents()
+
+
+def test_on_a_phone_no_number_runs_into_the_next(visit):
+    report = classwise.compare(scored_runs(), metric="recall_at_fpr(0.05)", positive="bad")
+    page = visit(report, viewport={"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    cells = page.locator(".points td, .points th, .minor")
+    assert cells.evaluate_all("all => all.every(cell => cell.scrollWidth <= cell.clientWidth)")
+    beside = page.locator(".board tbody tr").first.locator(".minor")
+    assert len(set(beside.evaluate_all("all => all.map(cell => cell.offsetTop)"))) == 1
 
 
 def test_curves_are_interactive(visit):

@@ -77,6 +77,8 @@ def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, st
     if is_balanced:
         room = 36 if chance < axis.start else 24  # Chance's own label needs this room.
         ticks = [tick for tick in ticks if abs(axis.at(tick) - axis.at(chance)) > room]
+    elif len(ticks) > 4:  # The labels of more would touch.
+        ticks = ticks[::2]
     scale = 100 if metric.unit is RATE else 1
     return axis, [(axis.at(tick), f"{scale * tick:,g}".replace("-", "−")) for tick in ticks]
 
@@ -168,6 +170,8 @@ def curve_charts(view: Excerpt) -> list[Chart]:
 
     cuts = np.concatenate([line.x for line in by_threshold])
     scale = UNIT if len(reliability) == len(runs) else Axis(float(cuts.min()), float(cuts.max()))
+    charted = runs[0][1].charted
+    ring = "the best" if charted is runs[0][1].target else "the peak"
     as_it_is = "A dot is a model as it is now."
     charts = [
         Chart(
@@ -189,9 +193,9 @@ def curve_charts(view: Excerpt) -> list[Chart]:
         ),
         Chart(
             title="Threshold",
-            note="A ring is the best on these rows.",
+            note=f"A ring is {ring} on these rows.",
             x_title="Threshold",
-            y_title=text.printable(runs[0][1].charted.title),
+            y_title=text.shorten(text.plain(charted.heading), 32),
             x_axis=scale,
             lines=by_threshold,
             x_is_rate=False,

@@ -7,10 +7,20 @@ import numpy as np
 
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
-from classwise.review.results import Comparison, Evaluation, Finding, Model, Review, Slicing
+from classwise.review.results import (
+    Comparison,
+    Evaluation,
+    Finding,
+    Model,
+    OperatingPoint,
+    Review,
+    Slicing,
+    Thresholds,
+)
 from classwise.text import label, model
 
 CHANGED_CLASSES = 8  # With more in a table of changes, their heatmap would not fit beside it.
+LAST = 1e200  # It sorts an undefined value last, and is still finite after rounding.
 VERDICT_CLASSES = 6  # With more beside the verdict, the first screen would grow too long.
 
 
@@ -111,6 +121,21 @@ class Excerpt:
         runs = self.review.evaluation.models.values()
         return run.tied_with_best and sum(other.tied_with_best for other in runs) > 1
 
+    @property
+    def has_ties(self) -> bool:
+        """Tell whether several runs share the lead."""
+        return self.is_tied(self.review.evaluation.best)
+
+    def operating_points(self, found: Thresholds) -> list[tuple[list[str], OperatingPoint]]:
+        """Return each different operating point once, with all the titles that it has."""
+        metrics = self.review.evaluation.metrics
+        alike: dict[str, tuple[list[str], OperatingPoint]] = {}
+        for name, point in found.points.items():
+            title = metrics[name].title if name in metrics else name.capitalize()
+            # Equal points may hold NaN, which only as text equals itself.
+            alike.setdefault(repr(point), ([], point))[0].append(title)
+        return list(alike.values())
+
     def cost_bars(self) -> list[tuple[str, float]]:
         """Return the name and cost of each model and of the best constant, cheapest first."""
         evaluation = self.review.evaluation
@@ -173,12 +198,13 @@ def confused_pairs(run: Model) -> Codes:
 
 
 def worst_classes(evaluation: Evaluation, count: int) -> list[int]:
-    """Choose classes: up to half that regressed, and then those with the lowest recall."""
+    """Choose classes: the headline's, up to half that regressed, and then the lowest in recall."""
     focus, regressed = evaluation.focus, []
+    named = np.flatnonzero(evaluation.classes == evaluation.metric.label).tolist()
     if comparison := evaluation.comparisons.get(focus.name):
         falls = _lowest(comparison.recall.value, count // 2)
         regressed = [index for index in falls if comparison.regressed[index]]
-    return list(dict.fromkeys([*regressed, *_lowest(focus.recall.value, count)]))[:count]
+    return list(dict.fromkeys([*named, *regressed, *_lowest(focus.recall.value, count)]))[:count]
 
 
 def _leaders(evaluation: Evaluation, count: int) -> list[Model]:
@@ -220,9 +246,7 @@ def _changed_most(comparison: Comparison, count: int) -> list[int]:
 
 def _worst_slices(slicing: Slicing, metric: Metric, name: str, count: int) -> list[int]:
     """Choose the worst slices, worst first, with those that regressed but still score well."""
-    values = np.nan_to_num(
-        metric.sign * slicing.headline[name].value, nan=1e300
-    )  # Undefined comes last.
+    values = np.nan_to_num(metric.sign * slicing.headline[name].value, nan=LAST)
     regressed = [
         index
         for change in slicing.change.values()

@@ -17,7 +17,7 @@ def leaderboard_frame(evaluation: Evaluation) -> pd.DataFrame:
         row["verdict"] = comparison.outcome if comparison else "baseline"
         if comparison:
             row |= _ends("delta", comparison.headline)
-        row["tied_with_best"] = run.tied_with_best
+        row |= {"tied_with_best": run.tied_with_best, "rough": run.headline.rough}
         for metric, estimate in run.metrics.items():
             row |= _ends(metric, estimate)
         rows[name] = row | {

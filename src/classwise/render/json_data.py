@@ -263,8 +263,10 @@ def _estimate(estimate: Estimate[float]) -> Data:
 
 def _estimates(estimate: Estimate[Floats]) -> list[Data]:
     ends = map(_numbers, (estimate.value, estimate.low, estimate.high))
+    rough = {"rough": True} if estimate.rough else {}
     return [
-        {"value": value, "low": low, "high": high} for value, low, high in zip(*ends, strict=True)
+        {"value": value, "low": low, "high": high, **rough}
+        for value, low, high in zip(*ends, strict=True)
     ]
 
 

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from rich.console import Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -13,6 +14,9 @@ from classwise.metrics.estimate import Estimate
 from classwise.render.excerpt import Excerpt, Limits, excerpt
 from classwise.review.results import Evaluation, Gate, Model, Review
 
+Columns = dict[str, Callable[[Model], str]]
+
+LONGEST_HEADING = 18  # A longer one would crowd out the names, and the verdict has just given it.
 STYLES = {
     "model": "bold",
     "label": "italic",
@@ -29,7 +33,7 @@ def review_view(review: Review) -> RenderableType:
     parts += [
         *map(styled, review.verdict.details),
         "",
-        _leaderboard(view),
+        _Leaderboard(view),
         styled(_references(view)),
         styled(review.reading.summary, "dim"),
     ]
@@ -84,31 +88,51 @@ def _range(estimate: Estimate[float], unit: Unit = RATE) -> str:
     return f"{'roughly ' * estimate.rough}{unit.bare(estimate.low)} to {unit.bare(estimate.high)}"
 
 
-def _leaderboard(view: Excerpt) -> Table:
+@dataclass(frozen=True)
+class _Leaderboard:
+    """The leaderboard is one table, or two where one would have to cut names or numbers."""
+
+    view: Excerpt
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        headline, beside = _columns(self.view)
+        whole = self._table(headline | beside)
+        if (
+            console.measure(whole, options=options.update_width(10_000)).maximum
+            <= options.max_width
+        ):
+            yield whole
+        else:
+            yield from (self._table(headline), "", self._table(beside))
+
+    def _table(self, columns: Columns) -> Table:
+        table = _table("Model", *columns)
+        for run in self.view.leaderboard:
+            name = text.model(run.name) + " =" * self.view.is_tied(run)
+            table.add_row(styled(name), *(styled(write(run)) for write in columns.values()))
+        return table
+
+
+def _columns(view: Excerpt) -> tuple[Columns, Columns]:
+    """Return the columns of the headline, and those of the numbers that stand beside it."""
     evaluation = view.review.evaluation
     metric, is_balanced = evaluation.metric, evaluation.metric.name == DEFAULT.name
-    columns: dict[str, Callable[[Model], str]] = {
-        "Model": lambda run: text.model(run.name) + " =" * view.is_tied(run),
-        "Balanced" if is_balanced else metric.heading: lambda run: metric.unit.write(
-            run.headline.value
-        ),
-        f"{text.level(evaluation.levels.rate)} interval": lambda run: _range(
-            run.headline, metric.unit
-        ),
-        "Change": lambda run: _change(evaluation, run),
-        "Balanced": lambda run: text.percent(run.balanced_accuracy.value),
-        "Plain": lambda run: text.percent(run.accuracy.value),
-        "Adjusted": lambda run: text.percent(run.metrics["adjusted_balanced_accuracy"].value),
-        "Invalid": lambda run: text.percent(run.metrics["invalid_share"].value),
+    title = metric.heading if len(text.plain(metric.heading)) <= LONGEST_HEADING else "Headline"
+    interval = f"{text.level(evaluation.levels.rate)} interval"
+    headline: Columns = {
+        "Balanced" if is_balanced else title: lambda run: metric.unit.write(run.headline.value),
+        interval: lambda run: _range(run.headline, metric.unit),
     }
-    if not evaluation.comparisons:
-        del columns["Change"]
-    if not any(run.metrics["invalid_share"].value for run in view.leaderboard):
-        del columns["Invalid"]
-    table = _table(*columns)
-    for run in view.leaderboard:
-        table.add_row(*(styled(write(run)) for write in columns.values()))
-    return table
+    if evaluation.comparisons:
+        headline["Change"] = lambda run: _change(evaluation, run)
+
+    def rate(name: str) -> Callable[[Model], str]:
+        return lambda run: text.percent(run.metrics[name].value)
+
+    names = dict(zip(("Balanced", "Plain", "Adjusted"), ALWAYS_SHOWN, strict=True))
+    if any(run.metrics["invalid_share"].value for run in view.leaderboard):
+        names["Invalid"] = "invalid_share"
+    return headline, {title: rate(name) for title, name in names.items() if name != metric.name}
 
 
 def _change(evaluation: Evaluation, run: Model) -> str:
@@ -124,7 +148,9 @@ def _references(view: Excerpt) -> str:
     groups = f" in {test_set.groups:,} groups" if test_set.groups else ""
     return (
         (f"… and {text.counted(hidden, 'more run')}. " if hidden else "")
-        + "= marks a tie for best. " * any(map(view.is_tied, view.leaderboard))
+        + f"Lower is better for {evaluation.metric.in_a_sentence}. "
+        * evaluation.metric.lower_is_better
+        + "= marks a tie for best. " * view.has_ties
         + f"{text.counted(test_set.rows, 'weighted row' if test_set.weighted else 'row')}{groups}, "
         f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
         f"{text.percent(test_set.chance)}, and the majority baseline "
