@@ -13,6 +13,7 @@ from sklearn.naive_bayes import GaussianNB
 import classwise
 from classwise.inputs.names import NAMES, Strength
 from classwise.inputs.schema.schema import UNUSED
+from classwise.metrics.catalogue import METRICS
 from samples import ROOT, SAMPLES
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), SAMPLES / "README.md"]
@@ -90,6 +91,19 @@ def test_the_table_of_names_is_the_codes():
             for strength in (Strength.STRONG, Strength.USUAL, Strength.WEAK)
         ]
         assert " ".join(f"| {role.capitalize()} | {' | '.join(cells)} |".split()) in page
+
+
+def test_the_table_of_metrics_is_the_codes():
+    page = (ROOT / "docs/report.md").read_text("utf-8")
+    table = page.partition("## The headline")[2].partition("##")[0]
+    names = " ".join(re.findall(r"(?m)^\| (`.*?) \|", table))
+    documented = {
+        name: (brackets == "[CLASS]", bool(arrow))
+        for name, brackets, arrow in re.findall(r"`(\w+)([^`]*)`( ↓)?", names)
+    }
+    assert documented == {
+        name: (metric.per_class, metric.lower_is_better) for name, metric in METRICS.items()
+    }
 
 
 def test_every_finding_is_documented():
