@@ -301,6 +301,7 @@ def test_answers_in_sentences_can_be_scored_as_they_stand(report):
 
 
 FILES = np.char.add("img", IDS.astype(str))
+TAGS = [",".join(FILES[RANDOM.choice(ROWS, 1 + row % 2, False)]) for row in range(90)]
 ITEMS = np.repeat(TRUTH, 2)
 
 
@@ -312,6 +313,7 @@ ITEMS = np.repeat(TRUTH, 2)
         ({"a.csv": lines("y_true,y_pred,n/x,x,3/x,y,1/y,y,4/Sum,x,3/Sum,y,5")}, "subtotals"),
         ({"a.csv": csv(y_true=ITEMS, y_pred=[0, 1] * ROWS, score=[*PROB, *PROB])}, "each item"),
         ({"a.csv": csv(n=IDS, y_true=TRUTH, y_pred=GUESS) + "count,120,120\n"}, "summary"),
+        ({"a.csv": csv(y_true=TAGS, y_pred=TAGS)}, "joined tags"),
         (
             {
                 "a.csv": csv(ORDER, image=np.char.add(FILES, ".jpg"), y_pred=GUESS),
@@ -320,7 +322,7 @@ ITEMS = np.repeat(TRUTH, 2)
             "the same files",
         ),
     ],
-    ids=["percentages", "shares of a class", "sums", "long form", "a count", "file names"],
+    ids=["percentages", "shares of a class", "sums", "long form", "a count", "tags", "file names"],
 )
 def test_what_no_flag_can_mend_is_named(report, files, words):
     report("a.csv" + " --truth t.csv" * ("t.csv" in files), files).assert_refused(words)
@@ -343,9 +345,10 @@ def test_what_no_flag_can_mend_is_named(report, files, words):
         },
         {"a.csv": csv(label=TRUTH, lr_pred=GUESS, pred_correct=(TRUTH == GUESS) * 1)},
         {"a.csv": csv(np.argsort(TRUTH).repeat(20), target=TRUTH, pred=GUESS, y=PROB)},
+        {"a.csv": csv(id=IDS, died=GUESS), "t.csv": csv(id=IDS, died=TRUTH, Usage="Public")},
         {f"a/fold={n}/p.csv": lines(SMALL) for n in range(3)},
     ],
-    ids=["id", "rank", "counter", "names", "two ids", "cars", "verdict", "sorted", "folds"],
+    ids=["id", "rank", "count", "names", "two ids", "cars", "verdict", "sorted", "usage", "folds"],
 )
 def test_no_hint_is_needed(report, files):
     run = "a.csv" if "a.csv" in files else "a"

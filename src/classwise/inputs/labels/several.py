@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from classwise.errors import InputError
 from classwise.text import quoted
 
+LEAST_TAGS = 4
 _LIST = re.compile(r"(?:tensor\(|array\()?(?:\[(.*)\]|\{(.*)\}|\((.*)\))\)?", re.DOTALL)
 _SEVERAL_ITEMS = re.compile(r""",\s*\S|[0-9.'"]\s+[-0-9'"]""")
 _PART = re.compile(r"(?:\([^)]*\)|\[[^\]]*\]|[^,;|\s])+")
@@ -14,9 +15,12 @@ _PHRASE = re.compile(r"(?=\S)(?:\([^)]*\)|\[[^\]]*\]|[^,;|])+(?<=\S)")
 
 def check_single(labels: Sequence[str], origin: str) -> None:
     """Refuse distinct labels that are lists, or tags joined by a separator."""
+    has_separator = bool(re.search("[,;|]", "".join(labels)))
     if all(map(_LIST.fullmatch, labels)) and any(map(_SEVERAL_ITEMS.search, labels)):
         kind = "lists"
-    elif _are_tags(labels, _PHRASE if re.search("[,;|]", "".join(labels)) else _PART):
+    elif _are_tags(labels, _PHRASE if has_separator else _PART) or (
+        has_separator and _are_sparse_tags(labels)
+    ):
         kind = "joined tags"
     else:
         return
@@ -40,3 +44,14 @@ def _are_tags(labels: Sequence[str], part: re.Pattern[str]) -> bool:
     optional = {tag for tags in sets for tag in tags if tags - {tag} in sets}
     uses = [tag in optional for tags in sets for tag in tags]
     return 2 * sum(uses) > len(uses)
+
+
+def _are_sparse_tags(labels: Sequence[str]) -> bool:
+    """Among many tags few combinations recur, but a tag stands alone, first and last alike.
+
+    A hierarchy's parent, such as the Diabetes of "Diabetes, type 2", keeps to one end.
+    """
+    joined = [parts for label in labels if len(parts := _PHRASE.findall(label)) > 1]
+    alone = set(labels)
+    ends = (alone & {parts[end] for parts in joined} for end in (0, -1))
+    return min(map(len, ends)) >= LEAST_TAGS

@@ -12,6 +12,7 @@ from classwise.inputs.table import spelling
 from classwise.metrics.counts import Codes
 
 OPENML = {"repeat", "fold", "rowid"}  # Beside these, "correct" is the truth, even of 0 and 1.
+KAGGLE_SPLIT = "Usage"  # It says which rows of a solution are public.
 SAMPLE = 500
 YES_OR_NO = {"0", "1", "", "t", "f", "y", "n"}
 
@@ -29,7 +30,7 @@ def named_truth(draft: Draft) -> Iterator[Candidate]:
 
 def only_labels(draft: Draft) -> Iterator[Candidate]:
     """In a truth file, propose the one column that is no id, or an array as one-hot labels."""
-    left = draft.unexplained
+    left = [column for column in draft.unexplained if column.name != KAGGLE_SPLIT]
     is_array = bool(left) and not any(column.name for column in left)
     if (len(left) == 1 or is_array) and not _named(draft):
         yield Candidate(Role.TRUTH, tuple(column.index for column in left), Strength.LAST_RESORT)
