@@ -27,7 +27,7 @@ bench: $(VENV)/with-bench
 	for name in peers library breadth engines; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 simulations: $(VENV)/with-bench
-	for name in coverage gate noise; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in coverage noise intervals gate; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 samples: $(VENV)/with-test
 	$(BIN)/python sample_runs/generate.py

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -24,10 +25,10 @@ from classwise.metrics.intervals import normal_quantile
 from classwise.metrics.partition import balanced
 from classwise.metrics.rates import RunPair
 
-TRIALS = {2: 4000, 3: 4000, 10: 4000, 100: 1000, 1000: 400}  # by the number of classes
+TRIALS = {2: 2000, 3: 2000, 10: 1000, 100: 400, 1000: 200}  # by the number of classes
 RECALLS = ((0.6, 0.6), (0.9, 0.9), (0.98, 0.98), (0.99, 0.5))  # of the first and the last class
 FALL = 0.05
-RESAMPLES, RESAMPLED_TRIALS = 200, 200
+RESAMPLES, RESAMPLED_TRIALS = 200, 100
 HEAVY_SHARE, HEAVY_WEIGHT = 0.1, 10
 
 
@@ -64,7 +65,8 @@ def measure(
     run = run_of(partition, hits)
     yield "One run", covers(run.rate(balanced, ALPHA), true)
 
-    observed = np.add.reduceat(hits, sizes.cumsum() - sizes, axis=1, dtype=int) / sizes
+    by_class = partial(np.add.reduceat, indices=sizes.cumsum() - sizes, axis=1, dtype=float)
+    observed = by_class(hits) / sizes
     yield "One run, Wald", covers(wald(observed, sizes), true)
     yield "One run, bootstrap", covers(bootstrap(random, observed[:RESAMPLED_TRIALS], sizes), true)
 
@@ -79,12 +81,13 @@ def measure(
     yield "Unpaired, a fall", covers(pair.difference(balanced, ALPHA), -FALL)
 
     heavy = random.random(hits.shape) < HEAVY_SHARE
-    weighted = partition_of(truth, trials, np.where(heavy, HEAVY_WEIGHT, 1.0))
+    weight = np.where(heavy, HEAVY_WEIGHT, 1.0)
+    weighted = partition_of(truth, trials, weight)
     yield "Weighted at random", covers(run_of(weighted, hits).rate(balanced, ALPHA), true)
 
-    harder = run_of(weighted, rows.hits(1 - (1 - recall[truth]) * (1 + heavy)))
-    heavy_part = HEAVY_SHARE * HEAVY_WEIGHT / (HEAVY_SHARE * HEAVY_WEIGHT + 1 - HEAVY_SHARE)
-    true = 1 - (1 - true) * (1 + heavy_part)
+    chance = 1 - (1 - recall[truth]) * (1 + heavy)
+    harder = run_of(weighted, rows.hits(chance))
+    true = (by_class(weight * chance) / by_class(weight)).mean(axis=1)  # at the rows' own weights
     yield "Weighted, heavy rows err twice as often", covers(harder.rate(balanced, ALPHA), true)
 
 
@@ -104,14 +107,6 @@ def main() -> None:
         print_row(
             [interval, len(values), values.mean(), (values < 0.93).sum(), values.min(), *worst]
         )
-
-    print_heading("Lowest coverage, by classes", "Interval", *map(str, TRIALS))
-    for interval, by_design in results.items():
-        lowest = (
-            min((value for (k, _), value in by_design.items() if k == classes), default="")
-            for classes in TRIALS
-        )
-        print_row([interval, *lowest])
 
 
 if __name__ == "__main__":

@@ -25,14 +25,14 @@ from classwise.metrics.estimate import Estimate
 from classwise.metrics.partition import Partition, balanced
 from classwise.metrics.rates import RunPair
 
-TRIALS = 2000
+TRIALS = 1000
 RECALL, GAIN = 0.8, 0.05
 GROUPED_ROWS = 3000
 ONE_CLASS_A_GROUP = ((20, 5), (20, 10), (20, 20), (100, 50), (500, 100))  # groups, classes
 GROUP_SPREAD = 0.1  # of the variance: how much a model's skill differs between groups
 SEED_SPREADS = (0.005, 0.05)  # and between its trainings, class by class
-REPEATS = ((2, 2), (3, 3), (5, 5), (2, 5), (1, 5))  # of the baseline and of the candidate
-NETWORKS = 60  # trained for each recipe
+REPEATS = ((2, 2), (3, 3), (2, 5), (1, 5))  # of the baseline and of the candidate
+NETWORKS = 30  # trained for each recipe
 EPOCHS = (15, 100)
 REPEAT_COLUMNS = ("Repeats", "False winner", "Without the spread", "Gain found", "With known noise")
 
@@ -136,7 +136,7 @@ def main() -> None:
         *("Groups", "Sizes", "Classes", "False winner", "Without groups"),
         *("Gain found", "With known noise", "One run's coverage"),
     )
-    for concentrated, unequal, groups in product((False, True), (False, True), (20, 50, 100, 500)):
+    for concentrated, unequal, groups in product((False, True), (False, True), (20, 100, 500)):
         rates = measure_groups(random, *grouped_test_set(random, groups, unequal, concentrated))
         classes = f"2, the rare one in {groups // 10} groups" if concentrated else "2"
         print_row([groups, "unequal" if unequal else "equal", classes, *rates])

@@ -65,7 +65,7 @@ class Rows:
         return self._random.standard_normal(self._shape, np.float32) * variance**0.5
 
 
-def covers(estimate: Estimate[Floats], truth: float) -> float:
+def covers(estimate: Estimate[Floats], truth: Floats | float) -> float:
     """The share of the trials whose interval holds the truth."""
     return float(np.mean((estimate.low <= truth) & (truth <= estimate.high)))
 
