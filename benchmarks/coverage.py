@@ -25,10 +25,10 @@ from classwise.metrics.intervals import normal_quantile
 from classwise.metrics.partition import balanced
 from classwise.metrics.rates import RunPair
 
-TRIALS = {2: 2000, 3: 2000, 10: 1000, 100: 400, 1000: 200}  # by the number of classes
+TRIALS = {2: 4000, 3: 4000, 10: 4000, 100: 1000, 1000: 400}  # by the number of classes
 RECALLS = ((0.6, 0.6), (0.9, 0.9), (0.98, 0.98), (0.99, 0.5))  # of the first and the last class
 FALL = 0.05
-RESAMPLES, RESAMPLED_TRIALS = 200, 100
+RESAMPLES, RESAMPLED_TRIALS = 200, 200
 HEAVY_SHARE, HEAVY_WEIGHT = 0.1, 10
 
 

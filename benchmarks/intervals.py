@@ -20,6 +20,7 @@ TRIALS, RETRIALS = 400, 1500
 POOLED = 400  # test sets, on which a metric is taken to have its true value
 LEAST_COVERAGE, MOST_FALSE = 0.925, 0.07  # Beyond these, a pair is measured again.
 ARGUMENTS = {"recall_at_fpr": 0.05, "precision_at_recall": 0.8}
+MACRO = ("macro_f1", "roc_auc", "average_precision")
 NAMES = [name for name in METRICS if "balanced" not in name]  # coverage.py has those two.
 
 
@@ -150,5 +151,18 @@ def main() -> None:
                 print_row([name, f"`{metric}`", r.covers, r.rough, r.false_winner, r.change_covers])
 
 
+def many_small_classes() -> None:
+    """A mean over many classes has little noise, which exposes any bias that they share."""
+    random = np.random.default_rng(SEED)
+    columns = ("One run covers", "Marked rough", "False winner", "Change covers")
+    print_heading(f"Many small classes, in {TRIALS} trials", "Design", "Metric", *columns)
+    for classes, rows in ((30, 3), (30, 30)):
+        design = Design((rows,) * classes, 1.5)
+        for metric, r in simulate(random, design, MACRO, TRIALS).items():
+            name = f"{classes} classes of {rows} rows"
+            print_row([name, f"`{metric}`", r.covers, r.rough, r.false_winner, r.change_covers])
+
+
 if __name__ == "__main__":
     main()
+    many_small_classes()
