@@ -1,18 +1,26 @@
 """The Python calls against scikit-learn's, within one process."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.stats import bootstrap
 from sklearn import metrics
 
 import classwise
-from classwise.metrics.scores import Curve, two_class_metrics
+from classwise.inputs.predictions import Run, Sample, Scores
+from classwise.metrics.catalogue import METRICS, Given
+from classwise.metrics.counts import Totals
+from classwise.metrics.scores import ScoreTable
+from classwise.metrics.units import Units
+from classwise.review.counted_sample import CountedSample
 from timing import median_seconds, print_table
 from workloads import STATES
 
 ROWS = 1_000_000
+INTERVAL_ROWS, RESAMPLES = 100_000, 1000
 CONTAINERS = {
     "integers": (lambda codes: codes, 3),
     "text, NumPy": (lambda codes: np.array(STATES)[codes], 10),
@@ -33,10 +41,10 @@ def row(work: str, ours: partial, theirs: partial, target: float, rounds: int = 
 
 
 def our_scores(truth: np.ndarray, score: np.ndarray) -> list[float]:
-    positive, weight = truth == 1, np.broadcast_to(1.0, len(truth))
-    return list(
-        two_class_metrics(Curve.of(positive, score, weight), positive, score, weight).values()
-    )
+    units = Units(Totals.of(len(truth)), None)
+    table = ScoreTable(units=units, scores=score[:, None], true_column=truth - 1)
+    measures = (table.roc_auc, table.average_precision, table.log_loss, table.brier)
+    return [measure().value[0] for measure in measures]
 
 
 def their_scores(truth: np.ndarray, score: np.ndarray) -> list[float]:
@@ -62,5 +70,56 @@ def calls() -> Iterator[list[object]]:
     yield row(f"four score metrics, {ROWS:,} rows", *sides, 2)
 
 
+def our_intervals(name: str, truth: np.ndarray, *answers: np.ndarray) -> np.ndarray:
+    """The ends of both runs' intervals, and of the change's, from the raw rows."""
+    old, new = (
+        Run({"": (own > 0.5).view(np.int8)}, (Scores(own[:, None], ("1",)),))
+        if own.dtype == float
+        else Run({"": own})
+        for own in answers
+    )
+    sample = Sample(truth, Totals.of(len(truth)), {"old": old, "new": new})
+    counted = CountedSample(sample, [str(index) for index in range(truth.max() + 1)], {})
+    runs, method = [counted.run(run).rows for run in sample.runs], METRICS[name].method(Given())
+    found = [*(method.estimate(run, 0.05) for run in runs), method.change(*runs, 0.05)]
+    return np.array([(own.low[0], own.high[0]) for own in found]).T
+
+
+def their_intervals(score: Callable[..., float], *columns: np.ndarray) -> np.ndarray:
+    """The percentile method is SciPy's fastest, and one resample serves all three intervals."""
+
+    def statistic(truth: np.ndarray, *answers: np.ndarray) -> list[float]:
+        old, new = (score(truth, own) for own in answers)
+        return [old, new, new - old]
+
+    options = {"n_resamples": RESAMPLES, "batch": 10, "method": "percentile", "rng": 0}
+    return np.array(bootstrap(columns, statistic, paired=True, **options).confidence_interval)
+
+
+def intervals() -> Iterator[list[object]]:
+    random, rows = np.random.default_rng(0), INTERVAL_ROWS
+    truth = random.choice(6, rows, p=[0.7, 0.15, 0.08, 0.04, 0.02, 0.01])
+    labels = [np.where(random.random(rows) < p, truth, random.choice(6, rows)) for p in (0.8, 0.82)]
+    positive = (truth > 1).astype(int)
+    scores = [1 / (1 + np.exp(2 - gap * positive + random.normal(size=rows))) for gap in (2, 2.1)]
+    for name, score, columns in (
+        ("macro_f1", partial(metrics.f1_score, average="macro"), (truth, *labels)),
+        ("roc_auc", metrics.roc_auc_score, (positive, *scores)),
+    ):
+        start = time.process_time()
+        ends = their_intervals(score, *columns)
+        theirs = time.process_time() - start
+        assert np.allclose(our_intervals(name, *columns), ends, atol=0.001)
+        ours = median_seconds(partial(our_intervals, name, *columns), clock=time.process_time)
+        yield [
+            f"`{name}`",
+            f"{1000 * ours:.1f} ms",
+            f"{theirs:.1f} s",
+            f"{theirs / ours:,.0f}",
+            100,
+        ]
+
+
 if __name__ == "__main__":
     print_table(["Call", "classwise", "scikit-learn", "Times as fast", "Target"], calls())
+    print_table(["Metric", "classwise", "The bootstrap", "Times as fast", "Target"], intervals())

@@ -51,13 +51,15 @@ def race(commands: Mapping[str, Sequence[object]], rounds: int = ROUNDS) -> dict
     }
 
 
-def median_seconds(call: Callable[[], object], rounds: int = ROUNDS) -> float:
+def median_seconds(
+    call: Callable[[], object], rounds: int = ROUNDS, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """Of a call within this process."""
     times = []
     for _ in range(rounds):
-        start = time.perf_counter()
+        start = clock()
         call()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times)
 
 
