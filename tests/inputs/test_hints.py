@@ -148,7 +148,28 @@ CASES = {
     ),
     "the other class's score": (csv(y_true=TRUTH, prob=1 - PROB), "", "--positive '0'"),
     "named classes": (csv(y_true=WORDS[TRUTH], prob=PROB), "", "--positive 'spam'"),
+    "logits named as the classes": (
+        csv(y_true=WORDS[TRUTH], ham=np.log(1 - PROB), spam=np.log(PROB)),
+        "",
+        "--score-column ham --score-column spam",
+    ),
     "logits": (csv(y_true=TRUTH, score=9 * PROB - 4.5), "", "--threshold 0"),
+    "totals in every cell": (PLAIN + "TOTAL,TOTAL\n", "", "--ignore-label 'TOTAL'"),
+    "a line of types": (PLAIN.replace("\n", "\nint,int\n", 1), "", "--ignore-label 'int'"),
+    "a second header": (
+        csv(y_true=["The truth", *WORDS[TRUTH]], y_pred=["The answer", *WORDS[GUESS]]),
+        "",
+        "--ignore-label 'The truth'",
+    ),
+    "checkpoints in any order": (
+        csv(
+            checkpoint=np.repeat(["a", "b"], ROWS),
+            y_true=[*TRUTH, *TRUTH[ORDER]],
+            y_pred=[*GUESS, *GUESS[ORDER]],
+        ),
+        "",
+        "--model-column checkpoint",
+    ),
     "filler": (PLAIN + "-100,0\n", "", "--ignore-label '-100'"),
     "footers": (
         lines(f"{SMALL}/Accuracy,0.75/Macro F1,0.73"),
@@ -293,6 +314,16 @@ def test_score_columns_that_were_sorted_as_text(report):
     assert report(f"a.npy --truth t.npy {flags}").score() == 1
 
 
+def test_score_columns_in_any_other_order(report):
+    truth = np.arange(90) % 3
+    files = {
+        "a.npy": saved(lambda file: np.save(file, (0.1 + 0.7 * np.eye(3))[truth][:, [0, 2, 1]])),
+        "t.npy": saved(lambda file: np.save(file, truth)),
+    }
+    flags = re.search(r"(--score-column \d+ ?)+", report("a.npy --truth t.npy", files).hint)[0]
+    assert report(f"a.npy --truth t.npy {flags}").score() == 1
+
+
 def test_answers_in_sentences_can_be_scored_as_they_stand(report):
     guess = [f"I would say {word} here" for word in WORDS[GUESS[:-9]]] + [*WORDS[GUESS[-9:]]]
     stop = report("a.csv", {"a.csv": csv(y_true=WORDS[TRUTH], y_pred=guess)})
@@ -302,6 +333,7 @@ def test_answers_in_sentences_can_be_scored_as_they_stand(report):
 
 FILES = np.char.add("img", IDS.astype(str))
 TAGS = [",".join(FILES[RANDOM.choice(ROWS, 1 + row % 2, False)]) for row in range(90)]
+AGES = RANDOM.uniform(18, 90, ROWS)
 ITEMS = np.repeat(TRUTH, 2)
 
 
@@ -314,15 +346,27 @@ ITEMS = np.repeat(TRUTH, 2)
         ({"a.csv": csv(y_true=ITEMS, y_pred=[0, 1] * ROWS, score=[*PROB, *PROB])}, "each item"),
         ({"a.csv": csv(n=IDS, y_true=TRUTH, y_pred=GUESS) + "count,120,120\n"}, "summary"),
         ({"a.csv": csv(y_true=TAGS, y_pred=TAGS)}, "joined tags"),
+        ({"a.csv": lines("y_true,y_pred/x,x/,y/,x/y,y/,x")}, "fill it down"),
+        (
+            {
+                "a.csv": csv(ORDER, age=np.float32(AGES), y_pred=GUESS),
+                "t.csv": csv(age=AGES, y_true=TRUTH),
+            },
+            "rounding",
+        ),
+        (
+            {"a.csv": csv(ORDER, file=[f"{n:04}.PNG" for n in IDS], y_pred=GUESS), "t.csv": GOLD},
+            "spelling",
+        ),
         (
             {
                 "a.csv": csv(ORDER, image=np.char.add(FILES, ".jpg"), y_pred=GUESS),
                 "t.csv": csv(image=FILES, y_true=TRUTH),
             },
-            "the same files",
+            "another order",
         ),
     ],
-    ids=["percentages", "shares of a class", "sums", "long form", "a count", "tags", "file names"],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_no_flag_can_mend_is_named(report, files, words):
     report("a.csv" + " --truth t.csv" * ("t.csv" in files), files).assert_refused(words)
@@ -372,8 +416,9 @@ def test_no_hint_for_long_form_scores_discards_rows(report):
         (csv(y_true=TRUTH, y_pred=NOISE, svm=np.where(IDS % 9, TRUTH, 0)), "answers-unused", "svm"),
         (csv(y_true=TRUTH, y_pred=GUESS, prob=PROB[::-1]), "scores-skipped", "roc_auc"),
         (lines("y_true,y_pred,n/x,x,9/x,x,9/y,y,5"), "count-unused", '"rows": 23'),
+        (csv(y_true=TRUTH, y_pred=GUESS, split=np.where(NOISE, "train", "dev")), "pooled", "train"),
     ],
-    ids=["a named model", "an unnamed one", "a score", "a count"],
+    ids=["a named model", "an unnamed one", "a score", "a count", "training rows"],
 )
 def test_following_a_finding(report, run, code, check):
     flags = re.search(r"(--\S+ [^\s.]+ ?)+", report("a.csv", {"a.csv": run}).findings[code])[0]

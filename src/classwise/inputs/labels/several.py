@@ -9,7 +9,7 @@ from classwise.text import quoted
 LEAST_TAGS = 4
 _LIST = re.compile(r"(?:tensor\(|array\()?(?:\[(.*)\]|\{(.*)\}|\((.*)\))\)?", re.DOTALL)
 _SEVERAL_ITEMS = re.compile(r""",\s*\S|[0-9.'"]\s+[-0-9'"]""")
-_PART = re.compile(r"(?:\([^)]*\)|\[[^\]]*\]|[^,;|\s])+")
+_PART = re.compile(r"(?:\([^)]*\)|\[[^\]]*\]|[^+/\s])+")
 _PHRASE = re.compile(r"(?=\S)(?:\([^)]*\)|\[[^\]]*\]|[^,;|])+(?<=\S)")
 
 

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+import numpy as np
+
 from classwise.errors import InputError
 from classwise.inputs.labels.vocabulary import EMPTY, Vocabulary
 from classwise.inputs.readers.header import NEVER_LABELS
@@ -12,7 +14,9 @@ from classwise.inputs.rows.rows import Rows
 from classwise.inputs.table import spelling
 from classwise.text import quoted
 
-FEW_ROWS, FOOTER_LINES = 3, 20
+FEW_ROWS, EDGE_LINES = 3, 20
+# A tool may write one of these in every cell of a line, under the header or at the end.
+_FRAME = re.compile("total|sum|mean|end|eof|string|str|text|varchar|object|discrete|int(64)?", re.I)
 _MARKUP = re.compile(r"[\x00-\x1f]|</\w+>")
 MOSTLY = 0.8  # With this share of the rows, numbers are the rule and a word the exception.
 
@@ -22,28 +26,30 @@ def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabula
     if vocabulary.options.match != "auto" or vocabulary.declared:
         return
     _check_null_words(runs, vocabulary)
+    _check_filled_down(truth or runs[0], vocabulary)
     answers = [answer.codes for rows in runs for answer in rows.answers]
     odd_labels = list(_odd_labels(truth or runs[0], vocabulary))
     for rows in [truth] if truth else runs:
         odd = {
             vocabulary.texts[code]: looks
-            for code, looks in odd_labels + _footers(rows, vocabulary)
+            for code, looks in odd_labels + _edges(rows, vocabulary)
             if (rows.true_codes == code).any()
             and not any((codes == code).any() for codes in answers)
-        }
+        } | dict.fromkeys(_frame_lines(rows, vocabulary), "a line of totals or of types")
         if odd:
             first, flags = next(iter(odd)), [f"--ignore-label {quoted(text)}" for text in odd]
             raise InputError(
-                f"{rows.origin} has the true label {quoted(first)}, which no run predicts and "
-                f"which looks like {odd[first]}",
-                f"{' '.join(flags[:FOOTER_LINES])} leaves those rows out; "
+                f"{rows.origin} has the true label {quoted(first)}, which looks like {odd[first]}",
+                f"{' '.join(flags[:EDGE_LINES])} leaves those rows out; "
                 "--match loose keeps it as a class",
             )
 
 
 def _odd_labels(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
     texts = vocabulary.texts[: vocabulary.known]
-    fillers = {"-100"} | ({"-1"} if vocabulary.find("0") is not None or len(texts) == 1 else set())
+    fillers = {"-100", '"'} | (
+        {"-1"} if vocabulary.find("0") is not None or len(texts) == 1 else set()
+    )
     numbers = {t for t in texts if spelling.is_number(t) or t.lower() in ("true", "false")}
 
     def is_rare(text: str) -> bool:
@@ -66,16 +72,47 @@ def _odd_labels(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]
             yield code, "a column's name"
 
 
-def _footers(rows: Rows, vocabulary: Vocabulary) -> list[tuple[int, str]]:
-    """Find the labels that occur only on the last lines, beside predictions that are no class."""
-    truth, last = rows.true_codes, list[int]()
-    for row in (row for row in range(rows.size)[:-FOOTER_LINES:-1] if truth[row] >= 0):
+def _edges(rows: Rows, vocabulary: Vocabulary) -> list[tuple[int, str]]:
+    """Find the labels that occur only at the top or the end, beside no predicted class."""
+    places = range(rows.size)
+    top = places[:2] if rows.size > EDGE_LINES else range(0)
+    edges = {"a footer": places[:-EDGE_LINES:-1], "a second header": top}
+    return [
+        (code, looks)
+        for looks, edge in edges.items()
+        for code in _only_before_a_class(rows, edge, vocabulary)
+        if edge is not top or not spelling.is_number(vocabulary.texts[code])
+    ]
+
+
+def _only_before_a_class(rows: Rows, places: range, vocabulary: Vocabulary) -> list[int]:
+    truth, passed = rows.true_codes, list[int]()
+    for row in (row for row in places if truth[row] >= 0):
         if all(answer.codes[row] < vocabulary.known for answer in rows.answers):
-            return [
-                (code, "a footer") for code in last if (truth == code).sum() == last.count(code)
-            ]
-        last.append(int(truth[row]))
+            return [code for code in passed if (truth == code).sum() == passed.count(code)]
+        passed.append(int(truth[row]))
     return []
+
+
+def _frame_lines(rows: Rows, vocabulary: Vocabulary) -> Iterator[str]:
+    """Such a line predicts itself rightly, so only its word and its place give it away."""
+    for code in rows.true_codes[[0, -1]].tolist() if rows.size > EDGE_LINES else ():
+        text = vocabulary.texts[code] if code >= 0 else ""
+        if _FRAME.fullmatch(text) and (rows.true_codes == code).sum() == 1:
+            yield text
+
+
+def _check_filled_down(rows: Rows, vocabulary: Vocabulary) -> None:
+    """A pivot table, or a sheet with merged cells, saves each label on its first row alone."""
+    is_once = vocabulary.known > 1 and set(vocabulary.support.values()) == {1}
+    if is_once and rows.size >= 2 * vocabulary.known and rows.true_codes[0] >= 0:
+        blocks = np.diff([*np.flatnonzero(rows.true_codes != EMPTY), rows.size])
+        if 2 * (blocks > 1).sum() > len(blocks):
+            raise InputError(
+                f"{rows.origin} has each true label once, with empty cells under it",
+                "if those cells mean the label above, fill it down; if those rows have no label, "
+                "--match loose leaves them out",
+            )
 
 
 def _check_null_words(runs: Sequence[Rows], vocabulary: Vocabulary) -> None:

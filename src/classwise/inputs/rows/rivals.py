@@ -16,7 +16,7 @@ from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import TableRows
-from classwise.metrics.counts import Codes, Flags, Floats
+from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
 from classwise.text import quoted
 
 AS_THEY_STAND = "if not, declare every class with --label"
@@ -166,6 +166,8 @@ def reordered_scores(reading: RunReading) -> Iterator[Rival]:
         "as they first occur": seen,
         "in reverse": classes[::-1],
     }
+    if found.strength is Strength.LAST_RESORT:
+        orders["in another order"] = [_commonest_truth(reading, text) for text in classes]
     for how, order in orders.items():
         if len(classes) > 1 and sorted(order) == sorted(classes):
             remedy = "name each column prob_CLASS, after the class that it scores"
@@ -249,6 +251,14 @@ RULES = [
     other_truths,
     by_position,
 ]
+
+
+def _commonest_truth(reading: RunReading, predicted: str) -> str:
+    """Give the class that has the largest share of its rows predicted as this one."""
+    truth, vocabulary = reading.rows.true_codes, reading.vocabulary
+    says = reading.answer.codes == vocabulary.find(predicted)
+    shares = ratio(sums(truth[says], None, vocabulary.known), sums(truth, None, vocabulary.known))
+    return vocabulary.texts[int(np.nan_to_num(shares).argmax())]
 
 
 def _whole(text: str) -> int | None:

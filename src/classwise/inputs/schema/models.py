@@ -11,10 +11,11 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.metrics.counts import Codes, sums
-from classwise.text import quoted
+from classwise.text import code, quoted
 
 SHORT_CYCLE = 20
 FOLDS = ("fold", "part", "shard")  # Stratified ones have classes of equal sizes, as models do.
+STAGES, SPLITS = ("epoch", "checkpoint", "seed"), ("split", "set", "subset", "phase", "dataset")
 MOST_LOST = 3  # A model that lacks no more rows, and one in 200 at most, is nearly complete.
 LEAST_ITEMS = 4  # A model has at least this many rows.
 
@@ -43,6 +44,22 @@ def named_models(draft: Draft) -> Iterator[Candidate]:
         else:
             reason = "may name models, but its values do not cover the same rows"
             yield Candidate(Role.MODEL, (column.index,), Strength.UNFIT, reason)
+
+
+def training_stages(draft: Draft) -> Iterator[Candidate]:
+    """Doubt a column such as epoch that repeats the test set, and point out one such as split."""
+    for column in draft.unused:
+        name = names.simplify(column.name)
+        values = column.whole.labels.values if name in STAGES + SPLITS else []
+        if len(values) < 2:
+            continue
+        if name in STAGES and _likeness(draft, [column.index]) is Likeness.SAME:
+            reason = "may name several models, as its values have the same classes"
+            yield Candidate(Role.MODEL, (column.index,), Strength.DOUBTFUL, reason)
+        elif any(value.lower().startswith("train") for value in values):
+            reason = "marks training rows, which are scored with the others"
+            remedy = f"give {code(draft.schema.flags(Role.SLICE, column.index))}"
+            yield Candidate(Role.MODEL, (column.index,), Strength.UNFIT, reason, remedy)
 
 
 def stacked_models(draft: Draft) -> Iterator[Candidate]:

@@ -15,6 +15,8 @@ from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table.keys import Keys
 
 MOST_KEY_COLUMNS = 8
+ROUNDING = 1e-5  # A number that went through single precision is this close to itself.
+LEAST_ROWS = 10
 Pair = tuple[ColumnProfile, ColumnProfile]
 
 
@@ -91,19 +93,23 @@ def _shared_key(
             remedy = f"save an id in both, or sort them alike; {BY_POSITION} all the same"
             return _candidates(pairs, Strength.DOUBTFUL, reason, remedy)
 
-    if other.truth_file and (pair := next(filter(_are_reordered_files, namesakes), None)):
-        reason = "names the same files as another table, but in another order and spelling"
-        remedy = f"give both the same folder and extension; {BY_POSITION} all the same"
-        return _candidates([pair], Strength.DOUBTFUL, reason, remedy)
-
     # A column of another name is an id if it holds the values of the other table's.
     ours, theirs_own = (
         [draft.profile(*own[0].columns)] if own else [c for c in draft.free if _may_be_id(c, draft)]
         for draft, own in ((one, our_id), (other, their_id))
     )
-    renamed = () if our_id and their_id else product(ours, theirs_own)
-    found = next(filter(_is_one_key, islice(renamed, MOST_KEY_COLUMNS)), None)
-    return _candidates([found], Strength.SHARED) if found else []
+    renamed = list(islice(product(ours, theirs_own), MOST_KEY_COLUMNS))
+    if our_id and their_id:
+        return []
+    if found := next(filter(_is_one_key, renamed), None):
+        return _candidates([found], Strength.SHARED)
+
+    is_unchecked = other.truth_file and one.table.size == other.table.size
+    if is_unchecked and (found := next(filter(_is_reordered, namesakes + renamed), None)):
+        reason = "has another table's values in another order, but for their spelling or rounding"
+        remedy = f"save an id that is spelt alike in both; {BY_POSITION} all the same"
+        return _candidates([found], Strength.DOUBTFUL, reason, remedy)
+    return []
 
 
 def _may_be_id(column: ColumnProfile, draft: Draft) -> bool:
@@ -115,12 +121,21 @@ def _may_be_id(column: ColumnProfile, draft: Draft) -> bool:
     return is_likely and column.top.keys.unique
 
 
-def _are_reordered_files(pair: Pair) -> bool:
-    """Tell whether both columns list the same file names, but for folders and extensions."""
-    if not all(column.top.numbers is None and column.is_key for column in pair):
+def _is_reordered(pair: Pair) -> bool:
+    """Tell whether both columns have nearly the same distinct values, but in other places."""
+    if all(column.top.has_fractions for column in pair):
+        ours, theirs = (np.array(column.top.numbers, float) for column in pair)
+        if np.allclose(ours, theirs, ROUNDING, ROUNDING * ours.std(), equal_nan=True):
+            return False
+        ours, theirs = (np.sort(np.array(column.whole.numbers, float), None) for column in pair)
+        is_alike = ours.shape == theirs.shape and np.allclose(ours, theirs, ROUNDING, 0)
+        return bool(is_alike and 2 * len(np.unique(ours)) > len(ours) > LEAST_ROWS)
+    if not all(column.top.keys.unique for column in pair):
         return False
-    ours, theirs = (Keys.of_file_names(column.whole.data) for column in pair)
-    return ours.unique and ours.same_values(theirs) and not ours.same_as(theirs)
+    if Keys.loose(pair[0].top.data).same_as(Keys.loose(pair[1].top.data)):
+        return False
+    keys, their_keys = (Keys.loose(column.whole.data) for column in pair)
+    return keys.unique and keys.same_values(their_keys)
 
 
 def _candidates(

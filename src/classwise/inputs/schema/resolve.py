@@ -42,7 +42,7 @@ RULES: dict[Role, tuple[Rule, ...]] = {
         scores.lone_scores,
         scores.models_scores,
     ),
-    Role.MODEL: (models.named_models, models.stacked_models),
+    Role.MODEL: (models.named_models, models.training_stages, models.stacked_models),
     Role.GROUP: (ids.groups,),
     Role.COUNT: (counts.counts,),
 }
@@ -176,12 +176,19 @@ def _with_answers(draft: Draft) -> Draft:
     elif not has_labels or draft.labels:
         draft = _decide(draft, Role.SCORE, is_optional=has_labels)
     if not (draft.schema.columns(Role.PREDICTION) or draft.schema.columns(Role.SCORE)):
-        likely = [column.index for column in draft.unused if column.class_share >= 0.5]
-        flags = draft.schema.flags(Role.PREDICTION, *likely[:3]) or Role.PREDICTION.flag
-        raise _no_column(draft.table, "predictions", f"name each model's column, with {flags}")
+        raise _no_column(draft.table, "predictions", _ways_to_name_answers(draft))
     if draft.truth_file:
         draft = _settle(draft, Role.TRUTH, truth.copy_of_truth(draft))
     return _settle(draft, Role.PREDICTION, predictions.other_answers(draft))
+
+
+def _ways_to_name_answers(draft: Draft) -> str:
+    as_classes = [c.index for c in draft.unused if draft.vocabulary.find(c.name) is not None]
+    if len(as_classes) == draft.vocabulary.known > 1:
+        return f"if those are scores, give {draft.schema.flags(Role.SCORE, *as_classes)}"
+    likely = [column.index for column in draft.unused if column.class_share >= 0.5]
+    flags = draft.schema.flags(Role.PREDICTION, *likely[:3]) or Role.PREDICTION.flag
+    return f"name each model's column, with {flags}"
 
 
 def _with_lines(draft: Draft) -> Draft:

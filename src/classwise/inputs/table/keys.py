@@ -32,9 +32,10 @@ class Keys:
         return cls(lambda: fingerprint(cells), cells)
 
     @classmethod
-    def of_file_names(cls, paths: pa.ChunkedArray) -> "Keys":
-        """Make keys of paths without their folders and extensions."""
-        return cls.of([pc.replace_substring_regex(as_text(paths), r"^.*[/\\]|\.\w+$", "")])
+    def loose(cls, cells: pa.ChunkedArray) -> "Keys":
+        """Make keys that ignore letter case, leading zeros, and a path's folder and extension."""
+        text = pc.utf8_lower(as_text(cells))
+        return cls.of([pc.replace_substring_regex(text, r"^(.*[/\\])?0*|\.[a-z]\w*$", "")])
 
     @lazy
     def fingerprints(self) -> Words:
