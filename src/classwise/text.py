@@ -85,7 +85,8 @@ def amount(value: float) -> str:
 
 def counted(number: float, noun: str, plural: str | None = None) -> str:
     """Write a count with its noun, as in "1 row" and "1,200 rows"."""
-    return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"
+    written = amount(number)  # A mean or a share times the rows is 1 only after rounding.
+    return f"{written} {noun if written == '1' else plural or noun + 's'}"
 
 
 def hundredths(value: float, digits: int = 1) -> str:

@@ -83,6 +83,7 @@ class Metric:
         meaning: This says what it is, as a clause that follows its title.
         method: It says how to estimate it, or gives None if the review lacks what it `needs`.
         least: This is its lowest possible value, as `most` is its highest.
+        of_positive: It is true if, of two classes, it depends on which one the scores are for.
         on_request: It is true if only the headline or a rule brings it into a review.
         argument: This is the number in its brackets; NaN if it needs one and has none yet.
         label: This is the one class that a headline or a rule is about.
@@ -97,6 +98,7 @@ class Metric:
     most: float = 1
     lower_is_better: bool = False
     per_class: bool = False
+    of_positive: bool = False
     needs: str = ""
     on_request: bool = False
     argument: float | None = None
@@ -280,6 +282,7 @@ _METRICS = (
         meaning="which says how far the scores put a class's rows first",
         method=lambda _: OfScores(ScoreTable.average_precision),
         unit=NUMBER,
+        of_positive=True,
         needs="scores",
     ),
     Metric(
@@ -311,6 +314,7 @@ _METRICS = (
         method=lambda given: OfScores(
             lambda table: table.ranking.recall_at_fpr(given.argument or 0), _has_two_classes
         ),
+        of_positive=True,
         needs="scores for two classes",
         on_request=True,
         argument=math.nan,
@@ -322,6 +326,7 @@ _METRICS = (
         method=lambda given: OfScores(
             lambda table: table.ranking.precision_at_recall(given.argument or 0), _has_two_classes
         ),
+        of_positive=True,
         needs="scores for two classes",
         on_request=True,
         argument=math.nan,

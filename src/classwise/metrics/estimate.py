@@ -30,8 +30,8 @@ class Estimate(Generic[Number]):
 
     def at(self: "Estimate[Floats]", index: int) -> "Estimate[float]":
         """Return one estimate out of a column of them."""
-        ends = (float(end[index]) for end in (self.value, self.low, self.high))
-        return Estimate(next(ends), next(ends), next(ends), self.rough)
+        value, low, high = (float(own[index]) for own in (self.value, self.low, self.high))
+        return Estimate(value, low, high, self.rough)
 
     def mapped(self, change: Callable[[Any], Any]) -> "Estimate[Number]":
         """Apply a function that only rises, or only falls, to the value and both ends."""
@@ -41,6 +41,6 @@ class Estimate(Generic[Number]):
         )
 
     def within(self: "Estimate[Floats]", least: float, most: float) -> "Estimate[Floats]":
-        """Keep the interval inside a range, and around its value whatever rounding did."""
-        low, high = self.low.clip(least, self.value), self.high.clip(self.value, most)
-        return Estimate(self.value, low, high, self.rough)
+        """Keep all three inside a range, and the ends around the value, whatever rounding did."""
+        value = self.value.clip(least, most)
+        return Estimate(value, self.low.clip(least, value), self.high.clip(value, most), self.rough)

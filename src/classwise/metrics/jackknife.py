@@ -44,7 +44,8 @@ class Influence:
         rows = ratio(rate * (1 - rate) + step, self._variance(alpha) / span**2 + step**2)
         margin = z * np.sqrt(rows * rate * (1 - rate) + z**2 / 4)
         low, high = ((rows * rate + z**2 / 2 + sign * margin) / (rows + z**2) for sign in (-1, 1))
-        low, high = (self.least + span * end for end in (low, high))
+        is_fixed = self.step == 0  # No mistake would move it, as where none has a cost.
+        low, high = (np.where(is_fixed, self.value, self.least + span * x) for x in (low, high))
         return Estimate(self.value, low, high, self.rough)
 
     def change_from(self, old: "Influence", alpha: float) -> Estimate[Floats]:

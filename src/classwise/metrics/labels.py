@@ -87,11 +87,8 @@ class LabelTable:
         step = np.atleast_1d(formula.step(actual, predicted))
         if formula.per_class:
             known = np.flatnonzero(label < self.classes)
-            value, step, pairs = (
-                value[: self.classes],
-                step[: self.classes],
-                (label[known], unit[known]),
-            )
+            value, step = value[: self.classes], step[: self.classes]
+            pairs = label[known], unit[known]
             drop = value[pairs[0]] - _or_zero(formula.of(*left)[known])
         else:
             terms = zip(formula.terms(*self._margins), formula.terms(*left), strict=True)

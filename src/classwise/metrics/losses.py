@@ -57,26 +57,22 @@ class FalseAlarms:
         units = table.units if self.as_share else table.units.unweighted
         wrong = units.weight * (table.truth != table.predicted)
         alarms = sums(table.predicted, wrong, table.classes)[: table.classes]
-        others = units.weight.sum() - sums(table.truth, units.weight, table.classes)
-        scale = (
-            np.nan_to_num(ratio(1, others), posinf=np.nan)
-            if self.as_share
-            else np.ones(len(others))
-        )
+        actual = sums(table.truth, units.weight, table.classes)
+        others = actual.sum() - actual
+        per_alarm = np.ones(table.classes)
+        if self.as_share:
+            per_alarm = np.where(others > 0, ratio(1, others), np.nan)
 
-        step, drops, share = (
-            np.full(table.classes, np.nan),
-            [],
-            np.nan_to_num(ratio(alarms, others)),
-        )
+        share = np.nan_to_num(ratio(alarms, others))
+        step, drops = np.full(table.classes, np.nan), []
         for index in self.wanted:
             is_other = table.truth != index
-            slope = is_other * ((table.predicted == index) - share[index]) * scale[index]
+            slope = is_other * ((table.predicted == index) - share[index]) * per_alarm[index]
             drops.append(units.drops(np.nan_to_num(slope), is_other.view(np.int8)))
-            step[index] = scale[index]
+            step[index] = per_alarm[index]
         count = len(units.copies)
         return Influence(
-            value=alarms * scale,
+            value=alarms * per_alarm,
             step=step,
             drop=np.concatenate([[], *drops]),
             copies=units.copies,

@@ -99,10 +99,8 @@ class ScoreTable:
     @cached_property
     def _classes_ahead(self) -> Codes:
         """As in scikit-learn, the later class wins a tie."""
-        own, later = (
-            self._own_score[:, None],
-            np.arange(self.scores.shape[1]) > self.true_column[:, None],
-        )
+        own = self._own_score[:, None]
+        later = np.arange(self.scores.shape[1]) > self.true_column[:, None]
         return np.asarray(((self.scores > own) | ((self.scores == own) & later)).sum(axis=1))
 
     def _ranking(self, column: int) -> Ranking:

@@ -42,12 +42,9 @@ class Units:
         """The weight that each entry loses when one of its units is left out."""
         if self.group is not None:
             return self.weight
-        is_plain = not self.totals.weighted
-        return (
-            np.ones(len(self.weight))
-            if is_plain
-            else np.nan_to_num(ratio(self.weight, self.copies))
-        )
+        if not self.totals.weighted:
+            return np.ones(len(self.weight))
+        return np.nan_to_num(ratio(self.weight, self.copies))
 
     @cached_property
     def unweighted(self) -> "Units":

@@ -8,7 +8,7 @@ from classwise.metrics.catalogue import Metric
 from classwise.options import Options, check_fraction
 from classwise.review.evaluate import evaluate
 from classwise.review.findings import collect_findings
-from classwise.review.gate import check_gate, run_gate
+from classwise.review.gate import check_gate, check_scores, run_gate
 from classwise.review.measures import lacking
 from classwise.review.metric_names import parse_headline
 from classwise.review.results import Review
@@ -37,6 +37,7 @@ def build_review(
 ) -> Review:
     """Evaluate the predictions, word the verdict and the findings, and run the gate."""
     check_gate(predictions.runs, rules, options)
+    check_scores(predictions, rules)
     evaluation = evaluate(predictions, options, [headline, *(rule.metric for rule in rules)])
     return Review(
         evaluation=evaluation,

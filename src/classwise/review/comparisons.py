@@ -30,10 +30,12 @@ def compare_models(
     """Compare two models, of which the baseline is the first."""
     (baseline, candidate), (old, new) = models, (run.rows for run in runs)
     pair, alpha = new.hits.against(old.hits), 1 - levels.verdict
+    has_one_positive = len({run.scores.positive for run in runs} - {None}) < 2
     shared = [
         own
         for own in measures.values()
         if own.method.is_available(old) and own.method.is_available(new)
+        if has_one_positive or not own.metric.of_positive
     ]
     metrics = {
         own.metric.name: own.change(old, new, alpha).at(0)
@@ -45,9 +47,10 @@ def compare_models(
         for own in shared
         if own.metric.per_class
     }
-    change = metrics.get(headline.metric.name) or headline.change(old, new, alpha).at(
-        headline.index
-    )
+    if headline.metric.per_class:  # The verdict's level is less strict than the classes'.
+        change = headline.change(old, new, alpha).at(headline.index)
+    else:
+        change = metrics[headline.metric.name]
 
     from_rows = large_classes = second_look = None
     if baseline.repeats or candidate.repeats:

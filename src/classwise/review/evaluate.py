@@ -86,12 +86,24 @@ def _sample_pairs(predictions: Predictions) -> dict[str, SamplePair]:
 
 
 def _check_available(headline: Measure, samples: Mapping[str, SamplePair]) -> None:
-    for name, (_, sample) in samples.items() if headline.metric.needs else ():
-        if not headline.method.is_available((run := sample.run(name)).rows):
-            why = f": {run.scores.problem}" if run.scores.problem else ""
-            raise lacking(
-                headline.metric, f", and {quoted(name)} has none{why and ' that can be used'}{why}"
-            )
+    """Refuse a headline that a run cannot give, before anything is estimated."""
+    if not headline.metric.needs:
+        return
+    by_positive = {}
+    for name, (_, sample) in samples.items():
+        run = sample.run(name)
+        if not headline.method.is_available(run.rows):
+            why = f" that can be used: {run.scores.problem}" if run.scores.problem else ""
+            raise lacking(headline.metric, f", and {quoted(name)} has none{why}")
+        if headline.metric.of_positive and run.scores.positive is not None:
+            positive = sample.classes[run.scores.positive]
+            by_positive[positive] = f"{quoted(name)} scores {quoted(positive)}"
+    if len(by_positive) > 1:
+        raise InputError(
+            f"{quoted(headline.metric.full_name)} needs scores for the same class, but "
+            + " and ".join(by_positive.values()),
+            "--positive names that class; scores that are no probabilities must be saved for it",
+        )
 
 
 def _merit(metric: Metric, run: Model) -> float:

@@ -35,6 +35,18 @@ def check_gate(runs: Sequence[str], rules: Sequence[Rule], options: Options) -> 
         )
 
 
+def check_scores(predictions: Predictions, rules: Sequence[Rule]) -> None:
+    """Refuse a rule on scores that the files lack, before anything is estimated."""
+    baseline = predictions.baseline
+    scored = {name for own in predictions.samples for name, run in own.runs.items() if run.scores}
+    gated = set(predictions.runs) - {baseline} or {baseline}
+    for rule in (rule for rule in rules if "scores" in rule.metric.needs):
+        if not scored & gated:
+            raise lacking(rule.metric)
+        if rule.is_change and baseline not in scored:
+            raise lacking(rule.metric, f", and {quoted(baseline)} has none")
+
+
 def run_gate(
     evaluation: Evaluation, rules: Sequence[Rule], predictions: Predictions, options: Options
 ) -> Gate | None:
@@ -66,6 +78,7 @@ def run_gate(
 def _check_test_set(run: str, change: TestSetChange, tolerance: float) -> Iterator[Check]:
     """A candidate that drops or relabels its hard rows would pass any other rule."""
     shares = change.lost / np.maximum(change.rows, 1) * (change.rows >= LEAST_CLASS)
+    shares[len(change.classes) :] = 0  # These rows have no known class.
     worst, whole = int(shares.argmax()), change.lost.sum() / change.rows.sum()
     bound = max(tolerance, 0.5)
     if round(whole, PLACES) > tolerance:
@@ -101,9 +114,8 @@ def _check_rules(
     """A change is judged on the shared rows, and a floor on all that the run has a truth for."""
     floors = [rule for rule in rules if not rule.is_change]
     alone = predictions.alone(run.name) if floors and shared.comparisons else None
-    own = alone and evaluate(
-        alone, replace(options, slice=()), [shared.metric, *(r.metric for r in floors)]
-    )
+    named = [shared.metric, *(rule.metric for rule in floors)]
+    own = evaluate(alone, replace(options, slice=()), named) if alone else None
     for rule in rules:
         if rule.is_change or not (alone and own):
             yield _check(rule, run, shared, predictions, shared)

@@ -30,10 +30,11 @@ def review_model(
     thresholds = None
     if run.scores.positive is not None:
         thresholds = find_thresholds(rows, run.scores.positive, given.threshold, headline, measures)
-    has_repeats, recalls = len(given.repeats) > 1, rows.hits.by_repeat(by_class)
-    balanced_by_repeat = zip(
-        given.repeats, rows.hits.by_repeat(balanced)[:, 0].tolist(), strict=True
-    )
+    recalls, repeats, headline_by_repeat = rows.hits.by_repeat(by_class), {}, []
+    if len(given.repeats) > 1:
+        each = rows.hits.by_repeat(balanced)[:, 0].tolist()
+        repeats = dict(zip(given.repeats, each, strict=True))
+        headline_by_repeat = headline.method.by_repeat(rows)[:, headline.index].tolist()
     return Model(
         name=run.name,
         test_set=run.sample.test_set,
@@ -48,10 +49,8 @@ def review_model(
         invalid_answers=count_invalid_answers(
             rows.repeats, run.sample.counted.totals, rows.classes, predictions.strays
         ),
-        repeats=dict(balanced_by_repeat) if has_repeats else {},
-        headline_by_repeat=headline.method.by_repeat(rows)[:, headline.index].tolist()
-        if has_repeats
-        else [],
+        repeats=repeats,
+        headline_by_repeat=headline_by_repeat,
         recall_range=(recalls.min(axis=0), recalls.max(axis=0)),
         is_constant=any(codes.min() == codes.max() for codes in rows.repeats),
         at_prevalence=None if prevalence is None else rows.confusion.at_prevalence(prevalence),

@@ -1,6 +1,5 @@
 """Holds the rules of `--fail-on-regression`. Each gives its reason to fail, or nothing."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -51,10 +50,10 @@ class Contest:
 
 def undefined(contest: Contest) -> str | None:
     """Fail where the headline has no value, since nothing shows that the candidate is sound."""
-    old, new, metric = contest.old, contest.new, contest.evaluation.metric
-    if math.isnan(new.headline.value) and not math.isnan(old.headline.value):
-        return f"With {model(new.name)}, {metric.in_a_sentence} is undefined."
-    return None
+    new, metric = contest.new, contest.evaluation.metric
+    if not new.lacks_headline:
+        return None
+    return f"With {model(new.name)}, {metric.in_a_sentence} is undefined{_in_a_repeat(new)}."
 
 
 def clear_fall(contest: Contest) -> str | None:
@@ -122,13 +121,10 @@ def unsteady_fall(contest: Contest) -> str | None:
 
 def constant_answer(contest: Contest) -> str | None:
     """Fail where the candidate has stopped telling the rows apart."""
-    if (
-        contest.new.is_constant
-        and not contest.old.is_constant
-        and contest.gain < -contest.tolerance
-    ):
-        return f"{contest.fall}, and gives one answer to every row."
-    return None
+    has_stopped = contest.new.is_constant and not contest.old.is_constant
+    if not (has_stopped and contest.gain < -contest.tolerance):
+        return None
+    return f"{contest.fall}, and gives one answer to every row{_in_a_repeat(contest.new)}."
 
 
 RULES: tuple[Callable[[Contest], str | None], ...] = (
@@ -143,19 +139,28 @@ RULES: tuple[Callable[[Contest], str | None], ...] = (
 
 def check_regression(evaluation: Evaluation, comparison: Comparison, tolerance: float) -> Check:
     """Hold a candidate to every rule, and give the first reason to fail."""
-    contest, unit = Contest(evaluation, comparison, tolerance), evaluation.metric.unit
+    contest = Contest(evaluation, comparison, tolerance)
     reason = next(filter(None, (rule(contest) for rule in RULES)), None)
     is_real = reason is not None or comparison.outcome == "worse"
-    message = (
-        reason or f"{model(contest.new.name)} is not clearly worse than {model(contest.old.name)}."
-    )
-    if is_real and not reason:
-        message = f"{contest.fall}, which is within the tolerance of {unit.amount(tolerance)}."
     return Check(
         rule=FLAG,
         model=comparison.candidate,
         passed=reason is None,
         value=comparison.headline.value,
         bound=(-evaluation.metric.sign * tolerance or 0) if is_real else None,
-        message=message,
+        message=reason or _why_it_passes(contest),
     )
+
+
+def _in_a_repeat(run: Model) -> str:
+    return " in at least one repeat" if run.repeats else ""
+
+
+def _why_it_passes(contest: Contest) -> str:
+    metric, old, new = contest.evaluation.metric, model(contest.old.name), model(contest.new.name)
+    if contest.comparison.outcome == "worse":
+        tolerance = metric.unit.amount(contest.tolerance)
+        return f"{contest.fall}, which is within the tolerance of {tolerance}."
+    if contest.old.lacks_headline:
+        return f"With {old}, {metric.in_a_sentence} is undefined, so {new} is not compared in it."
+    return f"{new} is not clearly worse than {old}."

@@ -189,6 +189,11 @@ class Model:
         return self.per_class["recall"]
 
     @property
+    def lacks_headline(self) -> bool:
+        """Tell whether the headline is undefined in any repeat, which leaves it no change."""
+        return bool(np.isnan([self.headline.value, *self.headline_by_repeat]).any())
+
+    @property
     def is_below_majority(self) -> bool:
         """Tell whether always answering the largest class gets at least as many rows right."""
         no_higher = round(self.accuracy.value - self.test_set.majority_baseline, 12) <= 0
@@ -279,6 +284,7 @@ class Slicing:
         classes: This is how many classes each slice's balanced accuracy averages over.
         headline: It is keyed by run, as the two accuracies are.
         change: This is each candidate's change in the headline.
+        class_rows: Where the headline is one class's, these are that class's rows in each slice.
     """
 
     column: str
@@ -290,6 +296,7 @@ class Slicing:
     balanced_accuracy: dict[str, Estimate[Floats]]
     accuracy: dict[str, Estimate[Floats]]
     balanced_change: dict[str, Estimate[Floats]]
+    class_rows: Floats | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

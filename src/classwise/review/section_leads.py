@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classwise.metrics.catalogue import Metric
-from classwise.metrics.counts import ratio
-from classwise.review.results import SMALL_CLASS, Evaluation, Model
+from classwise.metrics.catalogue import ROWS
+from classwise.metrics.counts import Flags, ratio
+from classwise.review.results import SMALL_CLASS, Evaluation, Model, Slicing
 from classwise.text import (
     amount,
     cell,
@@ -21,6 +21,8 @@ from classwise.text import (
     percent,
     signed,
 )
+
+FEW_ROWS = 10  # With fewer rows of the headline's class, a slice is not called weak.
 
 
 def changes(evaluation: Evaluation) -> str | None:
@@ -55,21 +57,24 @@ def alarms(evaluation: Evaluation) -> str | None:
         f"Of the {counted(wrong[noisiest] + right[noisiest], 'row')} "
         f"that {model(run.name)} flags as "
         f"{label(evaluation.classes[noisiest])}, {amount(wrong[noisiest])} "
-        f"{'is' if wrong[noisiest] == 1 else 'are'} not, the highest share of any class."
+        f"{'is' if amount(wrong[noisiest]) == '1' else 'are'} not, the highest share of any class."
     )
 
 
 def costs(evaluation: Evaluation) -> str | None:
     """Name the cheapest run, and set it against the cheapest constant answer."""
-    if evaluation.cost is None or (cheapest := _best_by(evaluation.cost, evaluation)) is None:
+    if evaluation.cost is None:
         return None
-    name, where = (
-        evaluation.cost.name,
-        "On these rows" if evaluation.prevalence is None else "In production's class mix",
-    )
+    name = evaluation.cost.name
+    priced = [run for run in evaluation.models.values() if np.isfinite(run.metrics[name].value)]
+    if not priced:
+        return None
+    cheapest, *others = sorted(priced, key=lambda run: round(run.metrics[name].value, 12))
     cost = cheapest.metrics[name].value
-    least = "" if len(evaluation.models) == 1 else ", the least of the models"
-    sentence = f"{where} {model(cheapest.name)} costs {decimal(cost)} a row{least}"
+    where = "On these rows" if evaluation.prevalence is None else "In production's class mix"
+    sentence = f"{where} {model(cheapest.name)} costs {decimal(cost)} a row"
+    if others:
+        sentence += f", the least of the models{_near_rival(evaluation, name, cheapest, others[0])}"
     if name not in evaluation.cheapest_constants:
         return f"{sentence}."
     answer, constant = evaluation.cheapest_constants[name]
@@ -87,17 +92,18 @@ def prevalence(evaluation: Evaluation) -> str | None:
         return None
     accuracy, there = run.at_prevalence
     here = run.per_class["precision"].value
-    moved = int(np.nan_to_num(abs(there - here)).argmax())
+    sentence = f"There {model(run.name)} would get {percent(accuracy)} of rows right"
+    if np.isnan(there - here).all():
+        return f"{sentence}."
+    moved = int(np.nanargmax(abs(there - here)))
     return (
-        f"There {model(run.name)} would get {percent(accuracy)} of rows right, "
-        "and its precision for "
-        f"{label(evaluation.classes[moved])} would go from {percent(here[moved])} "
-        f"to {percent(there[moved])}."
+        f"{sentence}, and its precision for {label(evaluation.classes[moved])} "
+        f"would go from {percent(here[moved])} to {percent(there[moved])}."
     )
 
 
 def scores(evaluation: Evaluation) -> str | None:
-    """Name the run that ranks the rows best, and what another threshold would gain it."""
+    """Say how well the verdict's run ranks the rows, and what another threshold would do."""
     runs = (evaluation.focus, *evaluation.models.values())
     if not (run := next((run for run in runs if "average_precision" in run.metrics), None)):
         return None
@@ -119,10 +125,8 @@ def scores(evaluation: Evaluation) -> str | None:
         )
     if not run.thresholds:
         return f"{sentence}."
-    target, now, best = (
-        run.thresholds.target,
-        *map(run.thresholds.points.__getitem__, ("current", "best")),
-    )
+    target, points = run.thresholds.target, run.thresholds.points
+    now, best = points["current"], points["best"]
     if not target.sign * (best.score - now.score) > 0.0005:
         return f"{sentence}."
     return (
@@ -136,42 +140,56 @@ def scores(evaluation: Evaluation) -> str | None:
 
 
 def slices(evaluation: Evaluation) -> str | None:
-    """Name the slice in which the verdict's run is weakest."""
+    """Name the slice in which the verdict's run is weakest, if it is clearly weak there."""
     if not evaluation.slices:
         return None
     metric, run = evaluation.metric, evaluation.focus
-    overall, weak = f"{metric.unit.write(run.headline.value)} overall", []
-    for slicing in evaluation.slices:
-        own = slicing.headline[run.name]
-        # A mean over fewer classes compares with nothing, and a few rows show nothing.
-        is_comparable = (slicing.classes == run.test_set.class_count) & (
-            slicing.rows >= SMALL_CLASS
+    comparable = [_comparable(evaluation, slicing) for slicing in evaluation.slices]
+    if not any(own.any() for own in comparable):
+        return (
+            f"For {model(run.name)}, no slice can be compared with the whole test set "
+            f"in {metric.in_a_sentence}."
         )
+    weak = []
+    for slicing, is_comparable in zip(evaluation.slices, comparable, strict=True):
+        own = slicing.headline[run.name]
         is_weak = is_comparable & metric.fell(own.mapped(lambda x: x - run.headline.value))
         weak += [(metric.sign * own.value[i], slicing, i) for i in np.flatnonzero(is_weak)]
+    overall = f"{metric.unit.write(run.headline.value)} overall"
     if not weak:
         return (
             f"For {model(run.name)}, "
             f"no slice that can be compared is clearly worse than the {overall}."
         )
-    value, slicing, index = min(weak, key=lambda found: found[0])
+    merit, slicing, index = min(weak, key=lambda found: found[0])
+    rows = counted(slicing.rows[index], "row")
+    if slicing.class_rows is not None:
+        rows += f" ({amount(slicing.class_rows[index])} of {label(str(metric.label))})"
     return (
         f"{model(run.name)} is weaker where {code(slicing.column)} is "
-        f"{cell(slicing.values[index])}: "
-        f"{metric.unit.write(metric.sign * value)} on {counted(slicing.rows[index], 'row')}, "
+        f"{cell(slicing.values[index])}: {metric.unit.write(metric.sign * merit)} on {rows}, "
         f"against {overall}."
     )
 
 
-def _best_by(metric: Metric, evaluation: Evaluation) -> Model | None:
-    defined = [
-        run for run in evaluation.models.values() if np.isfinite(run.metrics[metric.name].value)
-    ]
-    return max(
-        defined,
-        key=lambda run: round(metric.sign * run.metrics[metric.name].value, 12),
-        default=None,
-    )
+def _comparable(evaluation: Evaluation, slicing: Slicing) -> Flags:
+    """A mean over fewer classes compares with nothing, nor does a count; a few rows show little."""
+    run = evaluation.focus
+    chosen: Flags = (slicing.classes == run.test_set.class_count) & (slicing.rows >= SMALL_CLASS)
+    if slicing.class_rows is not None:
+        chosen &= slicing.class_rows >= FEW_ROWS
+    is_defined = np.isfinite(slicing.headline[run.name].value - run.headline.value)
+    return chosen & is_defined & (evaluation.metric.unit != ROWS)
+
+
+def _near_rival(evaluation: Evaluation, cost: str, cheapest: Model, second: Model) -> str:
+    """Say where the lowest cost may be luck. Only a change from the baseline has an interval."""
+    baseline = evaluation.baseline
+    candidate, rival = (second, second) if cheapest is baseline else (cheapest, baseline)
+    change = evaluation.comparisons[candidate.name].metrics[cost]
+    if change.direction != "inconclusive" or np.isnan(change.value):
+        return ""
+    return f" (within noise of {model(rival.name)}'s {decimal(rival.metrics[cost].value)})"
 
 
 SECTIONS: tuple[Callable[[Evaluation], str | None], ...] = (

@@ -41,16 +41,19 @@ def slice_by(
         }
         own = {run: _stacked([pair[0] for pair in pairs]) for run, pairs in found.items()}
         change = {run: _stacked([pair[1] for pair in found[run]]) for run in balanced_change}
+    by_slice, rows = partition.averages(plain).by_stratum, partition.cell_totals.count
+    class_rows = by_slice(rows * (partition.label == headline.index))
     return Slicing(
         column=column,
         values=values,
-        rows=partition.averages(plain).by_stratum(partition.cell_totals.count),
+        rows=by_slice(rows),
         classes=partition.averages(balanced).strata,
         headline=own,
         change=change,
         balanced_accuracy=balanced_accuracy,
         accuracy={run: own.rate(plain, alpha) for run, own in hits.items()},
         balanced_change=balanced_change,
+        class_rows=class_rows if headline.metric.per_class else None,
     )
 
 

@@ -1,5 +1,6 @@
 """Words what the verdict's headline leaves out: the other candidates, ties, and the repeats."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -37,6 +38,8 @@ def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
     best, write = evaluation.best, evaluation.metric.unit.write
     if len(evaluation.comparisons) < 2 or best is evaluation.baseline:
         return
+    if math.isnan(best.headline.value):
+        return
     if best.name != focus.candidate:
         yield (
             f"{model(best.name)} scores best, {write(best.headline.value)}, but its own gain over "
@@ -47,7 +50,10 @@ def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
     if tied := [run.name for run in others if run.tied_with_best]:
         yield f"This test cannot tell {model(best.name)} from {listed(tied, model)}."
     elif focus.outcome == "better":
-        yield f"{model(best.name)} is also clearly ahead of the runner-up, {model(others[0].name)}."
+        second = list(evaluation.models.values())[1]
+        if second is not evaluation.baseline:
+            ahead = f"{model(best.name)} is also clearly ahead"
+            yield f"{ahead} of the runner-up, {model(second.name)}."
 
 
 def _gentler(
@@ -84,13 +90,18 @@ def _outcomes(evaluation: Evaluation, others: list[Comparison]) -> Iterator[str]
     baseline = model(evaluation.baseline.name)
     words = {
         "better": f"better than {baseline}",
-        "inconclusive": f"too close to {baseline} to call",
+        "inconclusive": f"within noise of {baseline}",
         "worse": f"worse than {baseline}",
-        "identical": f"identical to {baseline}",
+        "identical": f"identical to {baseline} in every label",
+        "undefined": f"not comparable with {baseline} in {evaluation.metric.in_a_sentence}",
+    }
+    outcomes = {
+        own.candidate: "undefined" if math.isnan(own.headline.value) else own.outcome
+        for own in others
     }
     if len(others) > 2:
-        tally = Counter(other.outcome for other in others)
+        tally = Counter(outcomes.values())
         parts = [f"{n} {'is' if n == 1 else 'are'} {words[kind]}" for kind, n in tally.items()]
         yield f"Of the other candidates, {listed(parts)}."
     elif others:
-        yield listed([f"{model(own.candidate)} is {words[own.outcome]}" for own in others]) + "."
+        yield listed([f"{model(name)} is {words[kind]}" for name, kind in outcomes.items()]) + "."

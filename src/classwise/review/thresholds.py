@@ -114,10 +114,8 @@ def find_thresholds(
         if measure.metric.argument is not None:
             chosen[name] = finders[name.partition("(")[0]](measure.metric.argument)
 
-    drawn, charted = (
-        cuts_to_draw(ranking, [best_balanced, *chosen.values()]),
-        target if target.metric.unit is RATE else balanced,
-    )
+    drawn = cuts_to_draw(ranking, [best_balanced, *chosen.values()])
+    charted = target if target.metric.unit is RATE else balanced
     reliability = None
     if all(table.has_probabilities for table in run.scores):
         reliability = Reliability.of(

@@ -109,7 +109,8 @@ def _inconclusive(evaluation: Evaluation, comparison: Comparison) -> tuple[str, 
     detail = (
         f"{candidate} is {standing} in {metric.in_a_sentence}, "
         f"{metric.meaning}, but the true difference could be anywhere from "
-        f"{metric.unit.signed(change.low)} to {metric.unit.signed(change.high)}."
+        f"{metric.unit.signed(change.low)} to {metric.unit.signed(change.high)}"
+        f"{', where lower is better' if metric.lower_is_better else ''}."
     )
     return headline, _joined(
         detail,
@@ -132,9 +133,14 @@ def _identical(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str
 
 def _undefined(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
     pair = [evaluation.models[comparison.candidate], evaluation.baseline]
-    lacking = listed([run.name for run in pair if math.isnan(run.headline.value)], model)
+    lacking = listed(
+        [run for run in pair if run.lacks_headline],
+        lambda run: f"a repeat of {model(run.name)}" if run.repeats else model(run.name),
+    )
     headline = f"{listed([run.name for run in pair], model)} cannot be compared{_in(evaluation)}"
-    detail = f"It is undefined for {lacking}, as for a model that never gives one of the answers."
+    detail = (
+        f"It is undefined for {lacking}, as happens where a class has no rows or no predictions."
+    )
     return headline, _joined(detail, _rows(evaluation, comparison), _clearly_worse(comparison))
 
 
