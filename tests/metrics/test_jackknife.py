@@ -98,3 +98,10 @@ def test_rounding_never_takes_a_rate_past_1(rows):
     frame = run.frame().assign(sample_weight=run.weight)
     top = classwise.compare(frame, metric="top_3").to_dict()["models"]["model"]["headline"]
     assert 1 - 1e-12 < top["value"] <= top["high"] <= 1
+
+
+def test_many_classes_of_modest_size_are_rough_too():
+    truth = np.arange(600) % 10
+    scores = np.random.default_rng(0).normal(size=(600, 10)) + np.eye(10)[truth]
+    frame = pd.DataFrame(scores).add_prefix("logit_").assign(y_true=truth)
+    assert classwise.compare(frame).to_dict()["models"]["model"]["average_precision"]["rough"]

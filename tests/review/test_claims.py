@@ -106,7 +106,7 @@ def test_the_other_candidates_are_set_against_the_baseline_by_name():
     runs = {"main": wrong_in(range(300)), "poor": wrong_in(range(400))}
     runs |= {f"run{n}": wrong_in(range(50 * n)) for n in range(4)}
     assert words(runs)[2] == (
-        "run0 is also clearly ahead of the runner-up, run1. "
+        "run0 also clearly beats run1, the runner-up. "
         "Of the other candidates, 3 are better than main and 1 is worse than main."
     )
 

@@ -85,3 +85,22 @@ def test_a_constant_answer_can_be_cheaper_only_in_production(report):
         "In production's class mix a costs 0.203 a row, but always answering ok costs 0.100."
     )
     assert "in production's class mix" in outcome.findings["above-constant-cost"]
+
+
+def test_the_lead_follows_a_headline_of_the_scores():
+    lead = classwise.compare(FRAME, metric="brier").to_dict()["sections"]["scores"]
+    assert lead.startswith(f"In Brier score, model scores {((SCORE - TRUTH) ** 2).mean():.3f}")
+
+
+def test_flagging_every_row_is_not_recommended():
+    frame = pd.DataFrame({"y_true": [1, 1, 0, 0], "prob": [0.9, 0, 0.2, 0.1]})
+    data = classwise.compare(frame, metric="recall[1]").to_dict()
+    assert data["models"]["model"]["operating_points"]["best"]["false_alarms"] == 2
+    assert "threshold" not in data["sections"]["scores"]
+
+
+def test_the_rarer_class_goes_by_rows_and_not_by_lines():
+    lines = pd.DataFrame({"y_true": [*"abbb"], "prob_a": [0.6, 0.7, 0.2, 0.1], "n": [50, 1, 1, 1]})
+    lines["prob_b"] = 1 - lines["prob_a"]
+    run = classwise.compare(lines, count_column="n").to_dict()["models"]["model"]
+    assert run["average_precision"]["value"] == pytest.approx(2 / 3 + 3 / 53 / 3)

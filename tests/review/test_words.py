@@ -54,7 +54,7 @@ def test_a_gentler_winner_is_offered(report):
         "×40\nx,x,x,x ×30\ny,y,x,y ×90\ny,y,y,y ×810\n"
     )
     assert report("a.csv", {"a.csv": rows}).data["summary"][2] == (
-        "bold is also clearly ahead of the runner-up, mild. "
+        "bold also clearly beats mild, the runner-up. "
         "If that costs too much, mild gains 15.0 points and costs that class nothing."
     )
 

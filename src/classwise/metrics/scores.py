@@ -13,7 +13,9 @@ from classwise.metrics.ranking import Ranking
 from classwise.metrics.units import Units
 
 ROUNDING_SLACK = 0.02  # Probabilities saved with two decimals do not sum to exactly 1.
-ENOUGH_ROWS = 30  # In a smaller class, average precision is biased upwards.
+# A class's average precision is biased upwards by about 1 ÷ its rows. The classes' noise averages
+# out and their bias does not, so the sum of those must stay small too.
+ENOUGH_ROWS, MOST_BIAS = 30, 0.15
 CERTAIN, ENOUGH_CERTAIN_ERRORS = 1e-12, 5
 
 
@@ -120,7 +122,8 @@ class ScoreTable:
             for index, own in enumerate([ranking.roc_auc(), ranking.average_precision()]):
                 values[index] += own.value / len(present)
                 drops[index] += own.drop / len(present)
-        step, is_small = np.array([thin(sizes[present])]), sizes[present].min() < ENOUGH_ROWS
+        step = np.array([thin(sizes[present])])
+        is_small = sizes[present].min() < ENOUGH_ROWS or (1 / sizes[present]).sum() > MOST_BIAS
         return [
             Influence(value=values[0], step=step / 2, drop=drops[0], copies=self.units.copies),
             Influence(

@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classwise.metrics.catalogue import ROWS
+from classwise.metrics.catalogue import METRICS, ROWS, Given
 from classwise.metrics.counts import Flags, ratio
+from classwise.metrics.methods import OfScores
 from classwise.review.results import SMALL_CLASS, Evaluation, Model, Slicing
 from classwise.text import (
     amount,
@@ -103,31 +104,26 @@ def prevalence(evaluation: Evaluation) -> str | None:
 
 
 def scores(evaluation: Evaluation) -> str | None:
-    """Say how well the verdict's run ranks the rows, and what another threshold would do."""
+    """Say how good the scores of the verdict's run are, and what another threshold would do."""
+    is_of_scores = isinstance(evaluation.metric.method(Given()), OfScores)
+    metric = evaluation.metric if is_of_scores else METRICS["average_precision"]
     runs = (evaluation.focus, *evaluation.models.values())
-    if not (run := next((run for run in runs if "average_precision" in run.metrics), None)):
+    if not (run := next((run for run in runs if metric.name in run.metrics), None)):
         return None
-    sentence = (
-        f"{model(run.name)} has an average precision of "
-        f"{decimal(run.metrics['average_precision'].value)}"
-    )
-    comparison = evaluation.comparisons.get(run.name)
-    if change := comparison and comparison.metrics.get("average_precision"):
-        words = {
-            "better": "clearly above",
-            "worse": "clearly below",
-            "inconclusive": "within noise of",
-        }
-        old = evaluation.baseline
-        sentence += (
-            f", {words[change.direction]} {model(old.name)}'s "
-            f"{decimal(old.metrics['average_precision'].value)}"
-        )
+    value = metric.unit.write(run.metrics[metric.name].value)
+    sentence = f"In {metric.in_a_sentence}, {model(run.name)} scores {value}"
+    comparison, old = evaluation.comparisons.get(run.name), evaluation.baseline
+    if change := comparison and comparison.metrics.get(metric.name):
+        direction = metric.judge(change)
+        how = "within noise of" if direction == "inconclusive" else f"clearly {direction} than"
+        before = metric.unit.write(old.metrics[metric.name].value)
+        sentence += f", {how} {model(old.name)}'s {before}"
     if not run.thresholds:
         return f"{sentence}."
     target, points = run.thresholds.target, run.thresholds.points
     now, best = points["current"], points["best"]
-    if not target.sign * (best.score - now.score) > 0.0005:
+    is_constant = best.recall == best.false_positive_rate in (0, 1)
+    if is_constant or not target.sign * (best.score - now.score) > 0.0005:
         return f"{sentence}."
     return (
         f"{sentence}. "

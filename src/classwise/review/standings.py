@@ -52,8 +52,7 @@ def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
     elif focus.outcome == "better":
         second = list(evaluation.models.values())[1]
         if second is not evaluation.baseline:
-            ahead = f"{model(best.name)} is also clearly ahead"
-            yield f"{ahead} of the runner-up, {model(second.name)}."
+            yield f"{model(best.name)} also clearly beats {model(second.name)}, the runner-up."
 
 
 def _gentler(

@@ -1,6 +1,6 @@
 """Carrying a schema out: a table's columns as codes, numbers and keys."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from classwise.errors import InputError
@@ -116,9 +116,16 @@ def _answer(
             threshold = from_scores.DEFAULT_THRESHOLD if threshold is None else threshold
         codes = labels.translated([vocabulary.code(text) for text in labels.values])
     if scores and threshold is None and len({*scores.labels, *vocabulary.classes}) <= 2:
-        rarer = min(reversed(vocabulary.classes), key=vocabulary.support.__getitem__)
-        scores = from_scores.positive_score(scores, vocabulary, rarer)
+        scores = from_scores.positive_score(scores, vocabulary, _rarer_class(schema, vocabulary))
     return Answer(run, repeat, schema, codes, scores, threshold)
+
+
+def _rarer_class(schema: Schema, vocabulary: Vocabulary) -> str:
+    rows: Mapping[str, float] = vocabulary.support
+    if schema.truth and (count := schema.columns(Role.COUNT)):
+        truth, counts = vocabulary.encode_truth(schema.truth), read_counts(schema.table, *count)
+        rows = {text: counts[truth == vocabulary.find(text)].sum() for text in vocabulary.classes}
+    return min(reversed(vocabulary.classes), key=rows.__getitem__)
 
 
 def _notes(answer: Answer) -> Iterator[Note]:
