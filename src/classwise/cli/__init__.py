@@ -34,6 +34,7 @@ def main() -> NoReturn:
             # This also drops an error in printing the error, and does not wait for a thread that
             # is still reading a file or pipe.
             os._exit(FAILED)
+    gc.freeze()  # Python would otherwise search every module for garbage on its way out.
     sys.exit(code)
 
 

@@ -56,6 +56,17 @@ class Strata:
         """Return the strata with the sign of every score turned."""
         return replace(self, up=self.down, down=self.up)
 
+    def with_mirror(self) -> "Strata":
+        """Append each average's mirror image, so that one search finds both ends."""
+        return Strata(
+            average=np.append(self.average, self.average.astype(np.intp) + self.averages),
+            averages=2 * self.averages,
+            share=np.tile(self.share, 2),
+            size=np.tile(self.size, 2),
+            up=np.append(self.up, self.down),
+            down=np.append(self.down, self.up),
+        )
+
 
 def normal_quantile(alpha: float) -> float:
     """Return the z that a standard normal value exceeds in size with probability α."""
@@ -67,11 +78,9 @@ def score_interval(strata: Strata, alpha: float) -> Estimate[Floats]:
     mean, z = strata.mean(), normal_quantile(alpha)
     if strata.share.min(initial=1) == 1 and np.allclose(strata.up + strata.down, 1, 0, 1e-12):
         return _wilson(mean, strata.total(strata.size), z)
-    pooled = _pool_single_rows(strata)
-    below, above = (
-        z**2 / _multiplier(side, lambda multiplier, fall: multiplier * fall - z**2)
-        for side in (pooled, pooled.mirrored())
-    )
+    sides = _pool_single_rows(strata).with_mirror()
+    multipliers = _multiplier(sides, lambda multiplier, fall: multiplier * fall - z**2)
+    below, above = np.split(z**2 / multipliers, 2)
     return Estimate(mean, np.maximum(mean - below, -1), np.minimum(mean + above, 1))
 
 
@@ -135,16 +144,30 @@ def _multiplier(
     variance = strata.share**2 / strata.size
     leverage = variance / strata.total(variance)[strata.average]
     scale = strata.share / np.maximum(strata.size - 1 + leverage, 1)
-    net, level = strata.up - strata.down, np.maximum(1 - strata.up - strata.down, 0)
+    # Many small classes have the same counts, and the cubic is solved once for them all.
+    is_shared = bool((strata.share < 1).any())
+    first, alike = _kinds(scale, strata.up, strata.down, strata.average * is_shared)
+    average = strata.average[first]
+    scale, up, down = scale[first], strata.up[first], strata.down[first]
+    net, level = up - down, np.maximum(1 - up - down, 0)
 
     def excess_at(logarithm: Floats) -> Floats:
         multiplier = np.exp(logarithm)
-        pull = multiplier[strata.average] * scale
+        pull = multiplier[average] * scale
         root = _largest_root(pull * (pull - net), level * pull * pull)
-        fall = 2 * strata.up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
-        return excess(multiplier, strata.total(strata.share * fall))
+        fall = 2 * up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
+        return excess(multiplier, strata.total(strata.share * fall[alike]))
 
     return np.asarray(np.exp(_crossing(excess_at, strata.averages, bisections)))
+
+
+def _kinds(*columns: Floats | Codes) -> tuple[Codes, Codes]:
+    """Give one entry of each combination of values, and each entry's place among those."""
+    order = np.lexsort(columns)
+    is_first = np.append(True, np.diff(np.array(columns)[:, order]).any(axis=0))[: len(order)]
+    kind = np.empty(len(order), np.intp)
+    kind[order] = is_first.cumsum() - 1
+    return order[is_first], kind
 
 
 def _crossing(rising: Callable[[Floats], Floats], count: int, bisections: int) -> Floats:

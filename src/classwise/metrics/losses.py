@@ -68,7 +68,7 @@ class FalseAlarms:
         for index in self.wanted:
             is_other = table.truth != index
             slope = is_other * ((table.predicted == index) - share[index]) * per_alarm[index]
-            drops.append(units.drops(np.nan_to_num(slope), is_other.view(np.int8)))
+            drops.append(units.within(is_other.view(np.int8))(np.nan_to_num(slope)))
             step[index] = per_alarm[index]
         count = len(units.copies)
         return Influence(

@@ -1,5 +1,6 @@
 """Measures how well one class's score ranks its rows above the others, at every threshold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -102,12 +103,16 @@ class Ranking:
         as_negative = -hits * is_flagged / (hits + alarms) ** 2
         return self._influence(self.precision[cut], as_negative, as_positive, step=1 / positives)
 
+    @cached_property
+    def _drops(self) -> Callable[[Floats], Floats]:
+        return self.units.within(self.place & 1)
+
     def _influence(
         self, value: float, as_negative: Floats, as_positive: Floats, step: float
     ) -> Influence:
         """Make it of the metric's slope in the weight of a negative and a positive at each cut."""
         slope = np.column_stack([as_negative, as_positive]).ravel()[self.place]
-        drop, copies = self.units.drops(slope, self.place & 1), self.units.copies
+        drop, copies = self._drops(slope), self.units.copies
         return Influence(
             value=np.array([value], float), step=np.array([step]), drop=drop, copies=copies
         )

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
 from classwise.metrics.confusion import Confusion
 from classwise.metrics.counts import Codes, tabulate, weight_codes
 from classwise.metrics.labels import LabelTable
@@ -62,10 +60,12 @@ class RunRows:
 
     def _tables(self, repeats: Sequence[Codes]) -> Tables:
         totals = self.hits.partition.row_totals
-        # A group leaves with all its rows, but a single row takes only its own weight along.
-        keys = weight_codes(totals) if self.group is None else [self.group]
-        (truth, *columns), merged = tabulate([self.truth, *repeats, *keys], totals)
-        units = Units(merged, None if self.group is None else columns[-1].astype(np.intp))
+        if self.group is None:  # A row that is left out takes its own weight along.
+            keys = [self.truth, *repeats, *weight_codes(totals)]
+            (truth, *columns), totals = tabulate(keys, totals)
+        else:  # Few rows of a group are still alike, so merging them again would not pay.
+            truth, columns = self.truth, list(repeats)
+        units = Units(totals, self.group)
         return [
             LabelTable(units=units, truth=truth, predicted=predicted, classes=self.classes)
             for predicted in columns[: len(repeats)]

@@ -1,5 +1,6 @@
 """Sorts rows into the units that the jackknife leaves out, and finds their effect on a mean."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,19 +53,24 @@ class Units:
         count = self.totals.count
         return Units(Totals(count, count, count), self.group) if self.totals.weighted else self
 
-    def drops(self, slope: Floats, stratum: Codes | None = None) -> Floats:
-        """Give what a metric loses without each unit, from its slope in each entry's weight.
+    def within(self, stratum: Codes) -> Callable[[Floats], Floats]:
+        """Make a function from a metric's slope in each entry's weight to each unit's drop.
 
-        Leaving a unit out scales up the rest of its stratum, so the slope understates that.
+        Leaving a unit out scales up the rest of its stratum, so the slope understates the drop.
         """
-        stratum = np.zeros(len(slope), np.intp) if stratum is None else stratum.astype(np.intp)
-        whole, lost, effect = sums(stratum, self.weight, 0), self.lost, self.lost * slope
-        if self.group is not None:
-            part, (group, stratum) = distinct([self.group, stratum], [len(self.copies), len(whole)])
-            lost, effect = (sums(part, values, len(group)) for values in (lost, effect))
+        whole, lost, group = sums(stratum, self.weight, 0), self.lost, self.group
+        if group is not None:
+            part, _ = distinct([group, stratum], [len(self.copies), len(whole)])
+            lost = sums(part, lost, 0)[part]
         left = 1 - ratio(lost, whole[stratum])
-        drop = np.divide(effect, left, out=np.zeros(len(left)), where=left > 1e-12)
-        return drop if self.group is None else sums(group, drop, len(self.copies))
+        factor = np.divide(self.lost, left, out=np.zeros(len(left)), where=left > 1e-12)
+        if group is None:
+            return lambda slope: slope * factor
+        return lambda slope: sums(group, slope * factor, len(self.copies))
+
+    @cached_property
+    def _drops(self) -> Callable[[Floats], Floats]:
+        return self.within(np.zeros(len(self.weight), np.intp))
 
     def mean(self, loss: Floats, least: float = 0, most: float = 1) -> Influence:
         """Give the influence on the mean of a loss that lies between two bounds."""
@@ -73,7 +79,7 @@ class Units:
         return Influence(
             value=np.array([value]),
             step=np.array([(most - least) / rows]),
-            drop=self.drops((loss - value) / rows),
+            drop=self._drops((loss - value) / rows),
             copies=self.copies,
             least=least,
             most=most,
@@ -90,7 +96,7 @@ class Units:
         return Influence(
             value=np.array([shares @ means if rows @ shares else np.nan]),
             step=np.nan_to_num(ratio([steps @ steps], steps.sum())),
-            drop=self.drops((loss - means[stratum]) * per_row[stratum], stratum),
+            drop=self.within(stratum)((loss - means[stratum]) * per_row[stratum]),
             copies=self.copies,
             least=float(shares @ least),
             most=float(shares @ most),

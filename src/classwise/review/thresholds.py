@@ -31,7 +31,10 @@ class _Cuts:
         if len(run.scores) > 1:
             self.ranking = Ranking.of(self.is_positive, self.score, Units(self.totals, None))
         ranking = self.ranking
-        self.alarm_rows, self.hit_rows = flagged(ranking.place, self.totals.count, len(ranking.cut))
+        self.alarm_rows, self.hit_rows = ranking.alarms, ranking.hits
+        if self.totals.weighted:
+            counts = flagged(ranking.place, self.totals.count, len(ranking.cut))
+            self.alarm_rows, self.hit_rows = counts
         # The best cut has just gained a hit, and the next one would raise a false alarm.
         is_corner = (np.diff(ranking.hits, prepend=0) > 0) & (
             np.diff(ranking.alarms, append=np.inf) > 0

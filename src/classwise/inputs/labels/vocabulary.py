@@ -34,6 +34,7 @@ class Vocabulary:
         self.respellings: dict[str, str] = {}  # Each spelling met leads to its true label.
         self.null_words: set[str] = set()  # These stood for no value among numbered classes.
         self._by_key: dict[str, int] = {}
+        self._by_text: dict[str, int] = {}  # Most labels are spelt as the truth is.
         self._name_keys = {spelling.key(name) for name in label_names.values()}
         self._strays: dict[str, int] = {}
         self._truths = list(truths)
@@ -63,7 +64,8 @@ class Vocabulary:
 
     def find(self, text: str) -> int | None:
         """Give the code of the true label that a text matches, if any."""
-        return self._by_key.get(self.key(text))
+        code = self._by_text.get(text)
+        return self._by_key.get(self.key(text)) if code is None else code
 
     def name(self, text: str) -> str:
         """Replace a number by its name from `--label-names`, if it has one."""
@@ -133,6 +135,7 @@ class Vocabulary:
         code = self._by_key.setdefault(self.key(text), len(self.texts))
         if code == len(self.texts):
             self.texts.append(text)
+            self._by_text[text] = code
         return code
 
     def _learn(self, values: Sequence[str], origin: str) -> None:

@@ -104,8 +104,9 @@ def _frame_lines(rows: Rows, vocabulary: Vocabulary) -> Iterator[str]:
 
 def _check_filled_down(rows: Rows, vocabulary: Vocabulary) -> None:
     """A pivot table, or a sheet with merged cells, saves each label on its first row alone."""
-    is_once = vocabulary.known > 1 and set(vocabulary.support.values()) == {1}
-    if is_once and rows.size >= 2 * vocabulary.known and rows.true_codes[0] >= 0:
+    top = rows.true_codes[:EDGE_LINES]
+    has_gaps = top[0] >= 0 and (top == EMPTY).any() and rows.size >= 2 * vocabulary.known > 2
+    if has_gaps and set(vocabulary.support.values()) == {1}:
         blocks = np.diff([*np.flatnonzero(rows.true_codes != EMPTY), rows.size])
         if 2 * (blocks > 1).sum() > len(blocks):
             raise InputError(

@@ -72,9 +72,8 @@ def other_answers(draft: Draft) -> Iterator[Candidate]:
     schema = draft.schema
     if draft.options.prediction_column:
         return
-    if found := tuple(
-        column.index for column in draft.features if _is_another_model(column, draft)
-    ):
+    plain = {column.index for column in _plainly_named(draft)}
+    if found := tuple(c.index for c in draft.features if _is_another_model(c, draft, plain)):
         own = schema.columns(Role.PREDICTION) or schema.columns(Role.SCORE)[:1]
         remedy = f"give {code(schema.flags(Role.PREDICTION, *own, *found))}"
         yield Candidate(
@@ -82,10 +81,10 @@ def other_answers(draft: Draft) -> Iterator[Candidate]:
         )
 
 
-def _is_another_model(column: ColumnProfile, draft: Draft) -> bool:
+def _is_another_model(column: ColumnProfile, draft: Draft, plainly_named: set[int]) -> bool:
     """It is named like a prediction, or is mostly right; and it is no copy of a column in use."""
     schema, look_up = draft.schema, draft.vocabulary.look_up
-    is_named = bool(names.predicting_model(column.name)) or column in _plainly_named(draft)
+    is_named = bool(names.predicting_model(column.name)) or column.index in plainly_named
     if column.class_share < 0.5:
         return is_named and len(schema.runs) > 1
     codes = look_up(column.top.labels)
