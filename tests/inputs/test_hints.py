@@ -214,6 +214,11 @@ CASES = {
         "--truth t.csv",
         "--prediction-column said",
     ),
+    "a submission beside a feature named as a score": (
+        {"a.csv": csv(id=IDS, label=GUESS, prob_1=NOISE / 2 + 0.2), "t.csv": GOLD},
+        "--truth t.csv",
+        "--prediction-column label",
+    ),
     "a feature that passes for an id": (
         {"a.csv": csv(instance=ORDER, y_pred=GUESS), "t.csv": GOLD},
         "--truth t.csv",

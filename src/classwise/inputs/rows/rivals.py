@@ -210,6 +210,19 @@ def other_predictions(reading: RunReading) -> Iterator[Rival]:
         yield reading.rival("the class with the highest score were its prediction", remedy, highest)
 
 
+def submitted_labels(reading: RunReading) -> Iterator[Rival]:
+    """Take what passed for the run's copy of the truth as its prediction, if it is no copy."""
+    schema = reading.answer.schema
+    own = schema.columns(Role.TRUTH) if schema.table is not reading.truth_schema.table else ()
+    for index in own if not schema.columns(Role.PREDICTION) else ():
+        predicted = reading.vocabulary.look_up(reading.column(schema, index).labels)
+        is_sure = strength(schema.table.names[index], Role.TRUTH) is Strength.STRONG
+        if not is_sure and (predicted != reading.rows.true_codes).any():
+            condition = f"{quoted(schema.table.names[index])} were its prediction"
+            remedy = f"if so, give {schema.flags(Role.PREDICTION, index)}; if not, remove it"
+            yield reading.rival(condition, remedy, predicted)
+
+
 def other_truths(reading: RunReading) -> Iterator[Rival]:
     """Take another column that holds the predicted values as the truth."""
     schema = reading.truth_schema
@@ -248,6 +261,7 @@ RULES = [
     extracted,
     reordered_scores,
     other_predictions,
+    submitted_labels,
     other_truths,
     by_position,
 ]
