@@ -214,7 +214,7 @@ def submitted_labels(reading: RunReading) -> Iterator[Rival]:
     """Take what passed for the run's copy of the truth as its prediction, if it is no copy."""
     schema = reading.answer.schema
     own = schema.columns(Role.TRUTH) if schema.table is not reading.truth_schema.table else ()
-    for index in own if not schema.columns(Role.PREDICTION) else ():
+    for index in own if schema.strength(Role.PREDICTION) <= Strength.WEAK else ():
         predicted = reading.vocabulary.look_up(reading.column(schema, index).labels)
         is_sure = strength(schema.table.names[index], Role.TRUTH) is Strength.STRONG
         if not is_sure and (predicted != reading.rows.true_codes).any():
