@@ -62,6 +62,12 @@ def occurring(codes: Codes, size: int) -> Flags:
     return seen
 
 
+def rows_by_code(codes: Codes, size: int = 0) -> list[Codes]:
+    """List the rows that have each code, in their own order."""
+    ends = np.bincount(codes, minlength=size).cumsum()[:-1]
+    return list(np.split(np.argsort(codes, kind="stable"), ends))
+
+
 def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, list[Codes]]:
     """Number the combinations of codes that occur, in sorted order.
 

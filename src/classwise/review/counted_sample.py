@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from classwise.inputs.predictions import Sample
+from classwise.metrics.counts import rows_by_code
 from classwise.metrics.partition import Partition
 from classwise.metrics.rates import Hits
 from classwise.metrics.run_rows import RunRows
@@ -84,13 +85,11 @@ class CountedSample:
         if column not in self._parts:
             has_scores = any(run.scores for run in self.rows.runs.values())
             sample = self.rows if has_scores else self.counted
-            codes = sample.slices[column]
-            ends = np.bincount(codes, minlength=self._slice_sizes[column]).cumsum()[:-1]
             self._parts[column] = [
                 CountedSample(sample.take(rows), self.classes, {})
                 if sample.totals.weight[rows].any()
                 else None
-                for rows in np.split(np.argsort(codes, kind="stable"), ends)
+                for rows in rows_by_code(sample.slices[column], self._slice_sizes[column])
             ]
         return self._parts[column]
 

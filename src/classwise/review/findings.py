@@ -169,7 +169,8 @@ def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
     metrics = [evaluation.metrics[name] for name in USUAL] + list(filter(None, [evaluation.cost]))
     for name, comparison in evaluation.comparisons.items():
         gain = round(headline.sign * comparison.headline.value, 12)
-        for direction in ["worse"] * (gain >= 0) + ["better"] * (gain <= 0):
+        is_opposite = {"worse": gain >= 0, "better": gain <= 0}
+        for direction in filter(is_opposite.get, is_opposite):
             moves = [
                 f"{metric.in_a_sentence} ({metric.unit.write(baseline.metrics[metric.name].value)} "
                 f"to {metric.unit.write(evaluation.models[name].metrics[metric.name].value)})"
@@ -200,9 +201,9 @@ def costlier_than_constant(evaluation: Evaluation) -> Iterator[Finding]:
     for run in evaluation.models.values():
         if round(run.metrics[cost.name].value - least, 12) > 0:
             message = (
-                f"{model(run.name)} costs {cost.unit.write(run.metrics[cost.name].value)} a "
-                "row; always "
-                f"answering {label(evaluation.classes[answer])} costs {cost.unit.write(least)}."
+                f"{model(run.name)} costs {cost.unit.write(run.metrics[cost.name].value)} a row; "
+                f"always answering {label(evaluation.classes[answer])} "
+                f"costs {cost.unit.write(least)}."
             )
             yield Finding(
                 code="above-constant-cost",

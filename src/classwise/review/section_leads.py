@@ -122,7 +122,7 @@ def scores(evaluation: Evaluation) -> str | None:
         return f"{sentence}."
     target, points = run.thresholds.target, run.thresholds.points
     now, best = points["current"], points["best"]
-    is_constant = best.recall == best.false_positive_rate in (0, 1)
+    is_constant = (best.recall, best.false_positive_rate) in ((0, 0), (1, 1))
     if is_constant or not target.sign * (best.score - now.score) > 0.0005:
         return f"{sentence}."
     return (

@@ -16,7 +16,9 @@ from classwise.text import quoted
 
 FEW_ROWS, EDGE_LINES = 3, 20
 # A tool may write one of these in every cell of a line, under the header or at the end.
-_FRAME = re.compile("total|sum|mean|end|eof|string|str|text|varchar|object|discrete|int(64)?", re.I)
+_TOTAL_OR_TYPE = re.compile(
+    "total|sum|mean|end|eof|string|str|text|varchar|object|discrete|int(64)?", re.I
+)
 _MARKUP = re.compile(r"[\x00-\x1f]|</\w+>")
 MOSTLY = 0.8  # With this share of the rows, numbers are the rule and a word the exception.
 
@@ -35,7 +37,7 @@ def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabula
             for code, looks in odd_labels + _edges(rows, vocabulary)
             if (rows.true_codes == code).any()
             and not any((codes == code).any() for codes in answers)
-        } | dict.fromkeys(_frame_lines(rows, vocabulary), "a line of totals or of types")
+        } | dict.fromkeys(_totals_or_types(rows, vocabulary), "a line of totals or of types")
         if odd:
             first, flags = next(iter(odd)), [f"--ignore-label {quoted(text)}" for text in odd]
             raise InputError(
@@ -47,9 +49,9 @@ def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabula
 
 def _odd_labels(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
     texts = vocabulary.texts[: vocabulary.known]
-    fillers = {"-100", '"'} | (
-        {"-1"} if vocabulary.find("0") is not None or len(texts) == 1 else set()
-    )
+    fillers = {"-100", '"'}  # A lone quote is a ditto mark.
+    if vocabulary.find("0") is not None or len(texts) == 1:
+        fillers.add("-1")
     numbers = {t for t in texts if spelling.is_number(t) or t.lower() in ("true", "false")}
 
     def is_rare(text: str) -> bool:
@@ -75,17 +77,14 @@ def _odd_labels(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]
 def _edges(rows: Rows, vocabulary: Vocabulary) -> list[tuple[int, str]]:
     """Find the labels that occur only at the top or the end, beside no predicted class."""
     places = range(rows.size)
-    top = places[:2] if rows.size > EDGE_LINES else range(0)
-    edges = {"a footer": places[:-EDGE_LINES:-1], "a second header": top}
-    return [
-        (code, looks)
-        for looks, edge in edges.items()
-        for code in _only_before_a_class(rows, edge, vocabulary)
-        if edge is not top or not spelling.is_number(vocabulary.texts[code])
-    ]
+    footers = _only_before_a_class(rows, places[:-EDGE_LINES:-1], vocabulary)
+    headers = _only_before_a_class(rows, places[:2], vocabulary) if rows.size > EDGE_LINES else []
+    words = [code for code in headers if not spelling.is_number(vocabulary.texts[code])]
+    return [(code, "a footer") for code in footers] + [(code, "a second header") for code in words]
 
 
 def _only_before_a_class(rows: Rows, places: range, vocabulary: Vocabulary) -> list[int]:
+    """Go through these rows until every run predicts a class, and give the labels met only so."""
     truth, passed = rows.true_codes, list[int]()
     for row in (row for row in places if truth[row] >= 0):
         if all(answer.codes[row] < vocabulary.known for answer in rows.answers):
@@ -94,11 +93,11 @@ def _only_before_a_class(rows: Rows, places: range, vocabulary: Vocabulary) -> l
     return []
 
 
-def _frame_lines(rows: Rows, vocabulary: Vocabulary) -> Iterator[str]:
+def _totals_or_types(rows: Rows, vocabulary: Vocabulary) -> Iterator[str]:
     """Such a line predicts itself rightly, so only its word and its place give it away."""
     for code in rows.true_codes[[0, -1]].tolist() if rows.size > EDGE_LINES else ():
         text = vocabulary.texts[code] if code >= 0 else ""
-        if _FRAME.fullmatch(text) and (rows.true_codes == code).sum() == 1:
+        if _TOTAL_OR_TYPE.fullmatch(text) and (rows.true_codes == code).sum() == 1:
             yield text
 
 

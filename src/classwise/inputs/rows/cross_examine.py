@@ -48,9 +48,7 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
         )
         for rival in (rival for rule in rules for rival in rule(reading)):
             other = _skill(rows, rival.truth, rival.predicted, rival.counts)
-            gain = other.above_chance - own.above_chance
-            least = max(FAR, own.above_chance, own.noise, other.noise)
-            if gain > 0 if rival.is_evident else min(gain, other.above_chance) > least:
+            if _is_worth_a_stop(own, other, rival.is_evident):
                 raise InputError(
                     f"{quoted(answer.run)} scores {percent(own.score)} as read, but would score "
                     f"{percent(other.score)} if {rival.condition}",
@@ -60,6 +58,14 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
             _check_not_a_copy(reading)
         if has_strays:
             _check_same_kind(reading)
+
+
+def _is_worth_a_stop(own: Skill, rival: Skill, is_evident: bool) -> bool:
+    """Unless it is evident, a rival must be far above both the reading and chance."""
+    gain = rival.above_chance - own.above_chance
+    if is_evident:
+        return gain > 0
+    return min(gain, rival.above_chance) > max(FAR, own.above_chance, own.noise, rival.noise)
 
 
 def _skill(rows: Rows, truth: Codes, predicted: Codes, counts: Floats | None = None) -> Skill:

@@ -96,7 +96,7 @@ def check_not_a_matrix(draft: Draft) -> None:
         or not 1 < len(truth.values) == table.size
     ):
         return
-    columns = [c.index for c in draft.unused if draft.vocabulary.find(c.name) is not None]
+    columns = draft.named_as_classes
     cells = table.numbers(columns) if len(columns) > 1 else None
     if cells is not None and (cells == cells.round()).all() and cells.max() > 1:
         raise InputError(

@@ -1,4 +1,4 @@
-"""Rules for tables that list an item several times: once for each model, or for each class."""
+"""Rules for tables that list each item once for each model."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -10,8 +10,8 @@ from classwise.inputs import names
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
-from classwise.metrics.counts import Codes, sums
-from classwise.text import code, quoted
+from classwise.metrics.counts import Codes, rows_by_code, sums
+from classwise.text import code
 
 SHORT_CYCLE = 20
 FOLDS = ("fold", "part", "shard")  # Stratified ones have classes of equal sizes, as models do.
@@ -106,34 +106,6 @@ def check_pieces(draft: Draft) -> None:
         )
 
 
-def check_long_form(draft: Draft) -> None:
-    """Stop where each item has a line for each class, with that class's score."""
-    table, schema = draft.table, draft.schema
-    has_scores = schema.columns(Role.SCORE) or any(
-        column.top.has_fractions or column.strength(Role.SCORE) for column in draft.features
-    )
-    predicted = draft.predicted() if has_scores and draft.unused else None
-    if predicted is None or schema.columns(Role.COUNT):
-        return
-    # At most one of an item's lines is right, which rules out nearly every table.
-    if schema.truth and (predicted == draft.vocabulary.look_up(schema.truth)).mean() > 0.5:
-        return
-    truth, labels = schema.columns(Role.TRUTH), schema.columns(Role.PREDICTION)
-    item = "item" if schema.truth and _lists_every_class(predicted, schema.truth.codes) else ""
-    for column in (c for c in draft.unused if not c.top.has_fractions and (truth or c.index == 0)):
-        key = [column.index, *labels]
-        if table.top.keys(key).unique and not column.is_key:
-            lines = np.bincount(column.whole.keys.numbered[0])
-            are_items = len(lines) > 2 and lines.min() > 1 and draft.has_one_truth_for(key[:1])
-            item = quoted(column.top.name) if are_items and table.keys(key).unique else item
-    if item:
-        raise InputError(
-            f"{table.origin} has a line for each {item} and each class in {table.titles(labels)}, "
-            "and not one prediction a line",
-            "keep each item's line with the highest score, or pivot to prob_CLASS columns",
-        )
-
-
 def is_telling(truth: Codes) -> bool:
     """Tell whether labels are in an order that no other rows would have: not sorted, no cycle."""
     start = truth[:100_000]
@@ -146,8 +118,7 @@ def is_telling(truth: Codes) -> bool:
 
 def _parts(values: Codes, truth: Codes) -> list[Codes]:
     """Split the truth by a column's values, longest part first."""
-    ends = np.bincount(values).cumsum()[:-1]
-    return sorted(np.split(truth[np.argsort(values, kind="stable")], ends), key=len, reverse=True)
+    return sorted((truth[rows] for rows in rows_by_code(values)), key=len, reverse=True)
 
 
 def _repeats_truth(values: Codes, truth: Codes) -> bool:
@@ -155,15 +126,6 @@ def _repeats_truth(values: Codes, truth: Codes) -> bool:
         return False
     first, *others = _parts(values, truth)
     return all(np.array_equal(first, other) for other in others) and is_telling(first)
-
-
-def _lists_every_class(predicted: Codes, truth: Codes) -> bool:
-    """Tell whether the predictions go through the classes in turn, beside one true label."""
-    classes = len(np.unique(predicted[:1000]))
-    if classes < 2 or len(truth) % classes or len(truth) < SHORT_CYCLE * classes:
-        return False
-    turns, truths = predicted.reshape(-1, classes), truth.reshape(-1, classes)
-    return bool((turns == turns[0]).all() and (truths == truths[:, :1]).all())
 
 
 def _item_ids(draft: Draft) -> list[ColumnProfile]:

@@ -79,28 +79,14 @@ def _shared_key(
     if single := next(filter(_is_one_key, namesakes), None):
         return _candidates([single], Strength.SHARED)
 
-    if pairs := _same_values(namesakes) if one.table.size == other.table.size else []:
-        shared = _candidates(pairs, Strength.SHARED)
-        keys, their_keys = (
-            d.table.keys(c.columns) for d, c in zip((one, other), shared, strict=True)
-        )
-        is_reordered = not keys.same_as(their_keys) and keys.same_values(their_keys)
-        if is_reordered and keys.unique:
-            return shared
-        would_be_paired = other.truth_file or _have_one_truth(one, other)
-        if is_reordered and 2 * keys.numbered[1] > len(keys) and would_be_paired:
-            reason = "nearly tell the rows apart, and another file lists them in another order"
-            remedy = f"save an id in both, or sort them alike; {BY_POSITION} all the same"
-            return _candidates(pairs, Strength.DOUBTFUL, reason, remedy)
-
-    # A column of another name is an id if it holds the values of the other table's.
-    ours, theirs_own = (
-        [draft.profile(*own[0].columns)] if own else [c for c in draft.free if _may_be_id(c, draft)]
-        for draft, own in ((one, our_id), (other, their_id))
-    )
-    renamed = list(islice(product(ours, theirs_own), MOST_KEY_COLUMNS))
+    if together := _longer_key(one, other, namesakes):
+        return together
     if our_id and their_id:
         return []
+
+    # A column of another name is an id if it holds the values of the other table's.
+    pairs = product(_possible_ids(one, our_id), _possible_ids(other, their_id))
+    renamed = list(islice(pairs, MOST_KEY_COLUMNS))
     if found := next(filter(_is_one_key, renamed), None):
         return _candidates([found], Strength.SHARED)
 
@@ -110,6 +96,30 @@ def _shared_key(
         remedy = f"save an id that is spelt alike in both; {BY_POSITION} all the same"
         return _candidates([found], Strength.DOUBTFUL, reason, remedy)
     return []
+
+
+def _longer_key(one: Draft, other: Draft, namesakes: list[Pair]) -> list[Candidate]:
+    """Find namesakes that together tell the rows apart, and list them in another order."""
+    if one.table.size != other.table.size or not (pairs := _same_values(namesakes)):
+        return []
+    ours, theirs = _candidates(pairs, Strength.SHARED)
+    keys, their_keys = one.table.keys(ours.columns), other.table.keys(theirs.columns)
+    if keys.same_as(their_keys) or not keys.same_values(their_keys):
+        return []
+    if keys.unique:
+        return [ours, theirs]
+    would_be_paired = other.truth_file or _have_one_truth(one, other)
+    if would_be_paired and 2 * keys.numbered[1] > len(keys):
+        reason = "nearly tell the rows apart, and another file lists them in another order"
+        remedy = f"save an id in both, or sort them alike; {BY_POSITION} all the same"
+        return _candidates(pairs, Strength.DOUBTFUL, reason, remedy)
+    return []
+
+
+def _possible_ids(draft: Draft, own_id: list[Candidate]) -> list[ColumnProfile]:
+    if own_id:
+        return [draft.profile(*own_id[0].columns)]
+    return [column for column in draft.free if _may_be_id(column, draft)]
 
 
 def _may_be_id(column: ColumnProfile, draft: Draft) -> bool:

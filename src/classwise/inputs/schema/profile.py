@@ -133,6 +133,11 @@ class Draft:
         return [c for c in self.unused if len(self.unused) == 1 or not is_explained(c)]
 
     @property
+    def named_as_classes(self) -> list[int]:
+        """The places of the unused columns that have a class's name."""
+        return [c.index for c in self.unused if self.vocabulary.find(c.name) is not None]
+
+    @property
     def first(self) -> int:
         """The place of the first column, not counting one that names the model."""
         return int(0 in self.schema.columns(Role.MODEL))

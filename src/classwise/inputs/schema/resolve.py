@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.labels.vocabulary import Vocabulary
@@ -13,6 +11,7 @@ from classwise.inputs.schema import (
     class_scores,
     counts,
     ids,
+    long_form,
     models,
     pairing,
     predictions,
@@ -24,6 +23,7 @@ from classwise.inputs.schema.profile import Draft, Rule
 from classwise.inputs.schema.schema import Candidate, Schema
 from classwise.inputs.sources.source import check_run_count
 from classwise.inputs.table.table import Table
+from classwise.metrics.counts import rows_by_code
 from classwise.options import Options, suggestion
 from classwise.text import listed, quoted
 
@@ -183,7 +183,7 @@ def _with_answers(draft: Draft) -> Draft:
 
 
 def _ways_to_name_answers(draft: Draft) -> str:
-    as_classes = [c.index for c in draft.unused if draft.vocabulary.find(c.name) is not None]
+    as_classes = draft.named_as_classes
     if len(as_classes) == draft.vocabulary.known > 1:
         return f"if those are scores, give {draft.schema.flags(Role.SCORE, *as_classes)}"
     likely = [column.index for column in draft.unused if column.class_share >= 0.5]
@@ -193,7 +193,7 @@ def _ways_to_name_answers(draft: Draft) -> str:
 
 def _with_lines(draft: Draft) -> Draft:
     """Decide what a line is, and stop where it is something that cannot be read."""
-    models.check_long_form(draft)
+    long_form.check_long_form(draft)
     for role in (Role.MODEL, Role.GROUP, Role.COUNT):
         draft = _decide(draft, role)
     models.check_pieces(draft)
@@ -209,7 +209,7 @@ def _by_model(draft: Draft) -> Iterator[Draft]:
         return
     values, count = table.keys(columns).numbered
     check_run_count(count)
-    for rows in np.split(np.argsort(values, kind="stable"), np.bincount(values).cumsum()[:-1]):
+    for rows in rows_by_code(values):
         cells = {
             table.names[i]: table[i].labels.values[table[i].labels.codes[rows[0]]] for i in columns
         }
