@@ -14,9 +14,9 @@ from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Floats, Totals
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
-from classwise.review.gate import run_gate
+from classwise.review.gate.checks import run_gate
 from classwise.review.metric_names import parse_headline
-from classwise.review.results import Evaluation
+from classwise.review.results.evaluation import Evaluation
 
 EQUAL_TRIALS, FALL_TRIALS, TIE_TRIALS = 400, 100, 100
 RECALL = 0.85

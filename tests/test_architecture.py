@@ -20,9 +20,10 @@ MAY_IMPORT = {
     "review": BASE | {"metrics", "inputs.predictions"},
     "render": BASE | {"metrics", "review", "__version__"},
     "scoring": BASE | {"metrics", "inputs"},
-    "api": BASE | {"inputs", "review", "render", "outputs"},
+    "report": BASE | {"review", "render", "outputs"},
+    "api": BASE | {"inputs", "review", "render", "outputs", "report"},
     "cli": BASE | {"inputs", "review", "render", "publish", "__version__"},
-    "__init__": {"errors", "api", "scoring"},
+    "__init__": {"errors", "api", "report", "scoring"},
     "__main__": {"cli"},
 }
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from classwise.errors import ClasswiseError, InputError
 
 if TYPE_CHECKING:
-    from classwise.api import Report, compare
+    from classwise.api import compare
+    from classwise.report import Report
     from classwise.scoring import ConfusionMatrix, balanced_accuracy
 
 __all__ = [
@@ -21,7 +22,7 @@ __version__ = "0.1.0"
 
 # These are loaded on first use, so that importing the package, and `--help`, need no NumPy.
 _HOMES = {
-    "Report": "api",
+    "Report": "report",
     "compare": "api",
     "ConfusionMatrix": "scoring",
     "balanced_accuracy": "scoring",

@@ -1,33 +1,22 @@
-"""`compare()`, and the report that it returns."""
+"""Joins the steps of a review, as `compare()`."""
 
-import html
-import logging
-import os
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from classwise import text
 from classwise.inputs.load import load_engine, load_sources
 from classwise.inputs.readers.content import read_text
 from classwise.inputs.readers.objects import engine_name
 from classwise.inputs.sources.arguments import find_sources, input_files
 from classwise.inputs.sources.arrays import separate_arrays
 from classwise.options import Options
-from classwise.outputs import check_output, write_whole
-from classwise.render.json_data import review_data, to_json
+from classwise.outputs import check_output
 from classwise.render.scripts import prepare_scripts
+from classwise.report import Report
 from classwise.review.build import build_review, checked_headline
-from classwise.review.results import Review
-from classwise.review.rules import parse_rule
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-log = logging.getLogger("classwise")
+from classwise.review.gate.rules import parse_rule
+from classwise.review.results.review import Cover
 
 
-def compare(runs: Any, **options: Any) -> "Report":
+def compare(runs: Any, **options: Any) -> Report:
     """Review one or more models' predictions, and compare each candidate with the baseline.
 
     `runs` is a path, a list of paths, one frame with a column for each model, or a mapping from
@@ -50,107 +39,24 @@ def compare(runs: Any, **options: Any) -> "Report":
     formats = {path: check_output(path, inputs) for path in settings.output}
     if "html" in formats.values() and not settings.static:
         prepare_scripts()
-    notes = read_text(settings.notes, settings.encoding) if settings.notes else None
+    cover = _cover(settings)
 
     predictions = (
         load_sources(sources, settings, arrays) if sources else load_engine(runs, settings, arrays)
     )
-    report = Report(build_review(predictions, settings, headline, rules, notes), settings, inputs)
+    report = Report(build_review(predictions, settings, headline, rules, cover), settings, inputs)
     # The PDF comes last: it alone needs a library that the machine may lack.
     for path in sorted(formats, key=lambda path: formats[path] == "pdf"):
         report.save(path)
     return report
 
 
-class Report:
-    """A report is a finished review. It shows in notebooks, gives frames and saves any format."""
-
-    def __init__(self, review: Review, options: Options, inputs: Sequence[Path]) -> None:
-        self._review = review
-        self._static, self._report_url = options.static, options.report_url
-        self._inputs = [path.absolute() for path in inputs]
-
-    @property
-    def verdict(self) -> str:
-        """Return the report's headline, as plain text."""
-        return text.plain(self._review.verdict.headline)
-
-    @property
-    def passed(self) -> bool:
-        """Tell whether the gate passed. A report without a gate has passed."""
-        return self._review.gate is None or self._review.gate.passed
-
-    @property
-    def leaderboard(self) -> "pd.DataFrame":
-        """Return a frame with a row for each model, best first.
-
-        Rates are fractions, and what is undefined is NaN.
-        """
-        from classwise.render.frames import leaderboard_frame
-
-        return leaderboard_frame(self._review.evaluation)
-
-    @property
-    def per_class(self) -> "pd.DataFrame":
-        """Return a frame with a row for each model and class.
-
-        It holds support, recall, precision, F1 and false alarms.
-        """
-        from classwise.render.frames import per_class_frame
-
-        return per_class_frame(self._review.evaluation)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the whole review as plain data, with the keys of the JSON."""
-        return review_data(self._review)
-
-    def to_json(self) -> str:
-        """Return the whole review as strict JSON, with null for what is undefined."""
-        return to_json(self.to_dict())
-
-    def to_markdown(self) -> str:
-        """Return the review as a pull-request comment, shortened to fit one."""
-        from classwise.render.markdown import to_markdown
-
-        return to_markdown(self._review, self._report_url)
-
-    def to_html(self, *, static: bool | None = None) -> str:
-        """Return one HTML page that makes no request; `static` leaves out the JavaScript."""
-        from classwise.render.page import to_html
-
-        return to_html(self._review, static=self._static if static is None else static)
-
-    def to_pdf(self) -> bytes:
-        """Return the page printed as a PDF, which needs the Pango library."""
-        from classwise.render.pdf import to_pdf
-
-        return to_pdf(self._review)
-
-    def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write a .html, .pdf, .md or .json file, whole or not at all, and return its path."""
-        target = Path(path)
-        format = check_output(target, self._inputs)
-        log.info("Writing %s", target)
-        content = getattr(self, f"to_{format}")()
-        write_whole(target, content if isinstance(content, bytes) else content.encode())
-        return target
-
-    def __repr__(self) -> str:
-        return f"<classwise.Report: {self.verdict}>"
-
-    def __rich__(self) -> Any:
-        from classwise.render.terminal import review_view
-
-        return review_view(self._review)
-
-    def _repr_html_(self) -> str:
-        """Show the verdict, and under it the page in a frame, which keeps its style to itself.
-
-        JupyterLab strips the frame from an untrusted notebook, and the verdict then still shows.
-        """
-        page = html.escape(self.to_html(static=True))
-        style = "width:100%;height:720px;border:0;resize:vertical"
-        return (
-            f"<p>{html.escape(self.verdict)}.</p>"
-            f'<iframe sandbox title="Model review" style="{style}" srcdoc="{page}"></iframe>'
-        )
+def _cover(options: Options) -> Cover:
+    notes = options.notes
+    return Cover(
+        title=options.title,
+        notes=read_text(notes, options.encoding) if notes else None,
+        notes_are_markdown=bool(notes and notes.suffix.lower() in (".md", ".markdown")),
+        meta=options.facts(),
+        sign_off=options.sign_off,
+    )

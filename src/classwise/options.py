@@ -32,7 +32,9 @@ class Options:
     output: tuple[Path, ...] = _option(
         (), OUTPUT, "PATH", "Write a .html, .pdf, .md or .json file. Repeatable.", "--output", "-o")
     title: str | None = _option(None, OUTPUT, "TEXT", "The report's heading.")
-    notes: Path | None = _option(None, OUTPUT, "FILE", "Your remarks, as plain text.")
+    notes: Path | None = _option(None, OUTPUT, "FILE", "Your remarks: Markdown if it ends in .md.")
+    meta: Texts = _option((), OUTPUT, "KEY=VALUE", "A fact to put under the title. Repeatable.")
+    sign_off: Texts = _option((), OUTPUT, "ROLE", "End with a line for it to sign. Repeatable.")
     static: bool = _option(False, OUTPUT, None, "HTML without JavaScript: small, fit for e-mail.")
     report_url: str | None = _option(
         None, OUTPUT, "URL", "A link from the Markdown to the full report.")
@@ -142,6 +144,7 @@ class Options:
         if (total := sum(self.shares().values())) > 1 + 1e-9:
             raise InputError(f"the --prevalence shares add up to {total:g}, which is more than 1")
         self.thresholds()
+        self.facts()
 
     def is_given(self, name: str) -> bool:
         """Tell whether an option differs from its default."""
@@ -156,6 +159,17 @@ class Options:
     def thresholds(self) -> dict[str, float]:
         """Give each run's threshold by name; "" holds the one for all other runs."""
         return _named_numbers("--threshold", self.threshold)
+
+    def facts(self) -> dict[str, str]:
+        """Give the values of `--meta` by their keys."""
+        facts: dict[str, str] = {}
+        for fact in self.meta:
+            key, equals, value = (part.strip() for part in fact.partition("="))
+            if not key or not equals:
+                raise InputError(f"--meta {quoted(fact)} is not KEY=VALUE", "as in Owner=Risk")
+            if facts.setdefault(key, value) != value:
+                raise InputError(f"--meta has two values for {quoted(key)}")
+        return facts
 
     def shares(self) -> dict[str, float]:
         """Give the share in production of each class that `--prevalence` names."""

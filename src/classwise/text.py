@@ -16,6 +16,8 @@ UNDEFINED = "–"
 # These are control characters, lone surrogates, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIECE = re.compile("\x01([a-z]+)\x02([^\x03]*)\x03")
+_FOLD = re.compile("\x04([^\x05]*)\x05([^\x06]*)\x06")
+MOST_FOLDED = 100  # A longer list is for a table to show, not for a sentence.
 
 
 def printable(text: str) -> str:
@@ -38,7 +40,7 @@ def _piece(kind: str, width: int) -> Callable[[object], str]:
 
 # Each of these marks a text as one kind of piece: a run's name, a value from a table, a column or
 # rule, a gain, and a loss.
-model = _piece("model", 60)
+model = _piece("model", 1000)  # Each format shortens these itself, keeping them apart.
 cell = _piece("label", 60)
 code = _piece("code", 120)
 better = _piece("better", 60)
@@ -52,7 +54,8 @@ def label(name: str) -> str:
 
 def pieces(sentence: str) -> Iterator[tuple[str, str]]:
     """Split a sentence into (kind, text) pairs. Our own words have the kind "plain"."""
-    parts = ["plain", *_PIECE.sub("\x01\\1\x01\\2\x01plain\x01", sentence).split("\x01")]
+    closed = _FOLD.sub("\\1", sentence)
+    parts = ["plain", *_PIECE.sub("\x01\\1\x01\\2\x01plain\x01", closed).split("\x01")]
     return ((kind, text) for kind, text in zip(parts[::2], parts[1::2], strict=True) if text)
 
 
@@ -67,6 +70,20 @@ def listed(items: Sequence[Item], write: Callable[[Item], str] = str, most: int 
     if len(shown) < len(items):
         shown.append(f"{len(items) - len(shown):,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def folded(items: Sequence[Item], write: Callable[[Item], str] = str, most: int = 3) -> str:
+    """Write a list as `listed` does, for a sentence in which a page can open its "4 more"."""
+    if len(items) <= most + 1:
+        return listed(items, write, most)
+    first, rest = ", ".join(map(write, items[:most])), items[most:]
+    return f"{first}\x04 and {len(rest):,} more\x05, {listed(rest, write, MOST_FOLDED)}\x06"
+
+
+def folds(sentence: str) -> Iterator[tuple[str, str]]:
+    """Split a sentence into stretches, each as it reads closed, and as it reads open or else ""."""
+    stretches = _FOLD.sub("\x04\x06\\1\x04\\2\x06", sentence).split("\x06")
+    return ((closed, opened) for closed, _, opened in (own.partition("\x04") for own in stretches))
 
 
 def quoted(text: object) -> str:

@@ -12,7 +12,7 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.predictions import Input, Note, Predictions, Reading
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.tables import SourceTable
-from classwise.text import code, counted, label, listed, model
+from classwise.text import code, counted, folded, label, listed, model
 
 SHOWN = [role for role in Role if role not in (Role.SLICE, Role.SQUARED_WEIGHT)]
 
@@ -131,6 +131,6 @@ def _guessed_id(schema: Schema) -> Iterator[Note]:
 
 def _respelt(vocabulary: Vocabulary) -> Iterator[Note]:
     if respelt := list(vocabulary.respellings.items()):
-        pairs = listed(respelt, lambda pair: f"{code(pair[0])} as {label(pair[1])}")
+        pairs = folded(respelt, lambda pair: f"{code(pair[0])} as {label(pair[1])}")
         message = f"Read {pairs}. {code('--match exact')} takes every label as it stands."
         yield Note("labels-matched", "Labels were matched across spellings.", message)

@@ -12,7 +12,8 @@ from classwise.metrics.catalogue import DEFAULT, RATE
 from classwise.metrics.counts import Floats
 from classwise.metrics.curves import CURVE_POINTS
 from classwise.render.excerpt import Excerpt
-from classwise.review.results import Evaluation, Model, Thresholds
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.runs import Model, Thresholds
 
 DASHES = ("solid", "dash", "dot", "dashdot")  # A line's pattern tells the models apart.
 

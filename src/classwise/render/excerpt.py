@@ -7,16 +7,10 @@ import numpy as np
 
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
-from classwise.review.results import (
-    Comparison,
-    Evaluation,
-    Finding,
-    Model,
-    OperatingPoint,
-    Review,
-    Slicing,
-    Thresholds,
-)
+from classwise.review.results.evaluation import Evaluation, Slicing
+from classwise.review.results.judgements import Finding
+from classwise.review.results.review import Review
+from classwise.review.results.runs import Comparison, Model, OperatingPoint, Thresholds
 from classwise.text import label, model
 
 CHANGED_CLASSES = 8  # With more in a table of changes, their heatmap would not fit beside it.

@@ -8,7 +8,7 @@ import numpy as np
 from classwise import text
 from classwise.metrics.counts import Floats
 from classwise.render.excerpt import worst_classes
-from classwise.review.results import Evaluation
+from classwise.review.results.evaluation import Evaluation
 
 MOST_CELLS = 60_000  # This limit on classes × runs keeps the page to a few megabytes.
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from classwise.metrics.estimate import Estimate
-from classwise.review.results import Evaluation
+from classwise.review.results.evaluation import Evaluation
 
 
 def leaderboard_frame(evaluation: Evaluation) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from classwise import text
 from classwise.metrics.confusion import Shift
 from classwise.metrics.counts import Floats, sums
 from classwise.render.excerpt import Excerpt, confused_pairs
-from classwise.review.results import Model
+from classwise.review.results.runs import Model
 
 RIGHT_STEPS = (0.25, 0.5, 0.75)
 WRONG_STEPS = (0.01, 0.05, 0.15, 0.3, 0.5)

@@ -10,7 +10,7 @@ import jinja2
 from classwise import text
 from classwise.render.excerpt import Limits, excerpt
 from classwise.render.templating import context, environment
-from classwise.review.results import Review
+from classwise.review.results.review import Review
 
 # GitHub takes 65,536 characters; `classwise comment` adds a marker and a link.
 MOST_CHARACTERS = 64_000
@@ -62,7 +62,7 @@ def to_markdown(review: Review, report_url: str | None = None) -> str:
             context(excerpt(review, limits)),
             link=link,
             folded_findings=every_finding[limits.findings :],
-            notes=text.shorten(review.notes or "", NOTES_LENGTH),
+            notes=text.shorten(review.cover.notes or "", NOTES_LENGTH),
         )
         if len(markdown.encode()) <= MOST_CHARACTERS:
             break

@@ -13,7 +13,7 @@ from classwise.render.excerpt import Limits, excerpt
 from classwise.render.explorer import explorer_data
 from classwise.render.scripts import prepare_scripts, read_template
 from classwise.render.templating import context, environment
-from classwise.review.results import Review
+from classwise.review.results.review import Review
 
 SCREEN = Limits(folded_runs=21)
 _MARKUP = {

@@ -9,7 +9,7 @@ from typing import Any
 from classwise.errors import ClasswiseError
 from classwise.render.excerpt import Limits
 from classwise.render.page import to_html
-from classwise.review.results import Review
+from classwise.review.results.review import Review
 
 log = logging.getLogger("classwise")
 

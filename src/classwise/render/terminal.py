@@ -12,7 +12,10 @@ from classwise import text
 from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS, RATE, Unit
 from classwise.metrics.estimate import Estimate
 from classwise.render.excerpt import Excerpt, Limits, excerpt
-from classwise.review.results import Evaluation, Gate, Model, Review
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.judgements import Gate
+from classwise.review.results.review import Review
+from classwise.review.results.runs import Model
 
 Columns = dict[str, Callable[[Model], str]]
 

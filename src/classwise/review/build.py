@@ -7,14 +7,14 @@ from classwise.inputs.predictions import Predictions
 from classwise.metrics.catalogue import Metric
 from classwise.options import Options, check_fraction
 from classwise.review.evaluate import evaluate
-from classwise.review.findings import collect_findings
-from classwise.review.gate import check_gate, check_scores, run_gate
+from classwise.review.gate.checks import check_gate, check_scores, run_gate
+from classwise.review.gate.rules import Rule
 from classwise.review.measures import lacking
 from classwise.review.metric_names import parse_headline
-from classwise.review.results import Review
-from classwise.review.rules import Rule
-from classwise.review.section_leads import word_leads
-from classwise.review.verdict import word_verdict
+from classwise.review.results.review import Cover, Review
+from classwise.review.wording.findings import collect_findings
+from classwise.review.wording.leads import word_leads
+from classwise.review.wording.verdict import word_verdict
 
 
 def checked_headline(rules: Sequence[Rule], options: Options) -> Metric:
@@ -33,7 +33,7 @@ def build_review(
     options: Options,
     headline: Metric,
     rules: Sequence[Rule],
-    notes: str | None,
+    cover: Cover,
 ) -> Review:
     """Evaluate the predictions, word the verdict and the findings, and run the gate."""
     check_gate(predictions.runs, rules, options)
@@ -47,6 +47,5 @@ def build_review(
         gate=run_gate(evaluation, rules, predictions, options),
         inputs=predictions.inputs,
         reading=predictions.reading,
-        title=options.title,
-        notes=notes,
+        cover=cover,
     )

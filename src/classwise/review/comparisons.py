@@ -12,7 +12,8 @@ from classwise.metrics.methods import OfScores
 from classwise.metrics.partition import balanced, balanced_over, by_evidence, plain
 from classwise.review.counted_sample import CountedRun
 from classwise.review.measures import Measure
-from classwise.review.results import BrokenRow, Comparison, ConfidenceLevels, Model
+from classwise.review.results.evaluation import ConfidenceLevels
+from classwise.review.results.runs import BrokenRow, Comparison, Model
 
 EXAMPLES = 5
 EXAMPLES_A_CLASS = 3

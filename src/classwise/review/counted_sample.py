@@ -12,7 +12,7 @@ from classwise.metrics.partition import Partition
 from classwise.metrics.rates import Hits
 from classwise.metrics.run_rows import RunRows
 from classwise.metrics.units import Units
-from classwise.review.results import TestSet
+from classwise.review.results.runs import TestSet
 from classwise.review.scores import UsableScores, usable_scores
 
 

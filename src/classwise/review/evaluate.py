@@ -17,7 +17,8 @@ from classwise.review.comparisons import compare_models
 from classwise.review.counted_sample import CountedSample
 from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
-from classwise.review.results import ConfidenceLevels, Evaluation, Model, TestSet
+from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
+from classwise.review.results.runs import Model, TestSet
 from classwise.review.slices import SamplePair, slice_by
 from classwise.text import quoted
 
@@ -69,6 +70,7 @@ def evaluate(
             for column, values in predictions.slice_values.items()
         ),
         beta=options.beta,
+        costs=None if given.costs is None else given.costs[:, :-1],
         prevalence=prevalence,
         cheapest_constants=dict(_cheapest_constants(given, test_set)),
     )

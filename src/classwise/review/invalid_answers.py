@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from classwise.metrics.counts import Codes, Totals, sums
-from classwise.review.results import InvalidAnswers
+from classwise.review.results.runs import InvalidAnswers
 
 MOST_QUOTED = 3
 MOST_CHARACTERS, MOST_WORDS, MOST_DIGITS = 30, 3, 3

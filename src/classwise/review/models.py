@@ -8,7 +8,7 @@ from classwise.metrics.partition import balanced, by_class
 from classwise.review.counted_sample import CountedRun
 from classwise.review.invalid_answers import count_invalid_answers
 from classwise.review.measures import Measure
-from classwise.review.results import Model
+from classwise.review.results.runs import Model
 from classwise.review.thresholds import find_thresholds
 
 

@@ -10,7 +10,7 @@ from classwise.metrics.estimate import Estimate
 from classwise.metrics.partition import balanced, plain
 from classwise.review.counted_sample import CountedSample
 from classwise.review.measures import Measure
-from classwise.review.results import ConfidenceLevels, Slicing
+from classwise.review.results.evaluation import ConfidenceLevels, Slicing
 
 UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 SamplePair = tuple[CountedSample, CountedSample]  # These are the baseline's and a run's.

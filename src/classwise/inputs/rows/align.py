@@ -17,7 +17,7 @@ from classwise.inputs.rows.rows import Rows
 from classwise.inputs.table import spelling
 from classwise.metrics.counts import Flags, look_up
 from classwise.options import Options
-from classwise.text import code, counted, label, listed, plain, quoted
+from classwise.text import code, counted, folded, label, listed, plain, quoted
 
 
 def align(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabulary) -> list[Rows]:
@@ -160,7 +160,7 @@ def _among(rows: Flags, present: Flags | None) -> Flags:
 def _scored_rows(rows: Rows, vocabulary: Vocabulary) -> Rows:
     """Leave out the rows whose truth is empty, ignored or not declared, or that count for none."""
     truth, counts = rows.true_codes, rows.numbers.get(Role.COUNT)
-    ignored = listed(vocabulary.options.ignore_label, label)
+    ignored = folded(vocabulary.options.ignore_label, label)
     reasons = {"with no true label": truth == EMPTY, f"labelled {ignored}": truth == IGNORED}
     if vocabulary.declared:
         undeclared = (truth >= 0) & ~np.isin(truth, vocabulary.declared)

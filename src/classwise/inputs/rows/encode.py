@@ -4,24 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from classwise.errors import InputError
-from classwise.inputs import names
 from classwise.inputs.labels import from_scores
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note, Scores
 from classwise.inputs.rows.rows import Answer, Rows
+from classwise.inputs.rows.slices import read_slices, slice_labels
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.table.amounts import read_counts, read_scores, read_weights
-from classwise.inputs.table.arrow import strings
-from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.indexes import check_indexes
 from classwise.inputs.table.table import TableRows
-from classwise.inputs.table.text import normal
-from classwise.text import label, model, quoted
-
-MOST_SLICE_VALUES = 1000
+from classwise.text import label, model
 
 
 def encode(
@@ -34,12 +29,6 @@ def encode(
     numbers = {role: read(table, i) for role, read in readers.items() for i in schema.columns(role)}
     for index in schema.columns(Role.SQUARED_WEIGHT):
         numbers[Role.SQUARED_WEIGHT] = read_scores(table, (index,))[:, 0]
-    slices = {
-        name: _slice(table[index], name)
-        for name in vocabulary.options.slice
-        for index in names.matching(table.names, name)[:1]
-        if index in schema.columns(Role.SLICE)
-    }
     truth = vocabulary.encode_truth(schema.truth) if schema.truth else None
     columns: Sequence[int | None] = schema.columns(Role.PREDICTION) or [None]
     answers = [
@@ -52,7 +41,7 @@ def encode(
         ids=table.keys(ids) if ids else None,
         groups=table.keys(groups) if groups else None,
         numbers=numbers,
-        slices=slices,
+        slices=read_slices(schema, vocabulary.options),
         notes=(*schema.notes(), *(note for a in answers for note in _notes(a))),
     )
 
@@ -68,22 +57,12 @@ def with_arrays(rows: Rows, arrays: Arrays) -> Rows:
             )
         check_indexes({whole.origin: whole.index, array.origin: array.index})
         if role is Role.SLICE:
-            rows = replace(rows, slices=rows.slices | {name: _slice(array[0], name)})
+            rows = replace(rows, slices=rows.slices | {name: slice_labels(array[0], name)})
         elif role is Role.GROUP:
             rows = replace(rows, groups=array[0].keys)
         else:
             rows = replace(rows, numbers=rows.numbers | {role: read_weights(array, 0)})
     return rows
-
-
-def _slice(column: Column, name: str) -> Labels:
-    if (count := len(column.encoded[1])) > MOST_SLICE_VALUES:
-        raise InputError(
-            f"the slice column {quoted(name)} has {count:,} values, "
-            f"and the limit is {MOST_SLICE_VALUES:,}",
-            "bin them into a few ranges or kinds first",
-        )
-    return column.labels.renamed(normal(strings(column.labels.values)).to_pylist())
 
 
 def _answer(

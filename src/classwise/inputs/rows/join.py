@@ -11,7 +11,7 @@ from classwise.inputs.rows.rows import Rows
 from classwise.inputs.table.indexes import check_indexes
 from classwise.metrics.counts import Codes, Flags
 from classwise.options import Options
-from classwise.text import amount, code, counted, listed
+from classwise.text import amount, code, counted, folded
 
 
 def join(
@@ -59,7 +59,7 @@ def _check_positions(reference: Rows, others: list[Rows]) -> Note:
                 f"{reference.origin} has no ids to say which is its own",
                 "add ids to it, or give --no-id if the positions are right",
             )
-    origins = listed([rows.origin for rows in [reference, *others]], code)
+    origins = folded([rows.origin for rows in [reference, *others]], code)
     message = (
         f"With no ids to join on, the rows of {origins} were taken to be in one order. "
         f"If a column is an id, give {code('--id-column')}."

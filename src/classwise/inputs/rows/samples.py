@@ -17,7 +17,7 @@ from classwise.inputs.table.keys import number
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring, sums
 from classwise.options import Options
-from classwise.text import amount, code, counted, listed, model, quoted
+from classwise.text import amount, code, counted, folded, model, quoted
 
 EMPTY_SLICE = "(empty)"
 
@@ -149,7 +149,7 @@ def _unpaired(samples: Sequence[Sample], baseline: str) -> Iterator[Note]:
     paired = {run for sample in samples if baseline in sample.runs for run in sample.runs}
     if apart := [run for sample in samples for run in sample.runs if run not in paired]:
         message = (
-            f"The rows of {listed(apart, model)} are not matched with those of {model(baseline)}, "
+            f"The rows of {folded(apart, model)} are not matched with those of {model(baseline)}, "
             "so the intervals are wider, and rows fixed and broken are unknown."
         )
         yield Note("unpaired", "The comparison is unpaired.", message)

@@ -14,7 +14,7 @@ from classwise.inputs.readers.files import split_suffixes
 from classwise.inputs.sources.folders import folder_sources
 from classwise.inputs.sources.source import Source, check_run_count, is_path, with_distinct_names
 from classwise.options import Options
-from classwise.text import code, listed, quoted
+from classwise.text import code, folded, quoted
 
 PRIVATE = (".", "_", "~$")  # Tools start the names of their own files so.
 DOCUMENTS = (".md", ".html", ".htm", ".pdf", ".png", ".jpg", ".svg", ".py", ".ipynb", ".yaml")
@@ -149,7 +149,7 @@ def _skipped(found: list[Path], read: list[Path], root: Path, *, grave: bool) ->
         reason = "have “pred” in their names" if grave else "have a known format"
         message = (
             f"In {code(root)}, only the files that {reason} were read, and not "
-            f"{listed([file.relative_to(root) for file in skipped], code, 5)}. "
+            f"{folded([file.relative_to(root) for file in skipped], code, 5)}. "
             "If one is a run, give it by its own path."
         )
         yield Note("files-skipped", "Some files were not read.", message, grave=grave)

@@ -1,19 +1,24 @@
 """Words what to know before shipping. Each check is one function in `CHECKS`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from classwise.inputs.predictions import Note
 from classwise.metrics.catalogue import USUAL
-from classwise.metrics.counts import Floats, lowest_first, ratio
-from classwise.review.results import Evaluation, Finding, InvalidAnswers
+from classwise.metrics.counts import Flags, Floats, lowest_first, ratio
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.judgements import Finding
+from classwise.review.results.runs import InvalidAnswers, Model
 from classwise.text import (
     amount,
     cell,
     code,
     counted,
     difference,
+    folded,
     label,
-    listed,
     model,
     percent,
 )
@@ -25,7 +30,7 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
     for name, comparison in evaluation.comparisons.items():
         after = evaluation.models[name].recall.value
         if fallen := lowest_first(comparison.recall.value, comparison.regressed):
-            falls = listed([_from_to(evaluation, i, before, after) for i in fallen])
+            falls = folded([_from_to(evaluation, i, before, after) for i in fallen])
             title = "A class's recall fell by more than noise."
             yield Finding(
                 code="class-regressed",
@@ -46,7 +51,7 @@ def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
                     f"{metric.unit.amount(change.value[i])} on {cell(slicing.values[i])}"
                     for i in fallen
                 ]
-                message = f"By {code(slicing.column)}, {model(name)} is worse by {listed(falls)}."
+                message = f"By {code(slicing.column)}, {model(name)} is worse by {folded(falls)}."
                 yield Finding(
                     code="slice-regressed",
                     severity="warning",
@@ -90,10 +95,8 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
     """Warn of a run that never predicts some class, which a high accuracy can hide."""
     for run in evaluation.models.values():
         support = run.test_set.support
-        if ignored := lowest_first(
-            -support, run.test_set.present & (run.confusion.flagged.count == 0)
-        ):
-            classes = listed(ignored, _with_rows(evaluation, support))
+        if ignored := _new_first(evaluation, run, -support, _never_predicted):
+            classes = folded(ignored, _with_rows(evaluation, support))
             message = f"{model(run.name)} never predicts {classes}."
             yield Finding(
                 code="never-predicted",
@@ -101,6 +104,7 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
                 title="A class is never predicted.",
                 message=message,
                 model=run.name,
+                subjects=frozenset(ignored),
             )
 
 
@@ -127,12 +131,12 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
     """Warn of a class whose alarms are mostly false, which balanced accuracy does not see."""
     for run in evaluation.models.values():
         wrong, flagged = run.confusion.false_alarms, run.confusion.flagged.count
-        if noisy := lowest_first(-ratio(wrong, flagged), run.confusion.mostly_false):
+        if noisy := _new_first(evaluation, run, -ratio(wrong, flagged), _mostly_false):
             first, *others = (
                 f"{amount(wrong[i])} of {amount(flagged[i])} for {label(evaluation.classes[i])}"
                 for i in noisy
             )
-            more = f", as are {listed(others, most=2)}" if others else ""
+            more = f", as are {folded(others, most=2)}" if others else ""
             message = f"Of the alarms from {model(run.name)}, {first} are false{more}."
             title = "Most alarms for a class are false."
             yield Finding(
@@ -141,6 +145,7 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
                 title=title,
                 message=message,
                 model=run.name,
+                subjects=frozenset(noisy),
             )
 
 
@@ -185,7 +190,7 @@ def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
                     title=f"Other metrics say otherwise than {headline.in_a_sentence}.",
                     message=(
                         f"{model(name)} is clearly {direction} than {model(baseline.name)} in "
-                        f"{listed(moves, most=4)}."
+                        f"{folded(moves, most=4)}."
                     ),
                     model=name,
                 )
@@ -220,9 +225,9 @@ def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
         if run.at_prevalence is None:
             return
         here, there = run.per_class["precision"].value, run.at_prevalence[1]
-        if noisy := lowest_first(there, (there < 0.5) & (here >= 0.5)):
+        if noisy := _new_first(evaluation, run, there, _mostly_false_only_in_production):
             falls = [_from_to(evaluation, i, here, there) for i in noisy]
-            message = f"For {model(run.name)}, precision falls for {listed(falls)}."
+            message = f"For {model(run.name)}, precision falls for {folded(falls)}."
             title = "In production's class mix, most alarms for a class would be false."
             yield Finding(
                 code="false-alarms-in-production",
@@ -230,6 +235,7 @@ def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
                 title=title,
                 message=message,
                 model=run.name,
+                subjects=frozenset(noisy),
             )
 
 
@@ -259,7 +265,7 @@ def small_class(evaluation: Evaluation) -> Iterator[Finding]:
             f"worth {difference(worth)} points of "
             f"its recall, and {difference(worth / test_set.class_count)} of balanced accuracy."
         )
-        names = listed(small, _with_rows(evaluation, support))
+        names = folded(small, _with_rows(evaluation, support))
         title = f"{names} {'is' if len(small) == 1 else 'are'} too small to judge well."
         yield Finding(code="small-class", severity="note", title=title, message=message)
 
@@ -286,7 +292,7 @@ def rough_interval(evaluation: Evaluation) -> Iterator[Finding]:
             severity="note",
             title=f"The interval of {evaluation.metric.in_a_sentence} is only rough here.",
             message=(
-                f"For {listed(rough, model)} it misses the true value more often than its level "
+                f"For {folded(rough, model)} it misses the true value more often than its level "
                 "says, as the classes are small or the certain errors few."
             ),
         )
@@ -312,7 +318,7 @@ CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
 
 
 def collect_findings(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Finding, ...]:
-    """Run every check, add the notes that were made while reading, and put the gravest first."""
+    """Run every check, add the notes that were made while reading, and put them in order."""
     findings = [finding for check in CHECKS for finding in check(evaluation)]
     findings += [
         Finding(
@@ -324,11 +330,41 @@ def collect_findings(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Fin
         )
         for note in notes
     ]
-    # What is wrong with the baseline matters less to whoever is deciding on a candidate.
-    old = evaluation.baseline.name if evaluation.comparisons else ""
-    return tuple(
-        sorted(findings, key=lambda found: (found.severity != "warning", found.model == old))
-    )
+    baseline = evaluation.baseline.name if evaluation.comparisons else ""
+    old = {found.code: found for found in findings if found.model == baseline}
+
+    def is_new(found: Finding) -> bool:
+        is_shared = found.code in old and found.subjects <= old[found.code].subjects
+        return found.model in evaluation.comparisons and not is_shared
+
+    def rank(found: Finding) -> tuple[bool, ...]:
+        """What is wrong with the baseline matters least to whoever decides on a candidate."""
+        is_old = bool(evaluation.comparisons) and found.model is not None and not found.is_new
+        return not found.is_new, found.severity != "warning", is_old, found.model == baseline
+
+    return tuple(sorted((replace(own, is_new=is_new(own)) for own in findings), key=rank))
+
+
+def _new_first(
+    evaluation: Evaluation, run: Model, order: Floats, has_fault: Callable[[Model], Flags]
+) -> list[int]:
+    """List a run's classes that have a fault, first those where the baseline does not."""
+    faulty, old = has_fault(run), has_fault(evaluation.baseline)
+    return lowest_first(order, faulty & ~old) + lowest_first(order, faulty & old)
+
+
+def _never_predicted(run: Model) -> Flags:
+    return run.test_set.present & np.equal(run.confusion.flagged.count, 0)
+
+
+def _mostly_false(run: Model) -> Flags:
+    return run.confusion.mostly_false
+
+
+def _mostly_false_only_in_production(run: Model) -> Flags:
+    here = run.per_class["precision"].value
+    there = run.at_prevalence[1] if run.at_prevalence else here
+    return (there < 0.5) & (here >= 0.5)
 
 
 def _which_answers(answers: InvalidAnswers) -> str:
@@ -341,7 +377,7 @@ def _which_answers(answers: InvalidAnswers) -> str:
     ]
     if answers.other_rows:
         parts.append(f"other answers ({amount(answers.other_rows)})")
-    return f": {listed(parts)}."
+    return f": {folded(parts)}."
 
 
 def _from_to(evaluation: Evaluation, index: int, before: Floats, after: Floats) -> str:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from classwise.metrics.intervals import normal_quantile
-from classwise.review.results import Check, Comparison, Evaluation, Model
-from classwise.text import amount, counted, difference, label, listed, model
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.judgements import Check
+from classwise.review.results.runs import Comparison, Model
+from classwise.text import amount, counted, difference, folded, label, model
 
 FLAG = "--fail-on-regression"
 PLACES = 12  # Rounding to this lets a bound that is met exactly pass, whatever floats say.
@@ -106,7 +108,7 @@ def collapse(contest: Contest) -> str | None:
         right = f"{amount(after[index])} of {counted(rows[index], 'row')} right"
         return f"{label(evaluation.classes[index])} ({right}, down from {amount(before[index])})"
 
-    return f"With {model(new.name)}, a class has collapsed: {listed(found, describe)}."
+    return f"With {model(new.name)}, a class has collapsed: {folded(found, describe)}."
 
 
 def unsteady_fall(contest: Contest) -> str | None:

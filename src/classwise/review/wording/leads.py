@@ -10,7 +10,8 @@ import numpy as np
 from classwise.metrics.catalogue import METRICS, ROWS, Given
 from classwise.metrics.counts import Flags, ratio
 from classwise.metrics.methods import OfScores
-from classwise.review.results import SMALL_CLASS, Evaluation, Model, Slicing
+from classwise.review.results.evaluation import Evaluation, Slicing
+from classwise.review.results.runs import SMALL_CLASS, Model
 from classwise.text import (
     amount,
     cell,

@@ -4,8 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from classwise.review.results import Comparison, Evaluation, Model
-from classwise.text import amount, listed, model
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.runs import Comparison, Model
+from classwise.text import amount, folded, model
 
 
 def word_standings(evaluation: Evaluation, focus: Comparison) -> str:
@@ -28,7 +29,7 @@ def few_repeats(runs: list[Model]) -> Iterator[str]:
     """Suggest a third repeat where there are two."""
     if twice := [run.name for run in runs if len(run.repeats) == 2]:
         yield (
-            f"{listed(twice, model)} {'has' if len(twice) == 1 else 'have'} only two repeats: "
+            f"{folded(twice, model)} {'has' if len(twice) == 1 else 'have'} only two repeats: "
             "a third would narrow the interval a great deal."
         )
 
@@ -48,7 +49,7 @@ def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
         return
     others = [evaluation.models[name] for name in evaluation.comparisons if name != best.name]
     if tied := [run.name for run in others if run.tied_with_best]:
-        yield f"This test cannot tell {model(best.name)} from {listed(tied, model)}."
+        yield f"This test cannot tell {model(best.name)} from {folded(tied, model)}."
     elif focus.outcome == "better":
         second = list(evaluation.models.values())[1]
         if second is not evaluation.baseline:
@@ -101,6 +102,6 @@ def _outcomes(evaluation: Evaluation, others: list[Comparison]) -> Iterator[str]
     if len(others) > 2:
         tally = Counter(outcomes.values())
         parts = [f"{n} {'is' if n == 1 else 'are'} {words[kind]}" for kind, n in tally.items()]
-        yield f"Of the other candidates, {listed(parts)}."
+        yield f"Of the other candidates, {folded(parts)}."
     elif others:
-        yield listed([f"{model(name)} is {words[kind]}" for name, kind in outcomes.items()]) + "."
+        yield folded([f"{model(name)} is {words[kind]}" for name, kind in outcomes.items()]) + "."

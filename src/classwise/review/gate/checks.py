@@ -10,14 +10,16 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions, TestSetChange
 from classwise.metrics.counts import Floats
 from classwise.options import Options
-from classwise.review import regression
 from classwise.review.evaluate import evaluate
+from classwise.review.gate import regression
+from classwise.review.gate.regression import PLACES, check_regression
+from classwise.review.gate.rules import OPERATORS, Rule
 from classwise.review.measures import lacking, named_classes
 from classwise.review.metric_names import EVERY_CLASS
-from classwise.review.regression import PLACES, check_regression
-from classwise.review.results import Check, Evaluation, Gate, Model
-from classwise.review.rules import OPERATORS, Rule
-from classwise.text import amount, code, counted, label, listed, model, percent, quoted
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.judgements import Check, Gate
+from classwise.review.results.runs import Model
+from classwise.text import amount, code, counted, folded, label, model, percent, quoted
 
 TEST_SET_RULE = "--test-set-tolerance"
 LEAST_CLASS = 10  # A smaller class may lose any share of its rows.
@@ -154,7 +156,7 @@ def _check(
         return f"{_distinct_from(value, rule.bound)}{subject}{margin}"
 
     scope = "" if evaluation is shared else f", on all its {counted(run.test_set.rows, 'row')}"
-    values_named = listed(failing or worst_first[:1], describe)
+    values_named = folded(failing or worst_first[:1], describe)
     return Check(
         rule=rule.text,
         model=run.name,
@@ -184,4 +186,4 @@ def _summary(checks: list[Check], gated: list[Model]) -> str:
     rules = list(dict.fromkeys(check.rule for check in checks))
     who = model(gated[0].name) if len(gated) == 1 else "Every candidate"
     tolerated = [c.message for c in checks if c.rule == regression.FLAG and c.bound is not None]
-    return " ".join([f"{who} passes {listed(rules, code, 2)}.", *tolerated[:1]])
+    return " ".join([f"{who} passes {folded(rules, code, 2)}.", *tolerated[:1]])

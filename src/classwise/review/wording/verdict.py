@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from classwise.metrics.catalogue import DEFAULT, METRICS, USUAL
-from classwise.review.results import Comparison, Evaluation, Model, Verdict
-from classwise.review.standings import few_repeats, word_standings
-from classwise.text import amount, better, counted, difference, label, listed, model, percent, worse
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.judgements import Verdict
+from classwise.review.results.runs import Comparison, Model
+from classwise.review.wording.standings import few_repeats, word_standings
+from classwise.text import amount, better, counted, difference, folded, label, model, percent, worse
 
 LARGE_FALL = 0.1  # Such a fall in a class's recall is worth a mention, even if it may be noise.
 DOMINANT = 2 / 3  # A class with this part of the uncertainty is named as its cause.
@@ -133,11 +135,11 @@ def _identical(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str
 
 def _undefined(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
     pair = [evaluation.models[comparison.candidate], evaluation.baseline]
-    lacking = listed(
+    lacking = folded(
         [run for run in pair if run.lacks_headline],
         lambda run: f"a repeat of {model(run.name)}" if run.repeats else model(run.name),
     )
-    headline = f"{listed([run.name for run in pair], model)} cannot be compared{_in(evaluation)}"
+    headline = f"{folded([run.name for run in pair], model)} cannot be compared{_in(evaluation)}"
     detail = (
         f"It is undefined for {lacking}, as happens where a class has no rows or no predictions."
     )
@@ -201,7 +203,7 @@ def _clearly_worse(comparison: Comparison) -> str:
         for name, change in comparison.metrics.items()
         if name in USUAL and METRICS[name].judge(change) == "worse"
     ]
-    return f"It is clearly worse in {listed(fallen)}." if fallen else ""
+    return f"It is clearly worse in {folded(fallen)}." if fallen else ""
 
 
 def _why_wide(evaluation: Evaluation, comparison: Comparison) -> str:

@@ -1,0 +1,180 @@
+"""Gives the numbers of one test set as plain data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from classwise.metrics.estimate import Estimate
+from classwise.render.json_values import (
+    Data,
+    amounts,
+    by_name,
+    estimate_data,
+    estimates_data,
+    matrix_cells,
+    number,
+    numbers,
+)
+from classwise.review.results.evaluation import Evaluation, Slicing
+from classwise.review.results.runs import Comparison, Model, OperatingPoint
+from classwise.review.wording.verdict import least_certain_class
+
+
+def evaluation_data(evaluation: Evaluation) -> Data:
+    """Return the test set, each run, each comparison and each slice."""
+    test_set, classes = evaluation.test_set, evaluation.classes.tolist()
+    return {
+        "rows": test_set.rows,
+        "groups": test_set.groups,
+        "classes": classes,
+        "support": dict(zip(classes, amounts(test_set.support), strict=True)),
+        "majority_baseline": test_set.majority_baseline,
+        "chance": test_set.chance,
+        "baseline": evaluation.baseline.name,
+        "metric": evaluation.metric.full_name,
+        "confidence": evaluation.levels.rate,
+        "models": {name: _model(run, classes) for name, run in evaluation.models.items()},
+        "comparisons": {
+            name: _comparison(comparison, evaluation)
+            for name, comparison in evaluation.comparisons.items()
+        },
+        "slices": {slicing.column: _slicing(slicing, evaluation) for slicing in evaluation.slices},
+        **_assumptions(evaluation),
+    }
+
+
+def _model(run: Model, classes: list[str]) -> Data:
+    data: Data = {"rows": run.test_set.rows, "headline": estimate_data(run.headline)}
+    data |= {"tied_with_best": run.tied_with_best} | _metrics(run.metrics)
+
+    confusion = run.confusion
+    columns: dict[str, Sequence[Any]] = {"support": amounts(run.test_set.support)}
+    columns |= {name: estimates_data(estimate) for name, estimate in run.per_class.items()}
+    columns |= {
+        "false_alarms": amounts(confusion.false_alarms),
+        "flagged": amounts(confusion.flagged.count),
+    }
+    columns |= {"caught": amounts(confusion.right.count)}
+    columns |= {"false_alarms_per_catch": numbers(confusion.false_alarms_per_catch)}
+    data["classes"] = by_name(classes, columns)
+    filled = confusion.totals.weight > 0
+    data["confusion"] = matrix_cells(
+        classes,
+        confusion.true[filled],
+        confusion.predicted[filled],
+        confusion.totals.weight[filled],
+    )
+    if run.repeats:
+        data["repeats"] = run.repeats
+    if run.at_prevalence:
+        accuracy, precision = run.at_prevalence
+        by_class = {name: {"value": x} for name, x in zip(classes, numbers(precision), strict=True)}
+        data["at_prevalence"] = {"accuracy": {"value": accuracy}, "precision": by_class}
+    return data | _thresholds(run, classes)
+
+
+def _thresholds(run: Model, classes: list[str]) -> Data:
+    if (found := run.thresholds) is None:
+        return {}
+    curves = {"curve": found.curve, "reliability": found.reliability}
+    return {
+        "positive": classes[found.positive],
+        "threshold": found.applied,
+        "best_threshold": {
+            "threshold": found.best_balanced.threshold,
+            "balanced_accuracy": found.best_balanced.score,
+        },
+        "operating_points": {name: _point(point) for name, point in found.points.items()},
+        **{
+            name: curve and {column: numbers(values) for column, values in vars(curve).items()}
+            for name, curve in curves.items()
+        },
+    }
+
+
+def _point(point: OperatingPoint) -> Data:
+    alarms, missed = amounts(np.array([point.false_alarms, point.missed]))
+    rates = {name: number(getattr(point, name)) for name in ("threshold", "recall", "precision")}
+    return rates | {"false_alarms": alarms, "missed": missed}
+
+
+def _metrics(estimates: Mapping[str, Estimate[float]]) -> Data:
+    data: Data = {}
+    for name, estimate in estimates.items():
+        parent = data.setdefault("top_k", {}) if name.startswith("top_") else data
+        parent[name.removeprefix("top_")] = estimate_data(estimate)
+    return data
+
+
+def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
+    classes, shift = evaluation.classes.tolist(), comparison.shift
+    rows = {"fixed": comparison.fixed, "broken": comparison.broken}
+    columns = {
+        **{name: estimates_data(change) for name, change in comparison.per_class.items()},
+        "contribution": numbers(comparison.contribution),
+        **{name: [None] * len(classes) if n is None else amounts(n) for name, n in rows.items()},
+    }
+    return {
+        "paired": comparison.paired,
+        "level": evaluation.levels.verdict,
+        "verdict": comparison.outcome,
+        "headline": estimate_data(comparison.headline),
+        **_metrics(comparison.metrics),
+        **{
+            name: estimate_data(comparison.metrics[name]) | {"p": number(p)}
+            for name, p in comparison.p.items()
+        },
+        **{
+            name: None if n is None else amounts(n.sum(keepdims=True))[0]
+            for name, n in rows.items()
+        },
+        "regressed_classes": evaluation.classes[comparison.regressed].tolist(),
+        "least_certain_class": classes[least_certain_class(comparison)[0]],
+        "large_classes": comparison.large_classes and estimate_data(comparison.large_classes),
+        "class_level": evaluation.levels.classes,
+        "classes": by_name(classes, columns),
+        "confusion": matrix_cells(classes, shift.true, shift.predicted, shift.weight),
+        "broken_examples": [row.id for row in comparison.broken_rows],
+    }
+
+
+def _slicing(slicing: Slicing, evaluation: Evaluation) -> Data:
+    def by_run(columns: dict[str, dict[str, list[Data]]]) -> list[Data]:
+        by_value = {run: by_name(slicing.values, own) for run, own in columns.items()}
+        return [{run: own[value] for run, own in by_value.items()} for value in slicing.values]
+
+    models = {
+        run: {
+            name: estimates_data(getattr(slicing, name)[run])
+            for name in ("headline", "balanced_accuracy", "accuracy")
+        }
+        for run in slicing.accuracy
+    }
+    changes = {
+        run: {
+            "headline": estimates_data(change),
+            "balanced_accuracy": estimates_data(slicing.balanced_change[run]),
+        }
+        for run, change in slicing.change.items()
+    }
+    columns = {
+        "rows": amounts(slicing.rows),
+        "classes": amounts(slicing.classes),
+        "lacks_classes": (slicing.classes < evaluation.test_set.class_count).tolist(),
+        "models": by_run(models),
+        "comparisons": by_run(changes),
+    }
+    return by_name(slicing.values, columns)
+
+
+def _assumptions(evaluation: Evaluation) -> Data:
+    data: Data = {} if evaluation.beta is None else {"beta": evaluation.beta}
+    if evaluation.prevalence is not None:
+        data["prevalence"] = dict(
+            zip(evaluation.classes, evaluation.prevalence.tolist(), strict=True)
+        )
+    for name, (answer, cost) in evaluation.cheapest_constants.items():
+        key = "cheapest_constant" if name == "cost" else "cheapest_constant_in_production"
+        data[key] = {"class": evaluation.classes[answer], "cost": cost}
+    return data

@@ -1,0 +1,1 @@
+"""Decides whether the candidates may be merged."""

@@ -1,0 +1,137 @@
+"""Defines all the numbers that one test set gives."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from classwise.metrics.catalogue import Metric
+from classwise.metrics.counts import Floats
+from classwise.metrics.estimate import Estimate
+from classwise.review.results.runs import (
+    Comparison,
+    Model,
+    TestSet,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slicing:
+    """A slicing holds the headline numbers for each value of one column.
+
+    Attributes:
+        rows: This is the baseline's number of rows in each slice.
+        classes: This is how many classes each slice's balanced accuracy averages over.
+        headline: It is keyed by run, as the two accuracies are.
+        change: This is each candidate's change in the headline.
+        class_rows: Where the headline is one class's, these are that class's rows in each slice.
+    """
+
+    column: str
+    values: list[str]
+    rows: Floats
+    classes: Floats
+    headline: dict[str, Estimate[Floats]]
+    change: dict[str, Estimate[Floats]]
+    balanced_accuracy: dict[str, Estimate[Floats]]
+    accuracy: dict[str, Estimate[Floats]]
+    balanced_change: dict[str, Estimate[Floats]]
+    class_rows: Floats | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfidenceLevels:
+    """Each kind of interval has a confidence level, which is stricter the more there are of it.
+
+    Attributes:
+        rate: This is the level of a run's own rates.
+        verdict: This is the level of a candidate's overall change.
+        classes: This is the level of a change in one class's recall.
+        slices: This is the level of a change in one slice.
+        ties: This is the level at which a run is told from the best.
+    """
+
+    rate: float
+    verdict: float
+    classes: float
+    slices: float
+    ties: float
+
+    @property
+    def second_look(self) -> float:
+        """Return the level of a change in which small classes count less, or not at all.
+
+        It is stricter, because the gate's false failures there add to those of the verdict.
+        """
+        return 1 - (1 - self.verdict) / 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """An evaluation holds all the numbers of a review, and none of its words.
+
+    Attributes:
+        classes: These are the classes' names.
+        metric: This is the headline; `metrics` are all that were estimated, by name.
+        models: They are keyed by name and come best first, as the `comparisons` do.
+        costs: True classes go down, and predicted ones across.
+        prevalence: This is each class's share in production, if that was given.
+        cheapest_constants: Each kind of cost has the cheapest class to answer always, and its cost.
+        chosen: This is the run that a reader has asked to see, in place of the best candidate.
+    """
+
+    classes: np.ndarray[Any, np.dtype[np.object_]]
+    metric: Metric
+    metrics: dict[str, Metric]
+    models: dict[str, Model]
+    baseline: Model
+    comparisons: dict[str, Comparison]
+    levels: ConfidenceLevels
+    slices: tuple[Slicing, ...] = ()
+    beta: float | None = None
+    costs: Floats | None = None
+    prevalence: Floats | None = None
+    cheapest_constants: dict[str, tuple[int, float]]
+    chosen: str | None = None
+
+    def about(self, run: str) -> Self:
+        """Return the same numbers with this run in focus."""
+        return replace(self, chosen=run)
+
+    @property
+    def cost(self) -> Metric | None:
+        """Return the cost that the words use: production's where it is known."""
+        return self.metrics.get("production_cost") or self.metrics.get("cost")
+
+    @property
+    def test_set(self) -> TestSet:
+        """Return the baseline's test set."""
+        return self.baseline.test_set
+
+    @property
+    def best(self) -> Model:
+        """Return the run that has the best headline."""
+        return next(iter(self.models.values()))
+
+    @property
+    def best_candidate(self) -> Model:
+        """Return the best candidate, a clear win first; without any, the baseline."""
+        wins = (name for name, c in self.comparisons.items() if c.outcome == "better")
+        return self.models[next(wins, next(iter(self.comparisons), self.baseline.name))]
+
+    @property
+    def focus(self) -> Model:
+        """Return the run that the words are about."""
+        return self.best_candidate if self.chosen is None else self.models[self.chosen]
+
+    @property
+    def one_test_set(self) -> bool:
+        """Tell whether every run was scored on the same number of rows of each class."""
+        support = self.test_set.support
+        return all(np.array_equal(m.test_set.support, support) for m in self.models.values())
+
+    def rows_lost(self, comparison: Comparison) -> Floats | None:
+        """Return how many more rows of each class are wrong; None if weighted, or other rows."""
+        if self.test_set.weighted or not self.one_test_set:
+            return None
+        return (-comparison.recall.value * self.test_set.support).round()

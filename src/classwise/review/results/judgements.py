@@ -1,0 +1,68 @@
+"""Defines what is said of the numbers: the findings, the gate and the verdict."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """A finding is one thing that a reviewer should know before shipping.
+
+    Attributes:
+        code: This is the stable name of its kind.
+        title: It is shared by all the findings that a report shows together.
+        model: This is the run that it is about, if it is about one.
+        subjects: These are the classes that it is about, if its kind is about some.
+        is_new: It is true if it is about a candidate, and the baseline lacks this code or subject.
+    """
+
+    code: str
+    severity: Literal["warning", "note"]
+    title: str
+    message: str
+    model: str | None = None
+    subjects: frozenset[int] = frozenset()
+    is_new: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """A check is the result of holding one run to one rule of the gate.
+
+    Attributes:
+        value: This is the number that was judged; of several classes, it is the worst one's.
+        bound: It is None for a regression check that found no real fall to bound.
+    """
+
+    rule: str
+    model: str
+    passed: bool
+    value: float
+    bound: float | None
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate:
+    """A gate holds the checks that decide whether the candidates may be merged."""
+
+    checks: tuple[Check, ...]
+    summary: str
+
+    @property
+    def failures(self) -> list[Check]:
+        """Return the checks that failed."""
+        return [check for check in self.checks if not check.passed]
+
+    @property
+    def passed(self) -> bool:
+        """Tell whether every check passed."""
+        return not self.failures
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """A verdict is a report's headline, and the paragraphs that back it."""
+
+    headline: str
+    details: tuple[str, ...]
