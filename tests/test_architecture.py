@@ -17,7 +17,8 @@ MAY_IMPORT = {
     "metrics": {"text"},
     "publish": {"errors"},
     "inputs": BASE | {"metrics"},
-    "review": BASE | {"metrics", "inputs.predictions"},
+    "review": BASE
+    | {"metrics", "inputs.predictions", "inputs.origins", "inputs.table", "inputs.past"},
     "render": BASE | {"metrics", "review", "__version__"},
     "scoring": BASE | {"metrics", "inputs"},
     "report": BASE | {"review", "render", "outputs"},
@@ -30,8 +31,9 @@ MAY_IMPORT = {
 
 # Inside inputs/, each part imports only those before it.
 INPUT_STAGES = [
-    *("table", "names", "predictions", "readers", "sources", "labels", "schema", "rows"),
-    *("arrays", "tallies", "baseline", "changes", "costs", "describe", "engines", "load"),
+    *("table", "names", "origins", "predictions", "past", "readers", "sources", "labels"),
+    *("schema", "rows", "arrays", "tallies", "describe", "baseline", "changes", "costs"),
+    *("engines", "load", "against"),
 ]
 FILES = sorted(SOURCE.rglob("*.py"))
 

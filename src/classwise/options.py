@@ -39,8 +39,8 @@ class Options:
     report_url: str | None = _option(
         None, OUTPUT, "URL", "A link from the Markdown to the full report.")
 
-    baseline: str | None = _option(
-        None, COMPARISON, "NAME", "The run that the others are compared with. By default the one "
+    baseline: Texts = _option(
+        (), COMPARISON, "NAME", "The run that the others are compared with. By default the one "
         "named main, master, baseline, prod or production, or else (never in a gate) the first.")
     metric: str = _option(
         "balanced_accuracy", COMPARISON, "NAME", "The headline, which orders the runs and decides "
