@@ -90,9 +90,15 @@ def read_content(path: Path, digest: Any = None) -> Content:
     """Open a file. A pipe can be read only once, so it is kept in memory."""
     try:
         with path.open("rb") as file:
-            return Content.of(path if path.is_file() else file.read(), digest)
+            content = Content.of(path if path.is_file() else file.read(), digest)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+    if content.head().startswith(b"version https://git-lfs"):
+        raise InputError(
+            f"{path} is a Git LFS pointer, and not the file itself",
+            "run git lfs pull; in a GitHub workflow, give actions/checkout `lfs: true`",
+        )
+    return content
 
 
 def read_text(path: Path, encoding: str | None) -> str:

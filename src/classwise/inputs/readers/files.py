@@ -54,7 +54,6 @@ FORMATS = (
     ),
     Format("a pickle", "", _refuse, rb"\x80[\x02-\x05]"),
     Format("compressed", "", _refuse, rb"\x1f\x8b|BZh\d1AY|\x28\xb5\x2f\xfd|\xfd7zXZ"),
-    Format("a Git LFS pointer", "", _refuse, rb"version https://git-lfs"),
     Format("a web page or a PDF", "", _refuse, rb"(?i)\s*<(!doctype|html)|%PDF-"),
 )
 BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}

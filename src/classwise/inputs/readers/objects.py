@@ -60,6 +60,7 @@ def _plain(value: Any) -> Any:
 
 
 def _frame_table(frame: Any, origin: str, with_index: bool) -> Table:
+    frame = frame.copy(deep=False)  # Columns are read later, when the user's may be sorted anew.
     index = frame.index
     levels = [i for i, name in enumerate(index.names) if name is not None or with_index]
     levels = [i for i in levels if index.names[i] not in frame.columns]

@@ -24,7 +24,7 @@ TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
 def find_sources(runs: Any, options: Options) -> list[Source]:
     """List the tables to read for the runs, each with a name of its own."""
     sources = [
-        source for name, value in _arguments(runs) for source in _sources(name, value, options)
+        source for name, value in named_runs(runs) for source in _sources(name, value, options)
     ]
     if not sources:
         raise InputError("there is no run to review", "give at least one file of predictions")
@@ -37,10 +37,11 @@ def side_source(name: str, given: Any, options: Options) -> Source:
     """Give the source of the truth or the costs. A folder here is the pieces of one table."""
     if not is_path(given):
         return Source(name, name, data=given)
-    if not Path(given).is_dir():
-        return Source(name, str(given), (Path(given),))
-    files = [file for file in _files(Path(given)) if split_suffixes(file.name)[1]]
-    parts = list(folder_sources(name, Path(given), files, options))
+    path = _as_path(given)
+    if not path.is_dir():
+        return Source(name, str(given), (path,))
+    files = [file for file in _files(path) if split_suffixes(file.name)[1]]
+    parts = list(folder_sources(name, path, files, options))
     partitions = {file: keys for part in parts for file, keys in part.partitions.items()}
     notes = tuple(note for part in parts for note in part.notes)
     return Source(name, str(given), tuple(files), partitions=partitions, notes=notes)
@@ -52,12 +53,18 @@ def input_files(sources: Sequence[Source], options: Options) -> list[Path]:
     return [*(path for source in sources for path in source.paths), *side]
 
 
+def _as_path(value: Any) -> Path:
+    """Keep a path's own type, since one in Git answers for itself."""
+    return value if isinstance(value, Path) else Path(value)
+
+
 def _side_paths(options: Options) -> list[Path]:
     given = (options.truth, options.costs, options.label_names, options.notes)
     return [Path(value) for value in given if is_path(value) and value is not None]
 
 
-def _arguments(runs: Any) -> Iterator[tuple[str | None, Any]]:
+def named_runs(runs: Any) -> Iterator[tuple[str | None, Any]]:
+    """Give each run that the user gave, with its name if it was given one."""
     if isinstance(runs, Mapping):
         yield from ((str(name), value) for name, value in runs.items())
         return
@@ -81,7 +88,7 @@ def _arguments(runs: Any) -> Iterator[tuple[str | None, Any]]:
 def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
     if not is_path(value):
         return [Source(str(name), str(name), data=value)]
-    path, text = Path(value), os.fspath(value)
+    path, text = _as_path(value), os.fspath(value)
     if text and path.exists() and not path.is_dir():
         stem = split_suffixes(path.name)[0]
         lineage = () if name else (*path.absolute().parent.parts, stem, path.name)
@@ -118,12 +125,11 @@ def _matches(pattern: str) -> tuple[Path, list[Path]]:
 
 def _files(path: Path) -> list[Path]:
     """List the files at or under a path, less those that tools mark as private."""
-    found = [] if path.is_dir() else [path]
-    for folder, folders, names in os.walk(path, followlinks=True):
-        _check_no_log(Path(folder))
-        folders[:] = [name for name in folders if not name.startswith(PRIVATE)]
-        found += [Path(folder, name) for name in names if not name.startswith(PRIVATE)]
-    return sorted(found, key=_natural)
+    if not path.is_dir():
+        return [path]
+    _check_no_log(path)
+    public = (entry for entry in path.iterdir() if not entry.name.startswith(PRIVATE))
+    return sorted((file for entry in public for file in _files(entry)), key=_natural)
 
 
 def _check_no_log(folder: Path) -> None:
@@ -137,7 +143,7 @@ def _check_no_log(folder: Path) -> None:
 
 def _is_document(file: Path) -> bool:
     """Recognise what is surely no run, our own JSON reports among it."""
-    if file.suffix.lower() != ".json" or not file.is_file():
+    if file.suffix.lower() != ".json" or file.is_fifo() or not file.exists():
         return file.suffix.lower() in DOCUMENTS
     with file.open("rb") as opened:
         return bool(re.match(rb'\{\s*"schema": ?\d+,\s*"rows"', opened.read(64)))
