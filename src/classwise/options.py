@@ -48,6 +48,8 @@ class Options:
     confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
     slice: Texts = _option(
         (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value. Repeatable.")
+    show: Texts = _option(
+        (), COMPARISON, "COLUMN", "Put its text or image beside the example rows. Repeatable.")
     costs: Any = _option(
         None, COMPARISON, "FILE", "A matrix of costs: true classes down, predicted across.")
     prevalence: Texts = _option(

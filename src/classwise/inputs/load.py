@@ -12,6 +12,7 @@ from classwise.inputs.changes import changes_to_test_set
 from classwise.inputs.costs import with_costs
 from classwise.inputs.labels.names_file import read_label_names
 from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.names import Role
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.readers.matrices import counted_options
 from classwise.inputs.rows.align import align
@@ -21,6 +22,7 @@ from classwise.inputs.rows.encode import encode, with_arrays
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.rows.samples import make_predictions
 from classwise.inputs.schema.resolve import learn_classes, resolve
+from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source, run_names
@@ -46,11 +48,11 @@ def load_sources(sources: list[Source], options: Options, arrays: Arrays) -> Pre
     runs, described = [], []
     for own, schema in parts:
         names = [named[own.source.name, run] for run in schema.runs]
-        runs.append(encode(schema, resolved.vocabulary, names, own.source.repeat))
+        runs.append(_encode(schema, resolved.vocabulary, names, own.source.repeat))
         described.append(describe.Part(own, schema, names))
     truth = None
     if truth_read and resolved.truth:
-        truth = with_arrays(encode(resolved.truth, resolved.vocabulary), arrays)
+        truth = with_arrays(_encode(resolved.truth, resolved.vocabulary), arrays)
         described.append(describe.Part(truth_read, resolved.truth, []))
     else:
         runs[0] = with_arrays(runs[0], arrays)
@@ -67,9 +69,13 @@ def load_engine(frame: Any, options: Options, arrays: Arrays) -> Predictions:
     whole, counts = count_in_engine(frame, options, label_names)
     vocabulary = learn_classes(counts, options, label_names)
     runs = [
-        encode(schema, vocabulary, [run or "model" for run in schema.runs]) for schema in counts
+        _encode(schema, vocabulary, [run or "model" for run in schema.runs]) for schema in counts
     ]
     return _matched(runs, None, [whole], vocabulary)
+
+
+def _encode(schema: Schema, vocabulary: Vocabulary, *runs: Any) -> Rows:
+    return replace(encode(schema, vocabulary, *runs), schemas=(schema,))
 
 
 def _matched(
@@ -82,6 +88,7 @@ def _matched(
     baseline = choose_baseline(names, options)
     runs = sorted(runs, key=lambda rows: baseline not in rows.runs)
 
+    check_single_rows(runs, options)
     check_classes(runs, truth, vocabulary)
     aligned = align(runs, truth, vocabulary)
     for rows in aligned:
@@ -94,6 +101,16 @@ def _matched(
     if options.has_gate and options.missing != "error":
         predictions = replace(predictions, alone=partial(_alone, runs, truth, aligned, vocabulary))
     return with_costs(predictions, options)
+
+
+def check_single_rows(runs: list[Rows], options: Options) -> None:
+    """Refuse what needs single rows, where a line stands for many."""
+    counted = [rows.origin for rows in runs if Role.COUNT in rows.numbers]
+    if counted and options.show:
+        raise InputError(
+            f"--show needs single rows, and {counted[0]} gives only counts",
+            "give a file or a pandas frame with a line for each test row",
+        )
 
 
 def _alone(

@@ -1,16 +1,13 @@
 """What reading hands on: integer codes, whatever the files looked like."""
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
-from classwise.inputs.table.column import Column
-from classwise.inputs.table.keys import Keys
-from classwise.inputs.table.table import TableRows
+from classwise.inputs.origins import RowOrigins
 from classwise.metrics.counts import Codes, Floats, Totals, tabulate, weight_codes
 
 
@@ -64,31 +61,6 @@ class Run:
     repeats: dict[str, Codes]
     scores: tuple[Scores, ...] = ()  # Only the repeats that have scores are here.
     threshold: float | None = None  # It is known where the labels were made from the scores.
-
-
-@dataclass(frozen=True)
-class RowOrigins:
-    """Where a sample's rows came from. Nothing is read from there until it is asked for."""
-
-    tables: tuple[TableRows, ...]
-    ids: Keys | None
-    groups: Keys | None
-
-    def name(self, row: int) -> str | None:
-        """Name a row by its id, index or place; not by an id that gives its group away."""
-        rows = self.tables[0]
-        place, index = rows.place(row), rows.table.index
-        if self.ids is None and index is None:
-            return rows.table.describe_row(place)
-        name = str(index[place]) if self.ids is None else self.ids.text(row)
-        is_position = self.ids is None and name == str(place)
-        group = "" if self.groups is None or is_position else self.groups.text(row)
-        return None if group and re.search(rf"(?<!\d){re.escape(group)}(?!\d)", name) else name
-
-    def column(self, name: str) -> Column | None:
-        """Read any column, in the sample's order, from the first table that has it."""
-        rows = next((rows for rows in self.tables if name in rows.table.names), None)
-        return rows.column(rows.table.names.index(name)) if rows else None
 
 
 @dataclass(frozen=True)

@@ -122,9 +122,8 @@ def _broken_rows(
             is_broken &= codes == int(true)
         for codes in new:
             is_broken &= codes != int(true)
-        for row in np.flatnonzero(is_broken)[: EXAMPLES_A_CLASS if len(classes) > 1 else EXAMPLES]:
-            if (name := sample.origins.name(row)) is not None:
-                found.append(BrokenRow(id=name, true=int(true)))
+        rows = np.flatnonzero(is_broken)[: EXAMPLES_A_CLASS if len(classes) > 1 else EXAMPLES]
+        found += [BrokenRow(id=name, true=int(true)) for name in sample.origins.names(rows)]
         if len(found) >= EXAMPLES:
             break
     return tuple(found[:EXAMPLES])

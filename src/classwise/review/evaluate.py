@@ -19,14 +19,19 @@ from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
 from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
 from classwise.review.results.runs import Model, TestSet
-from classwise.review.slices import SamplePair, slice_by
+from classwise.review.rows.pool import example_rows
+from classwise.review.slices.named import SamplePair, slice_by
 from classwise.text import quoted
 
 log = logging.getLogger("classwise")
 
 
 def evaluate(
-    predictions: Predictions, options: Options, named: Sequence[Metric] = (DEFAULT,)
+    predictions: Predictions,
+    options: Options,
+    named: Sequence[Metric] = (DEFAULT,),
+    *,
+    with_rows: bool = True,
 ) -> Evaluation:
     """Score every run and compare it with the baseline, by the first of the named metrics."""
     baseline, samples = predictions.baseline, _sample_pairs(predictions)
@@ -37,6 +42,8 @@ def evaluate(
     _check_available(headline, samples)
     slices = sum(map(len, predictions.slice_values.values()))
     levels = _levels(options.confidence, len(samples) - 1, test_set.class_count, slices)
+
+    examples = example_rows(predictions, options.show) if with_rows else None
 
     models: dict[str, Model] = {}
     comparisons = {}
@@ -69,6 +76,7 @@ def evaluate(
             slice_by(column, values, baseline, samples, headline, levels)
             for column, values in predictions.slice_values.items()
         ),
+        examples=examples,
         beta=options.beta,
         costs=None if given.costs is None else given.costs[:, :-1],
         prevalence=prevalence,

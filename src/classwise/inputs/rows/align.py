@@ -84,6 +84,7 @@ def _merge(
         merged = replace(
             merged,
             tables=merged.tables + rows.tables,
+            schemas=merged.schemas + rows.schemas,
             answers=merged.answers + rows.answers,
             ids=merged.ids or rows.ids,
             groups=merged.groups or rows.groups,

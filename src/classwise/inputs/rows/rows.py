@@ -42,6 +42,7 @@ class Rows:
     """The rows of one table, or of several that were matched. The first table gave the truth."""
 
     tables: tuple[TableRows, ...]
+    schemas: tuple[Schema, ...] = ()
     truth: Codes | None
     answers: tuple[Answer, ...] = ()
     ids: Keys | None = None

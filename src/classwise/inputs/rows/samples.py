@@ -8,10 +8,12 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.labels.vocabulary import Vocabulary
-from classwise.inputs.names import Role
-from classwise.inputs.predictions import Note, Predictions, RowOrigins, Run, Sample
+from classwise.inputs.names import Role, Strength, ends_in_id, strength
+from classwise.inputs.origins import Origin, RowOrigins
+from classwise.inputs.predictions import Note, Predictions, Run, Sample
 from classwise.inputs.rows.overlay import overlay_counted_repeats
 from classwise.inputs.rows.rows import Answer, Rows
+from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
 from classwise.inputs.table.keys import number
 from classwise.inputs.table.text import clean
@@ -103,9 +105,32 @@ def _runs(answers: Sequence[Answer], places: Codes) -> dict[str, Run]:
 def _origins(rows: Rows) -> RowOrigins | None:
     if Role.COUNT in rows.numbers and not rows.ids:
         return None
-    # A copy of a table starts with no column loaded, which frees their memory.
-    tables = tuple(replace(own, table=replace(own.table)) for own in rows.tables)
-    return RowOrigins(tables, rows.ids, rows.groups)
+    origins = []
+    for own in rows.tables:
+        schema = next(schema for schema in rows.schemas if schema.table is own.table)
+        runs = [answer.run for answer in rows.answers if answer.schema is schema]
+        # A column that is also a slice keeps its other role.
+        winners = sorted(schema.chosen, key=lambda winner: winner.role is not Role.SLICE)
+        origin = Origin(
+            # A copy of a table starts with no column loaded, which frees their memory.
+            rows=replace(own, table=replace(own.table)),
+            owner=runs[0] if runs else "truth",
+            roles={index: winner.role for winner in winners for index in winner.columns},
+        )
+        origins.append(origin)
+    return RowOrigins(
+        origins=tuple(origins),
+        ids=rows.ids,
+        groups=rows.groups,
+        has_private_ids=any(map(_has_guessed_id, rows.schemas)),
+    )
+
+
+def _has_guessed_id(schema: Schema) -> bool:
+    """Tell whether rows were joined on shared columns that are not named as ids."""
+    titles = [schema.table.names[index] for index in schema.columns(Role.ID)]
+    is_named = all(not name or strength(name, Role.ID) or ends_in_id(name) for name in titles)
+    return schema.strength(Role.ID) is Strength.SHARED and not is_named
 
 
 def _check_comparable(aligned: Sequence[Rows], vocabulary: Vocabulary) -> None:

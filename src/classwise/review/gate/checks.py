@@ -117,7 +117,7 @@ def _check_rules(
     floors = [rule for rule in rules if not rule.is_change]
     alone = predictions.alone(run.name) if floors and shared.comparisons else None
     named = [shared.metric, *(rule.metric for rule in floors)]
-    own = evaluate(alone, replace(options, slice=()), named) if alone else None
+    own = evaluate(alone, replace(options, slice=()), named, with_rows=False) if alone else None
     for rule in rules:
         if rule.is_change or not (alone and own):
             yield _check(rule, run, shared, predictions, shared)

@@ -8,6 +8,7 @@ import numpy as np
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
+from classwise.review.results.examples import ExampleRows
 from classwise.review.results.runs import (
     Comparison,
     Model,
@@ -74,6 +75,7 @@ class Evaluation:
         classes: These are the classes' names.
         metric: This is the headline; `metrics` are all that were estimated, by name.
         models: They are keyed by name and come best first, as the `comparisons` do.
+        examples: These are a few rows to read. Counted inputs have none.
         costs: True classes go down, and predicted ones across.
         prevalence: This is each class's share in production, if that was given.
         cheapest_constants: Each kind of cost has the cheapest class to answer always, and its cost.
@@ -88,6 +90,7 @@ class Evaluation:
     comparisons: dict[str, Comparison]
     levels: ConfidenceLevels
     slices: tuple[Slicing, ...] = ()
+    examples: ExampleRows | None = None
     beta: float | None = None
     costs: Floats | None = None
     prevalence: Floats | None = None

@@ -1,0 +1,97 @@
+"""Counts a run's mistakes by cell, class and slice, and nominates rows to show for each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from classwise.metrics.counts import Codes, Flags, Floats, distinct, narrow, sums
+from classwise.review.results.examples import Counts, Mistakes
+from classwise.review.rows.answers import NO_KIND, RunAnswers
+from classwise.review.rows.turns import best_of_each, priority, quotas
+
+SLICE_PACE = 3  # A slice's rows are also among the cells', so it gets a turn less often.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Nominees:
+    """Rows that could be shown. They join the pool by turn, and in a turn by their stratum's size.
+
+    A stratum is the rows of one kind in one cell or slice.
+    """
+
+    rows: Codes
+    turn: Floats
+    size: Floats
+
+
+def nominate(rows: Codes, stratum: Codes, order: Floats, sizes: Floats, most: int) -> Nominees:
+    """Nominate about `most` of these rows, equally many from each stratum."""
+    found, turn = best_of_each(stratum, order, quotas(sizes.astype(np.intp), most))
+    return Nominees(rows=rows[found], turn=turn.astype(float), size=sizes[stratum[found]])
+
+
+def count_mistakes(
+    answers: RunAnswers, found: Mapping[int, Flags], most_rows: int, most_counts: int
+) -> tuple[Mistakes, list[Nominees]]:
+    """Go over the rows that the run or the baseline gets wrong. `found` marks each found slice."""
+    sample, kinds, classes = answers.sample, len(answers.kinds), len(answers.classes)
+    every_kind = answers.kind()
+    rows = np.flatnonzero(every_kind != NO_KIND)
+    kind, count = every_kind[rows], None if sample.totals.single else sample.totals.count[rows]
+    order = priority(rows, answers.confidence(rows) if answers.has_scores else None)
+    nominees = []
+
+    def counted(codes: Codes, size: int, pace: int, among: Any = slice(None)) -> Floats:
+        stratum = (narrow(codes, size * kinds) * kinds + kind)[among]
+        sizes = sums(stratum, None if count is None else count[among], size * kinds)
+        own = nominate(rows[among], stratum, order[among], sizes, most_rows // pace + 1)
+        nominees.append(Nominees(rows=own.rows, turn=(own.turn + 1) * pace, size=own.size))
+        return sizes.reshape(size, kinds)
+
+    cell, (true, predicted) = _cells(sample.truth[rows], answers.mistaken_for(rows), classes)
+    by_cell = counted(cell, len(true), 1)
+    by_class = np.array([sums(true, own, classes) for own in by_cell.T]).T
+    slices, by_slice = [], [np.zeros((0, kinds))]
+    for column, codes in sample.slices.items():
+        by_slice.append(counted(codes[rows], int(codes.max()) + 1, SLICE_PACE))
+        slices += [(column, value) for value in range(len(by_slice[-1]))]
+    by_found = [
+        counted(np.zeros_like(kind), 1, 1, np.flatnonzero(inside[rows]))[0]
+        for inside in found.values()
+    ]
+
+    tables = (by_cell, by_class, np.concatenate(by_slice), np.reshape(by_found, (-1, kinds)))
+    cells, of_classes, of_slices, of_found = (_largest(table, most_counts) for table in tables)
+    found_slices = list(found)
+    mistakes = Mistakes(
+        kinds=answers.kinds,
+        total=_whole(by_cell.sum(axis=0)),
+        by_cell={(int(true[i]), int(predicted[i])): counts for i, counts in cells.items()},
+        by_class=of_classes,
+        by_slice={slices[i]: counts for i, counts in of_slices.items()},
+        by_found={found_slices[i]: counts for i, counts in of_found.items()},
+        is_complete=all(table.any(axis=1).sum() <= most_counts for table in tables),
+        has_probabilities=answers.has_probabilities,
+    )
+    return mistakes, nominees
+
+
+def _cells(true: Codes, predicted: Codes, classes: int) -> tuple[Codes, Sequence[Codes]]:
+    """Number the cells: all of them if they are few, and else those that have rows."""
+    shape = (classes, classes + 1)
+    if (size := classes * (classes + 1)) > len(true):
+        return distinct([true, predicted], shape)
+    return narrow(true, size) * shape[1] + predicted, np.unravel_index(np.arange(size), shape)
+
+
+def _largest(table: Floats, most: int) -> dict[int, Counts]:
+    rows = table.sum(axis=1)
+    return {
+        i: _whole(table[i]) for i in np.argsort(-rows, kind="stable")[:most].tolist() if rows[i]
+    }
+
+
+def _whole(counts: Floats) -> Counts:
+    return tuple(map(round, counts.tolist()))

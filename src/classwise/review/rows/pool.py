@@ -1,0 +1,156 @@
+"""Fills the pool of example rows, in turns, until its budget is spent."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from classwise.inputs.predictions import Predictions, Sample
+from classwise.metrics.counts import Codes, Flags
+from classwise.review.results.examples import Answer, ExampleRow, ExampleRows
+from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
+from classwise.review.rows.mistakes import Nominees, count_mistakes, nominate
+from classwise.review.rows.shown import ShownColumns
+from classwise.review.rows.turns import priority
+from classwise.text import shorten
+
+# The budgets are in bytes of a page that holds each row as a JSON list.
+TEXT_BUDGET, IMAGE_BUDGET = 600_000, 3_600_000
+BARE_BUDGET = 16_000  # Where no column is shown, each run adds this much.
+ROW_BYTES, ANSWER_BYTES, SLICE_BYTES = 16, 14, 4
+MOST_ROWS, MOST_IMAGES = 3000, 600
+MOST_COUNTS = 2000  # The runs share them. Cells, classes and slices each have this many.
+LONGEST_NAME = 80
+LEAST_RUNS_TO_DISPUTE = 3
+DISPUTED_PACE = 1 / 3  # The labels to check are one stratum, and a list of their own.
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Part:
+    """One sample's part in the pool: its runs, and the rows that its found slices hold."""
+
+    sample: Sample
+    runs: dict[str, RunAnswers]
+    found: dict[int, Flags]
+
+
+def example_rows(
+    predictions: Predictions, show: Sequence[str], found: Sequence[tuple[str, Flags]] = ()
+) -> ExampleRows | None:
+    """Pick the examples, unless the rows were counted. Each found slice has a run and its rows."""
+    if any(sample.origins is None for sample in predictions.samples):
+        return None
+    every_run, shown = run_answers(predictions), ShownColumns.of(predictions, show)
+    budget = TEXT_BUDGET if show else min(BARE_BUDGET * max(len(every_run), 3), TEXT_BUDGET // 3)
+    most_rows = min(budget // (ROW_BYTES + ANSWER_BYTES * len(every_run)), MOST_ROWS)
+    parts = [
+        _Part(
+            sample=sample,
+            runs={name: every_run[name] for name in every_run if name in sample.runs},
+            found={i: rows for i, (run, rows) in enumerate(found) if run in sample.runs},
+        )
+        for sample in predictions.samples
+    ]
+
+    mistakes, nominees, disputed = {}, [], None
+    for number, part in enumerate(parts):
+        for name, answers in part.runs.items():
+            most_counts = MOST_COUNTS // len(every_run)
+            mistakes[name], own = count_mistakes(answers, part.found, most_rows, most_counts)
+            nominees += [(number, some) for some in own]
+        if len(part.runs) >= LEAST_RUNS_TO_DISPUTE:
+            count, some = _nominate_disputed(part, most_rows)
+            disputed = count + (disputed or 0)
+            nominees.append((number, some))
+
+    part_of, rows = _in_turns(nominees, most_rows)
+    makers = [_examples(part, rows[part_of == n], shown) for n, part in enumerate(parts)]
+    pool = list(_within_budget((next(makers[number]) for number in part_of), budget))
+    in_file_order = np.lexsort((rows[: len(pool)], part_of[: len(pool)]))
+    return ExampleRows(
+        rows=tuple(pool[place] for place in in_file_order),
+        columns=shown.titles,
+        mistakes=mistakes,
+        disputed=disputed,
+    )
+
+
+def _is_disputed(part: _Part, rows: Codes | slice = slice(None)) -> Flags:
+    """Find the rows to which every repeat of every run gives one class, and the truth another."""
+    first, *others = (c[rows] for run in part.sample.runs.values() for c in run.repeats.values())
+    classes = len(next(iter(part.runs.values())).classes)
+    is_disputed = (first != part.sample.truth[rows]) & (first < classes)
+    for codes in others:
+        is_disputed &= codes == first
+    return np.asarray(is_disputed & (len(part.runs) >= LEAST_RUNS_TO_DISPUTE))
+
+
+def _nominate_disputed(part: _Part, most: int) -> tuple[int, Nominees]:
+    rows = np.flatnonzero(_is_disputed(part))
+    sure = [run.confidence(rows) for run in part.runs.values() if run.has_probabilities]
+    order = priority(rows, np.min(sure, axis=0) if sure else None)
+    own = nominate(rows, np.zeros(len(rows), np.int8), order, np.array([float(len(rows))]), most)
+    count = round(float(part.sample.totals.count[rows].sum()))
+    return count, replace(own, turn=np.where(own.turn, own.turn * DISPUTED_PACE + 1.5, 1))
+
+
+def _in_turns(nominees: Sequence[tuple[int, Nominees]], most: int) -> tuple[Codes, Codes]:
+    """Give the part and the row of the first nominees, each once."""
+    part = np.concatenate([np.full(len(own.rows), number) for number, own in nominees])
+    rows, turn, size = (
+        np.concatenate([getattr(own, name) for _, own in nominees])
+        for name in ("rows", "turn", "size")
+    )
+    order = np.lexsort((-size, turn))
+    _, first = np.unique((rows * (part.max(initial=0) + 1) + part)[order], return_index=True)
+    chosen = order[np.sort(first)[:most]]
+    return part[chosen], rows[chosen]
+
+
+def _examples(part: _Part, rows: Codes, shown: ShownColumns) -> Iterator[ExampleRow]:
+    """Make these rows' examples one by one, as an image is opened only if there is room for it."""
+    sample = part.sample
+    assert sample.origins is not None, "counted rows have no examples"
+    answers = {name: _answers(run, rows) for name, run in part.runs.items()}
+    names, cells = sample.origins.names(rows), shown.cells(sample.origins, rows)
+    for row, name, is_disputed in zip(rows, names, _is_disputed(part, rows).tolist(), strict=True):
+        yield ExampleRow(
+            name=shorten(name, LONGEST_NAME),
+            true=int(sample.truth[row]),
+            answers={run: next(own) for run, own in answers.items()},
+            slices={column: int(codes[row]) for column, codes in sample.slices.items()},
+            found=tuple(place for place, inside in part.found.items() if inside[row]),
+            cells=next(cells),
+            is_disputed=is_disputed,
+        )
+
+
+def _answers(run: RunAnswers, rows: Codes) -> Iterator[Answer]:
+    columns = (run.predicted(rows), run.confidence(rows), run.kind(rows), run.mistaken_for(rows))
+    for predicted, confidence, kind, cell in zip(*(own.tolist() for own in columns), strict=True):
+        yield Answer(
+            predicted=predicted,
+            confidence=confidence if math.isfinite(confidence) else None,
+            kind=None if kind == NO_KIND else run.kinds[kind],
+            mistaken_for=cell,
+        )
+
+
+def _within_budget(examples: Iterator[ExampleRow], budget: int) -> Iterator[ExampleRow]:
+    text = images = image_bytes = 0
+    for row in examples:
+        text += ROW_BYTES + ANSWER_BYTES * len(row.answers)
+        text += SLICE_BYTES * (len(row.slices) + len(row.found))
+        text += sum(map(_escaped_size, (row.name, *(cell.text for cell in row.cells))))
+        thumbnails = [cell.image for cell in row.cells if cell.image]
+        images, image_bytes = images + len(thumbnails), image_bytes + sum(map(len, thumbnails))
+        if text > budget or images > MOST_IMAGES or image_bytes > IMAGE_BUDGET:
+            return
+        yield row
+
+
+def _escaped_size(text: str) -> int:
+    """Measure a text as JSON in a page, where each character that HTML acts on takes six."""
+    return len(json.dumps(text)) + 5 * sum(map(text.count, "<>&'"))
