@@ -29,7 +29,7 @@ COMMANDS = [
     for page in sorted(PAGES)
     for block in blocks(page, "sh")
     for line in block.splitlines()
-    if re.match("classwise (report|score)", line) and "git show" not in line
+    if re.match("classwise (report|score)", line) and not re.search("git show|--against", line)
 ]
 
 
@@ -131,7 +131,6 @@ def test_every_key_of_the_json_is_documented():
         "0",
         "1",
         "main",
-        "new",
         "site",
         "north",
         "truth",

@@ -7,7 +7,7 @@ from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs import describe
-from classwise.inputs.baseline import check_runs, choose_baseline
+from classwise.inputs.baseline import Lineup, lineups
 from classwise.inputs.changes import changes_to_test_set
 from classwise.inputs.costs import with_costs
 from classwise.inputs.labels.names_file import read_label_names
@@ -82,18 +82,23 @@ def _matched(
     runs: list[Rows], truth: Rows | None, parts: list[describe.Part], vocabulary: Vocabulary
 ) -> Predictions:
     log.info("Matching rows")
-    options = vocabulary.options
-    names = list(dict.fromkeys(name for part in parts for name in part.runs))
-    check_runs(names, options)
-    baseline = choose_baseline(names, options)
-    runs = sorted(runs, key=lambda rows: baseline not in rows.runs)
+    _check_single_rows(runs, vocabulary.options)
+    first, *further = (
+        _match_lineup(lineup, truth, parts, vocabulary)
+        for lineup in lineups(runs, truth, parts, vocabulary.options)
+    )
+    return replace(first, further=tuple(further))
 
-    check_single_rows(runs, options)
+
+def _match_lineup(
+    lineup: Lineup, truth: Rows | None, parts: list[describe.Part], vocabulary: Vocabulary
+) -> Predictions:
+    runs, options = lineup.runs, vocabulary.options
     check_classes(runs, truth, vocabulary)
     aligned = align(runs, truth, vocabulary)
     for rows in aligned:
         cross_examine(rows, parts[-1].schema if truth else None, vocabulary)
-    predictions = make_predictions(aligned, names, baseline, vocabulary)
+    predictions = make_predictions(aligned, lineup.names, lineup.baseline, vocabulary)
     predictions = describe.described(predictions, parts, vocabulary)
     if options.has_gate:
         changes = dict(changes_to_test_set(runs, truth, vocabulary))
@@ -103,7 +108,7 @@ def _matched(
     return with_costs(predictions, options)
 
 
-def check_single_rows(runs: list[Rows], options: Options) -> None:
+def _check_single_rows(runs: list[Rows], options: Options) -> None:
     """Refuse what needs single rows, where a line stands for many."""
     counted = [rows.origin for rows in runs if Role.COUNT in rows.numbers]
     if counted and options.show:

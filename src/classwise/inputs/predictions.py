@@ -134,5 +134,6 @@ class Predictions:
     alone: Callable[[str], "Predictions | None"] = lambda _: (
         None
     )  # It gives a run that has more rows.
+    further: tuple["Predictions", ...] = ()  # These are the candidates with each further baseline.
     reading: Reading = Reading()
     notes: tuple[Note, ...] = ()

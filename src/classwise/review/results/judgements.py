@@ -32,6 +32,7 @@ class Check:
     Attributes:
         value: This is the number that was judged; of several classes, it is the worst one's.
         bound: It is None for a regression check that found no real fall to bound.
+        baseline: It is set for a check against a further baseline.
     """
 
     rule: str
@@ -40,6 +41,7 @@ class Check:
     value: float
     bound: float | None
     message: str
+    baseline: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
