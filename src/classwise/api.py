@@ -3,10 +3,13 @@
 from typing import Any
 
 from classwise.inputs.load import load_engine, load_sources
+from classwise.inputs.past import Past
+from classwise.inputs.predictions import Predictions
 from classwise.inputs.readers.content import read_text
 from classwise.inputs.readers.objects import engine_name
 from classwise.inputs.sources.arguments import find_sources, input_files
-from classwise.inputs.sources.arrays import separate_arrays
+from classwise.inputs.sources.arrays import Arrays, separate_arrays
+from classwise.inputs.sources.source import Source
 from classwise.options import Options
 from classwise.outputs import check_output
 from classwise.render.scripts import prepare_scripts
@@ -41,14 +44,25 @@ def compare(runs: Any, **options: Any) -> Report:
         prepare_scripts()
     cover = _cover(settings)
 
-    predictions = (
-        load_sources(sources, settings, arrays) if sources else load_engine(runs, settings, arrays)
-    )
-    report = Report(build_review(predictions, settings, headline, rules, cover), settings, inputs)
+    predictions, past = _load(runs, sources, settings, arrays)
+    review = build_review(predictions, past, settings, headline, rules, cover)
+    report = Report(review, settings, inputs)
     # The PDF comes last: it alone needs a library that the machine may lack.
     for path in sorted(formats, key=lambda path: formats[path] == "pdf"):
         report.save(path)
     return report
+
+
+def _load(
+    runs: Any, sources: list[Source], options: Options, arrays: Arrays
+) -> tuple[Predictions, Past]:
+    if options.against:
+        from classwise.inputs.against import load_against  # Most reviews never ask Git.
+
+        return load_against(runs, sources, options, arrays)
+    if sources:
+        return load_sources(sources, options, arrays), Past()
+    return load_engine(runs, options, arrays), Past()
 
 
 def _cover(options: Options) -> Cover:

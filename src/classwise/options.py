@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, Self, get_args, get_origin
 
@@ -41,7 +41,13 @@ class Options:
 
     baseline: Texts = _option(
         (), COMPARISON, "NAME", "The run that the others are compared with. By default the one "
-        "named main, master, baseline, prod or production, or else (never in a gate) the first.")
+        "named main, master, baseline, prod or production, or else (never in a gate) the first. "
+        "Repeat it to gate against several.")
+    against: Texts = _option(
+        (), COMPARISON, "[NAME=]REV[:PATH]", "The run as it is at this Git revision is a baseline. "
+        "Repeatable.")
+    history: int | None = _option(
+        None, COMPARISON, "N", "With --against: chart the last N commits that changed the run.")
     metric: str = _option(
         "balanced_accuracy", COMPARISON, "NAME", "The headline, which orders the runs and decides "
         "the verdict: macro_f1, roc_auc, 'recall[fraud]', or any other that a rule takes.")
@@ -135,6 +141,10 @@ class Options:
             raise InputError("--tolerance alone would gate nothing", "add --fail-on-regression")
         if self.multi_label:
             raise InputError("multi-label data is not supported", "give a file for each label")
+        if self.history is not None and not self.against:
+            raise InputError("--history needs --against", "as in --against main --history 20")
+        if self.history is not None and not 0 < self.history <= 500:
+            raise InputError(f"--history must be from 1 to 500 commits, not {self.history}")
         if self.no_id and self.id_column:
             raise InputError("--no-id and --id-column contradict each other", "give only one")
         if self.report_url and not self.report_url.lower().startswith(("https://", "http://")):
@@ -211,12 +221,19 @@ def _convert(name: str, annotation: Any, value: Any) -> Any:
     fits = {
         Any: True,
         bool: isinstance(value, bool),
+        int: isinstance(value, Integral) and not isinstance(value, bool),
         float: isinstance(value, Real) and not isinstance(value, bool),
         Path: isinstance(value, str | os.PathLike),
         str: isinstance(value, str) or not isinstance(value, Iterable),
     }
     if not fits[kind]:
-        wanted = {bool: "true or false", float: "a number", Path: "a path", str: "one value"}[kind]
+        wanted = {
+            bool: "true or false",
+            int: "a whole number",
+            float: "a number",
+            Path: "a path",
+            str: "one value",
+        }[kind]
         raise InputError(f"{flag(name)} must be {wanted}, not {quoted(value)}")
     return value if kind is Any else kind(value)
 

@@ -50,4 +50,4 @@ def _command_line_type(annotation: Any) -> Any:
     if get_origin(annotation) is Literal:
         return annotation
     kind = next(iter(get_args(annotation)), annotation)
-    return kind if kind in (bool, float) else str
+    return kind if kind in (bool, int, float) else str

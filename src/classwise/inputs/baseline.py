@@ -33,11 +33,10 @@ def lineups(
 ) -> Iterator[Lineup]:
     """Set each baseline apart, so that rows which one lacks still count against the others."""
     names = list(dict.fromkeys(name for part in parts for name in part.runs))
-    check_runs(names, options)
-    named = (_named_run(name, names, parts, options) for name in options.baseline)
-    baselines = list(dict.fromkeys(named)) or [choose_baseline(names, options)]
-    if len(baselines) == len(names) > 1:
-        raise InputError("every run is a baseline, so there is no candidate")
+    _check_runs(names, options)
+    if options.against:
+        _check_lone_runs(parts, options.baseline)
+    baselines = choose_baselines(names, options)
     for baseline in baselines:
         others = set(baselines) - {baseline}
         kept = [
@@ -53,7 +52,22 @@ def lineups(
         )
 
 
-def check_runs(runs: Sequence[str], options: Options) -> None:
+def choose_baselines(runs: Sequence[str], options: Options) -> list[str]:
+    """Take the runs that are named as baselines, or else the usual one."""
+    for name in (name for name in options.baseline if name not in runs):
+        raise InputError(f"--baseline {quoted(name)} is not a run", suggestion(name, runs))
+    baselines = list(dict.fromkeys(options.baseline)) or [_usual_baseline(runs, options)]
+    if len(baselines) == len(runs) > 1:
+        raise InputError("every run is a baseline, so there is no candidate")
+    return baselines
+
+
+def choose_baseline(runs: Sequence[str], options: Options) -> str:
+    """Take the baseline that the verdict is against."""
+    return choose_baselines(runs, options)[0]
+
+
+def _check_runs(runs: Sequence[str], options: Options) -> None:
     """Refuse too many runs, and a threshold for one that is not there."""
     check_run_count(len(runs))
     for name in options.thresholds().keys() - {"", *runs}:
@@ -62,13 +76,12 @@ def check_runs(runs: Sequence[str], options: Options) -> None:
         )
 
 
-def choose_baseline(runs: Sequence[str], options: Options) -> str:
-    """Take the run that is named as the baseline, or has a usual name, or else the first."""
-    if options.baseline:
-        return _named_run(options.baseline[-1], runs, [], options)
+def _usual_baseline(runs: Sequence[str], options: Options) -> str:
+    """Take the run that has a usual name, or else the first."""
     usual = [run for name in USUAL_NAMES for run in runs if run.casefold() == name]
     # A glob may have chosen the first run, and a gate that faces the wrong way passes a regression.
-    if options.has_gate and len(runs) > 1 and len(usual) != 1:
+    # With --against, no baseline is left only on a first pull request, where every run is gated.
+    if options.has_gate and len(runs) > 1 and len(usual) != 1 and not options.against:
         raise InputError(
             f"a gate must know which run is the baseline: {listed(usual or runs, quoted)}",
             "name it with --baseline",
@@ -76,19 +89,15 @@ def choose_baseline(runs: Sequence[str], options: Options) -> str:
     return (usual or runs)[0]
 
 
-def _named_run(name: str, runs: Sequence[str], parts: Sequence[Part], options: Options) -> str:
-    """Find a baseline's run. A file from Git may give it another name, as `pred_svm` does."""
-    own = [part for part in parts if part.read.source.name == name and name not in runs]
-    held = list(dict.fromkeys(run for part in own for run in part.runs))
-    if len(held) > 1:
-        raise InputError(
-            f"{own[0].read.source.origin} holds several runs ({listed(held, quoted)}), "
-            "and a baseline is one",
-            "--prediction-column chooses a column",
-        )
-    if not held and name not in runs:
-        raise InputError(f"--baseline {quoted(name)} is not a run", suggestion(name, runs))
-    return held[0] if held else name
+def _check_lone_runs(parts: Sequence[Part], baselines: Sequence[str]) -> None:
+    """Refuse a baseline's file from Git that holds several models."""
+    for part in parts:
+        source = part.read.source
+        if source.name in baselines and part.runs != [source.name]:
+            raise InputError(
+                f"{source.origin} holds several runs, and a baseline is one",
+                "--prediction-column chooses one column; or save each run in a file of its own",
+            )
 
 
 def _check_nothing_lost(runs: Sequence[Rows], kept: Sequence[Rows], baseline: str) -> None:

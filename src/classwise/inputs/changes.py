@@ -1,4 +1,4 @@
-"""How far each candidate's test rows are from the baseline's, which a gate must know."""
+"""How far a run's test rows are from an older one's, which a gate and a history must know."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from classwise.inputs.labels.vocabulary import EMPTY, Vocabulary
 from classwise.inputs.names import Role
-from classwise.inputs.predictions import TestSetChange
+from classwise.inputs.predictions import Predictions, Sample, TestSetChange
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.table.keys import Keys
 from classwise.metrics.counts import Codes, Flags, Floats, sums
@@ -45,6 +45,59 @@ def changes_to_test_set(
         if lost.any():
             change = TestSetChange(classes, by_class(is_scored, unknown), lost)
             yield from ((run, change) for run in rows.runs)
+
+
+def change_since(old: Predictions, new: Predictions, run: str) -> TestSetChange:
+    """Count the rows of a lone run, read with an older truth, that a run now lacks or relabels."""
+    before, after = old.samples[0], next(own for own in new.samples if run in own.runs)
+    classes, codes = old.classes.tolist(), _codes_in(new, old)
+    rows = _support(before, old)
+    if (found := _find_rows(before, after)) is None:
+        return TestSetChange(
+            classes, rows, (rows - np.append(_support(after, new), 0)[codes]).clip(0)
+        )
+    lost = (found < 0) | (after.truth[found] != codes[before.truth])
+    return TestSetChange(
+        classes, rows, sums(before.truth[lost], before.totals.count[lost], len(classes))
+    )
+
+
+def is_one_test_set(old: Predictions, new: Predictions) -> bool:
+    """Tell whether two readings have the same rows: by id, or else by their classes' sizes."""
+    before, after = old.samples[0], new.samples[0]
+    sizes = [
+        {name: rows for name, rows in zip(own.classes, _support(sample, own), strict=True) if rows}
+        for own, sample in ((old, before), (new, after))
+    ]
+    if sizes[0] != sizes[1]:
+        return False
+    have_ids = all(sample.origins and sample.origins.ids for sample in (before, after))
+    return not (have_ids and change_since(old, new, next(iter(after.runs))).lost.any())
+
+
+def _support(sample: Sample, predictions: Predictions) -> Floats:
+    return sums(sample.truth, sample.totals.count, len(predictions.classes))
+
+
+def _codes_in(new: Predictions, old: Predictions) -> Codes:
+    """Give each old class's code among the new ones, or −1."""
+    found = map(new.find_class, old.classes)
+    return np.array([-1 if code is None else code for code in found])
+
+
+def _find_rows(before: Sample, after: Sample) -> Codes | None:
+    """Find each old row among the new ones, by id or else by line. Counted rows have neither."""
+    if not (before.origins and after.origins):
+        return None
+    if before.origins.ids and after.origins.ids:
+        [found] = before.origins.ids.locate([after.origins.ids])
+        return np.arange(len(before.truth)) if found is None else found
+    old, new = (origins.tables[0] for origins in (before.origins, after.origins))
+    by_line = np.full(max(old.table.size, new.table.size), -1)
+    by_line[slice(len(after.truth)) if new.places is None else new.places] = np.arange(
+        len(after.truth)
+    )
+    return by_line[slice(len(before.truth)) if old.places is None else old.places]
 
 
 def _lacks(ids: Keys, rows: Rows) -> Flags:

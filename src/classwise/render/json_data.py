@@ -1,6 +1,7 @@
 """Gives the whole review as plain data and as JSON, as docs/json.md describes."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from classwise.metrics.catalogue import ALWAYS_SHOWN
@@ -14,6 +15,7 @@ from classwise.render.json_values import (
 )
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Gate
+from classwise.review.results.past import FurtherBaseline, Point
 from classwise.review.results.review import Review
 from classwise.text import plain
 
@@ -32,7 +34,8 @@ def review_data(review: Review) -> Data:
     """Return everything in a review as dictionaries, lists, texts and numbers."""
     return {
         "schema": SCHEMA,
-        **evaluation_data(review.evaluation),
+        **_with_further(evaluation_data(review.evaluation), review.further),
+        **({"history": list(map(_point, review.history.points))} if review.history else {}),
         "title": review.cover.title,
         "notes": review.cover.notes,
         "meta": review.cover.meta,
@@ -48,7 +51,7 @@ def review_data(review: Review) -> Data:
             }
             for f in review.findings
         ],
-        "gate": review.gate and _gate(review.gate),
+        "gate": review.gate and _gate(review.gate, review.skipped),
         "reading": {"summary": plain(review.reading.summary), "flags": review.reading.flags},
         "inputs": [asdict(record) | {"runs": list(record.runs)} for record in review.inputs],
     }
@@ -76,9 +79,30 @@ def calculator_data(evaluation: Evaluation, aliases: dict[str, str]) -> Data:
     }
 
 
-def _gate(gate: Gate) -> Data:
+def _with_further(data: Data, further: Sequence[FurtherBaseline]) -> Data:
+    """Add each further baseline's comparisons, and its own numbers, which are not ranked."""
+    for baseline in further:
+        own = evaluation_data(baseline.evaluation)
+        data["models"][baseline.name] = own["models"][baseline.name] | {"tied_with_best": None}
+        data.setdefault("also_against", {})[baseline.name] = own["comparisons"]
+    return data
+
+
+def _point(point: Point) -> Data:
+    return {
+        "commit": point.commit,
+        "date": point.date.isoformat(),
+        "headline": point.headline and estimate_data(point.headline),
+        "rows": point.rows,
+        "new_test_set": point.new_test_set,
+        "problem": point.problem,
+    }
+
+
+def _gate(gate: Gate, skipped: dict[str, list[str]]) -> Data:
     checks = [
         asdict(check) | {"value": number(check.value), "message": plain(check.message)}
         for check in gate.checks
     ]
-    return {"passed": gate.passed, "checks": checks}
+    unchecked = [{"rule": rule, "baseline": name} for name in skipped for rule in skipped[name]]
+    return {"passed": gate.passed, "checks": checks, "skipped": unchecked}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from classwise.inputs.predictions import Input, Reading
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Finding, Gate, Verdict
+from classwise.review.results.past import FurtherBaseline, History
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +34,8 @@ class Review:
     Attributes:
         findings: Those that are new with a candidate come first, and then the gravest.
         leads: This is the first sentence of each section that has data.
+        skipped: The gate could not check these rules, by the baseline that does not exist yet.
+        further: These are the baselines after the first.
     """
 
     evaluation: Evaluation
@@ -40,6 +43,9 @@ class Review:
     findings: tuple[Finding, ...]
     leads: dict[str, str]
     gate: Gate | None
+    skipped: dict[str, list[str]]
+    further: tuple[FurtherBaseline, ...]
+    history: History | None
     inputs: tuple[Input, ...]
     reading: Reading
     cover: Cover

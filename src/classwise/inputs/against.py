@@ -1,0 +1,144 @@
+"""Reads the runs together with their baselines from Git, and their history."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from classwise.errors import InputError
+from classwise.inputs.changes import change_since, is_one_test_set
+from classwise.inputs.load import load_sources
+from classwise.inputs.past import Past, Version
+from classwise.inputs.predictions import Note, Predictions
+from classwise.inputs.sources.arrays import Arrays
+from classwise.inputs.sources.git import Commit
+from classwise.inputs.sources.renames import find_data, versions
+from classwise.inputs.sources.revisions import (
+    Revision,
+    committed_sources,
+    committed_truth,
+    find_revisions,
+)
+from classwise.inputs.sources.source import Source
+from classwise.options import Options
+from classwise.text import code, counted
+
+log = logging.getLogger("classwise")
+
+Change = tuple[Commit, datetime, str]
+
+
+def load_against(
+    runs: Any, sources: list[Source], options: Options, arrays: Arrays
+) -> tuple[Predictions, Past]:
+    """Read the runs, with each revision that has the run as one more baseline."""
+    if not sources:
+        raise InputError("--against cannot read an engine's rows", "give files or pandas frames")
+    if arrays and options.history:
+        raise InputError("arrays cannot be matched with past rows", "add them as columns")
+    revisions = find_revisions(runs, sources, options)
+    found = {revision.name: revision for revision in revisions if revision.sources}
+    absent = tuple(revision.name for revision in revisions if not revision.sources)
+    baselines = tuple(name for name in (*options.baseline, *found) if name not in absent)
+    thresholds = {name: x for name, x in options.thresholds().items() if name not in absent}
+    options = replace(options, baseline=baselines, threshold=_as_option(thresholds))
+    committed = [source for revision in found.values() for source in revision.sources]
+    read = load_sources(sources + committed, options, arrays)
+    first, *further = (
+        _with_old_truth(own, found[own.baseline], options) if own.baseline in found else own
+        for own in (read, *read.further)
+    )
+
+    notes = [note for revision in revisions for note in revision.notes]
+    history = None
+    if options.history:
+        start = revisions[0]
+        limits = ("--first-parent", f"--max-count={options.history}")
+        changes = list(islice(versions(start.commit, start.path, *limits), options.history))
+        notes += _cut_short(start.commit, changes, options.history)
+        history = _read_versions(start.name, changes[::-1], first, options)
+    predictions = replace(first, further=tuple(further), notes=(*notes, *first.notes))
+    return predictions, Past(absent=absent, has_baseline=bool(baselines), versions=history)
+
+
+def _with_old_truth(lineup: Predictions, revision: Revision, options: Options) -> Predictions:
+    """Let the gate see the rows that a committed truth has lost or relabelled since a revision."""
+    if not options.has_gate or options.unpaired or options.test_set_tolerance == 1:
+        return lineup
+    truth = committed_truth(revision.commit, options)
+    if truth is None or _have_same_bytes(truth, Path(options.truth)):
+        return lineup
+    old = _load_alone(revision.sources, replace(options, truth=truth, costs=None, missing="drop"))
+    changes = dict(lineup.changes)
+    for run in lineup.runs:
+        known = [change_since(old, lineup, run), *filter(None, [changes.get(run)])]
+        changes[run] = max(known, key=lambda change: change.lost.sum())
+    return replace(lineup, changes=changes)
+
+
+def _have_same_bytes(one: Path, other: Path) -> bool:
+    return not (one.is_dir() or other.is_dir()) and one.read_bytes() == other.read_bytes()
+
+
+def _read_versions(
+    name: str, changes: Sequence[Change], now: Predictions, options: Options
+) -> Iterator[Version]:
+    last = None
+    for commit, date, path in changes:
+        log.info("Reading %s", f"{commit.name}:{path}")
+        try:
+            predictions = _load_version(name, commit, path, options)
+        except InputError as error:
+            yield Version(commit=commit.hash, date=date, problem=error.message)
+            continue
+        yield Version(
+            commit=commit.hash,
+            date=date,
+            predictions=predictions,
+            new_test_set=last is not None and not is_one_test_set(last, predictions),
+            on_this_test_set=is_one_test_set(predictions, now),
+        )
+        last = predictions
+
+
+def _load_version(name: str, commit: Commit, path: str, options: Options) -> Predictions:
+    """Read the run as it was in a commit, with the truth of its time."""
+    if (entry := find_data(commit, path)) is None:
+        raise InputError(f"{commit.name} deleted {path}")
+    sources = committed_sources(name, entry, f"{commit.name}:{path}", options)
+    truth = committed_truth(commit, options) or options.truth
+    predictions = _load_alone(sources, replace(options, truth=truth))
+    if len(predictions.runs) > 1:
+        raise InputError(f"{entry} holds several runs")
+    return predictions
+
+
+def _load_alone(sources: list[Source], options: Options) -> Predictions:
+    """Read a past run without the options that are about other runs, or about today's columns."""
+    own = {n: x for n, x in options.thresholds().items() if n in ("", sources[0].name)}
+    alone = replace(
+        options,
+        baseline=(),
+        threshold=_as_option(own),
+        slice=(),
+        show=(),
+        fail_on_regression=False,
+        require=(),
+    )
+    return load_sources(sources, alone, {})
+
+
+def _as_option(thresholds: dict[str, float]) -> tuple[str, ...]:
+    return tuple(f"{name}={value!r}" for name, value in thresholds.items())
+
+
+def _cut_short(commit: Commit, changes: Sequence[Change], wanted: int) -> Iterator[Note]:
+    if len(changes) < wanted and commit.repository.is_shallow:
+        message = (
+            f"This clone is shallow, so the history has {counted(len(changes), 'commit')} and may "
+            f"go further back. {code('git fetch --unshallow')} gets the rest."
+        )
+        yield Note("history-gap", "The history has gaps.", message)

@@ -1,0 +1,40 @@
+"""What Git says of a run's past, as reading hands it on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from classwise.inputs.predictions import Predictions
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version:
+    """A version is the run as one commit left it.
+
+    Attributes:
+        predictions: It is None if the version cannot be read, and then `problem` says why.
+        new_test_set: It is true if its rows are not those of the last version that could be read.
+        on_this_test_set: It is true if its rows are those of this review.
+    """
+
+    commit: str
+    date: datetime
+    predictions: Predictions | None = None
+    problem: str | None = None
+    new_test_set: bool = False
+    on_this_test_set: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Past:
+    """The past holds what `--against` found, apart from the baselines themselves.
+
+    Attributes:
+        absent: These baselines do not exist, because the run is newer than their revisions.
+        has_baseline: It is false if no baseline remains, so that every run is a candidate.
+        versions: They come oldest first, and each is read only when it is reached.
+    """
+
+    absent: tuple[str, ...] = ()
+    has_baseline: bool = True
+    versions: Iterable[Version] | None = None
