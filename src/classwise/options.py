@@ -30,7 +30,8 @@ class Options:
 
     # fmt: off
     output: tuple[Path, ...] = _option(
-        (), OUTPUT, "PATH", "Write a .html, .pdf, .md or .json file. Repeatable.", "--output", "-o")
+        (), OUTPUT, "PATH", "Write a .html, .pdf, .md or .json report, or every row to a .csv or "
+        ".parquet file. Repeatable.", "--output", "-o")
     title: str | None = _option(None, OUTPUT, "TEXT", "The report's heading.")
     notes: Path | None = _option(None, OUTPUT, "FILE", "Your remarks: Markdown if it ends in .md.")
     meta: Texts = _option((), OUTPUT, "KEY=VALUE", "A fact to put under the title. Repeatable.")
@@ -53,7 +54,8 @@ class Options:
         "the verdict: macro_f1, roc_auc, 'recall[fraud]', or any other that a rule takes.")
     confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
     slice: Texts = _option(
-        (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value. Repeatable.")
+        (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value, or for ranges as in "
+        "age:40,65. Repeatable.")
     show: Texts = _option(
         (), COMPARISON, "COLUMN", "Put its text or image beside the example rows. Repeatable.")
     costs: Any = _option(

@@ -7,13 +7,15 @@ from pathlib import Path
 from classwise.errors import ClasswiseError, InputError
 
 FORMATS = {".html": "html", ".htm": "html", ".md": "markdown", ".json": "json", ".pdf": "pdf"}
+FORMATS |= {".csv": "csv", ".parquet": "parquet"}  # These hold the rows, and not the report.
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> str:
     """Return the format that a path's suffix asks for, or raise if no report may go there."""
     if path.suffix.lower() not in FORMATS:
         raise InputError(
-            f"cannot tell what to write to {path}", "end it in .html, .pdf, .md or .json"
+            f"cannot tell what to write to {path}",
+            "end it in .html, .pdf, .md or .json; or, for the rows, in .csv or .parquet",
         )
     if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
         raise InputError(f"{path} is an input, and is never overwritten", "choose another output")

@@ -8,13 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classwise import text
+from classwise.errors import ClasswiseError
 from classwise.options import Options
 from classwise.outputs import check_output, write_whole
 from classwise.render.json_data import review_data, to_json
 from classwise.review.results.review import Review
+from classwise.review.rows.files import ROW_WRITERS
+from classwise.review.rows.table import EveryRow
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 log = logging.getLogger("classwise")
 
@@ -22,8 +26,10 @@ log = logging.getLogger("classwise")
 class Report:
     """A report is a finished review. It shows in notebooks, gives frames and saves any format."""
 
-    def __init__(self, review: Review, options: Options, inputs: Sequence[Path]) -> None:
-        self._review = review
+    def __init__(
+        self, review: Review, options: Options, inputs: Sequence[Path], rows: EveryRow | None = None
+    ) -> None:
+        self._review, self._rows = review, rows
         self._static, self._report_url = options.static, options.report_url
         self._inputs = [path.absolute() for path in inputs]
 
@@ -57,6 +63,21 @@ class Report:
 
         return per_class_frame(self._review.evaluation)
 
+    @property
+    def rows(self) -> "pd.DataFrame":
+        """Return a frame of every test row, with each run's answer and what changed.
+
+        The inputs' other columns are read only now, so the files must still be as they were.
+        """
+        return self._row_table().to_pandas()
+
+    def _row_table(self) -> "pa.Table":
+        if self._rows is None:
+            raise ClasswiseError(
+                "a report that was pickled or copied has no rows", "take its `rows` before that"
+            )
+        return self._rows.table()
+
     def to_dict(self) -> dict[str, Any]:
         """Return the whole review as plain data, with the keys of the JSON."""
         return review_data(self._review)
@@ -84,13 +105,20 @@ class Report:
         return to_pdf(self._review)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write a .html, .pdf, .md or .json file, whole or not at all, and return its path."""
+        """Write the report, or the rows as .csv or .parquet, whole or not at all; give the path."""
         target = Path(path)
         format = check_output(target, self._inputs)
         log.info("Writing %s", target)
-        content = getattr(self, f"to_{format}")()
+        if format in ROW_WRITERS:
+            content = ROW_WRITERS[format](self._row_table())
+        else:
+            content = getattr(self, f"to_{format}")()
         write_whole(target, content if isinstance(content, bytes) else content.encode())
         return target
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the rows behind, which are large, may be private, and lead back to files."""
+        return vars(self) | {"_rows": None}
 
     def __repr__(self) -> str:
         return f"<classwise.Report: {self.verdict}>"

@@ -47,7 +47,7 @@ def count_in_engine(
             "do that step in the engine, or pass a pandas frame or a file",
         )
     # Columns go by their positions, because Spark takes a dot in a name for a path.
-    titles = nw.from_native(data).lazy().collect_schema().names()
+    titles = column_names(data)
     plain = [_name(index) for index in range(len(titles))]
     frame = nw.from_native(data.toDF(*plain) if engine_name(data) == "Spark" else data).lazy()
     frame = frame.rename(dict(zip(frame.collect_schema().names(), plain, strict=True)))
@@ -86,6 +86,11 @@ def count_in_engine(
     rows = int(read_counts(counts[0].table, *counts[0].columns(Role.COUNT)).sum())
     read = SourceTable(Source("model", origin, notes=notes), sample, [Input(origin, None, rows)])
     return Part(read, schema, list(runs)), counts
+
+
+def column_names(data: Any) -> list[str]:
+    """Ask the engine what a frame's columns are called."""
+    return list(nw.from_native(data).lazy().collect_schema().names())
 
 
 def _name(index: int) -> str:

@@ -1,6 +1,7 @@
 """The stages of reading, in order: read tables, resolve their schemas, encode rows, match them."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,23 +22,30 @@ from classwise.inputs.rows.cross_examine import cross_examine
 from classwise.inputs.rows.encode import encode, with_arrays
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.rows.samples import make_predictions
+from classwise.inputs.rows.slices import named_slices, with_slices
 from classwise.inputs.schema.resolve import learn_classes, resolve
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source, run_names
 from classwise.inputs.sources.tables import read_tables
-from classwise.options import Options
+from classwise.options import Options, flag
 
 log = logging.getLogger("classwise")
 
 
-def load_sources(sources: list[Source], options: Options, arrays: Arrays) -> Predictions:
-    """Read files and Python's objects."""
+def load_sources(
+    sources: list[Source], options: Options, arrays: Arrays, scopes: Sequence[str] = ()
+) -> Predictions:
+    """Read files and Python's objects. The rules' `scopes` are more columns to slice by."""
     label_names = read_label_names(options)
     options = counted_options(options) if options.matrix else options
     truth_source = [] if options.truth is None else [side_source("truth", options.truth, options)]
     read = read_tables(sources + truth_source, options)
+    slices = named_slices(
+        options, scopes, [own.table.names for own in read], [n for _, n in arrays]
+    )
+    options = replace(options, slice=tuple(slices))
     truth_read = read.pop() if truth_source else None
 
     tables = [own.table for own in read]
@@ -56,22 +64,33 @@ def load_sources(sources: list[Source], options: Options, arrays: Arrays) -> Pre
         described.append(describe.Part(truth_read, resolved.truth, []))
     else:
         runs[0] = with_arrays(runs[0], arrays)
+    if truth:
+        truth, *runs = with_slices([truth, *runs], slices)
+    else:
+        runs = with_slices(runs, slices)
     return _matched(runs, truth, described, resolved.vocabulary)
 
 
-def load_engine(frame: Any, options: Options, arrays: Arrays) -> Predictions:
+def load_engine(
+    frame: Any, options: Options, arrays: Arrays, scopes: Sequence[str] = ()
+) -> Predictions:
     """Let Spark, Dask, DuckDB or Polars count its own rows, and read the counts."""
-    from classwise.inputs.engines import count_in_engine  # narwhals is slow to import.
+    from classwise.inputs.engines import (
+        column_names,
+        count_in_engine,
+    )  # narwhals is slow to import.
 
     if arrays:
         raise InputError("arrays cannot be matched with an engine's rows", "add them as columns")
     label_names = read_label_names(options)
+    slices = named_slices(options, scopes, [column_names(frame)], ())
+    options = replace(options, slice=tuple(slices))
     whole, counts = count_in_engine(frame, options, label_names)
     vocabulary = learn_classes(counts, options, label_names)
     runs = [
         _encode(schema, vocabulary, [run or "model" for run in schema.runs]) for schema in counts
     ]
-    return _matched(runs, None, [whole], vocabulary)
+    return _matched(with_slices(runs, slices), None, [whole], vocabulary)
 
 
 def _encode(schema: Schema, vocabulary: Vocabulary, *runs: Any) -> Rows:
@@ -111,9 +130,11 @@ def _match_lineup(
 def _check_single_rows(runs: list[Rows], options: Options) -> None:
     """Refuse what needs single rows, where a line stands for many."""
     counted = [rows.origin for rows in runs if Role.COUNT in rows.numbers]
-    if counted and options.show:
+    exports = [path for path in options.output if path.suffix.lower() in (".csv", ".parquet")]
+    needs = [*map(flag, filter(options.is_given, ["show"])), *exports]
+    if counted and needs:
         raise InputError(
-            f"--show needs single rows, and {counted[0]} gives only counts",
+            f"{needs[0]} needs single rows, and {counted[0]} gives only counts",
             "give a file or a pandas frame with a line for each test row",
         )
 

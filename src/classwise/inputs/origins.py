@@ -8,14 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from classwise.inputs import names
-from classwise.inputs.names import Role
-from classwise.inputs.table.arrow import from_numpy
+from classwise.inputs.names import Role, Strength
+from classwise.inputs.table.arrow import from_numpy, strings
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.table import TableRows
-from classwise.inputs.table.text import as_text, normal
+from classwise.inputs.table.text import as_text, from_python, normal
 from classwise.metrics.counts import Codes
 
 GLANCE = 500  # This many rows show whether two files hold the same column.
@@ -59,6 +60,14 @@ class InputColumn:
     def role(self) -> Role | None:
         """What the review uses it for, if anything."""
         return self.origin.roles.get(self.index)
+
+    @property
+    def has_a_roles_name(self) -> bool:
+        """Whether its name alone could make it the truth, a run, an id or the weight of a file."""
+        role, strength = names.KNOWN.get(names.simplify(self.title), (None, Strength.WEAK))
+        is_strong = role in (Role.TRUTH, Role.ID, Role.WEIGHT) and strength is Strength.STRONG
+        is_a_run = role is Role.MODEL or (role is Role.PREDICTION and strength > Strength.WEAK)
+        return is_strong or is_a_run or bool(names.predicting_model(self.title))
 
     def read(self) -> Column:
         """Read it in the sample's order."""
@@ -109,6 +118,22 @@ class RowOrigins:
             )
         ]
 
+    def every_id(self) -> Column:
+        """Give all the rows' ids, or else their index, or else their places from 1."""
+        rows = self.tables[0]
+        if self.ids is not None:
+            first, *others = self.ids.cells
+            ids = first
+            if others:
+                ids = pc.binary_join_element_wise(*map(as_text, self.ids.cells), strings(["/"])[0])
+            return Column.of(
+                "id", ids if self.ids.rows is None else ids.take(from_numpy(self.ids.rows))
+            )
+        places = np.arange(rows.table.size) if rows.places is None else rows.places
+        if (index := rows.table.index) is None or isinstance(index, range):
+            return Column.of("id", from_numpy(places.astype(np.int64) + (index is None)))
+        return Column.of("id", from_python(index[places].tolist()))
+
     @property
     def column_names(self) -> list[str]:
         """The names of all the tables' columns, each once."""
@@ -124,13 +149,18 @@ class RowOrigins:
         )
 
     def others(self) -> list[InputColumn]:
-        """List the columns that hold no label, score, id or model's name."""
-        return _merged(self._with_roles(None, Role.SLICE, Role.GROUP, Role.WEIGHT))
+        """List the columns that hold no label, score, id, weight or model's name."""
+        return _merged(self._with_roles(None, Role.SLICE, Role.GROUP))
 
     @property
     def has_unused_columns(self) -> bool:
         """Whether any column has no role."""
         return any(self._with_roles(None))
+
+    @property
+    def has_group_column(self) -> bool:
+        """Whether the groups came from a column, and not as an array."""
+        return any(self._with_roles(Role.GROUP))
 
     def _with_roles(self, *roles: Role | None) -> Iterator[InputColumn]:
         for origin in self.origins:

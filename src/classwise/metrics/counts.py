@@ -147,13 +147,16 @@ class Totals:
     @classmethod
     def mean(cls, repeats: Sequence["Totals"]) -> "Totals":
         """Join the repeats' entries end to end, scaled so that their sums are means."""
-        if len(repeats) == 1:
-            return repeats[0]
+        return repeats[0] if len(repeats) == 1 else cls.joined(repeats).times(1 / len(repeats))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Totals"]) -> "Totals":
+        """Join several tables' entries end to end."""
         count, weight, square = (
-            np.concatenate([getattr(totals, name) for totals in repeats]) / len(repeats)
+            np.concatenate([getattr(totals, name) for totals in parts])
             for name in ("count", "weight", "square")
         )
-        return cls(count, weight, square) if repeats[0].weighted else cls(count, count, count)
+        return cls(count, weight, square) if parts[0].weighted else cls(count, count, count)
 
 
 def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Totals]:

@@ -149,12 +149,14 @@ def _slicing(slicing: Slicing, evaluation: Evaluation) -> Data:
             name: estimates_data(getattr(slicing, name)[run])
             for name in ("headline", "balanced_accuracy", "accuracy")
         }
+        | {"classes": _class_rates(slicing, run, evaluation, is_change=False)}
         for run in slicing.accuracy
     }
     changes = {
         run: {
             "headline": estimates_data(change),
             "balanced_accuracy": estimates_data(slicing.balanced_change[run]),
+            "classes": _class_rates(slicing, run, evaluation, is_change=True),
         }
         for run, change in slicing.change.items()
     }
@@ -166,6 +168,28 @@ def _slicing(slicing: Slicing, evaluation: Evaluation) -> Data:
         "comparisons": by_run(changes),
     }
     return by_name(slicing.values, columns)
+
+
+def _class_rates(
+    slicing: Slicing, run: str, evaluation: Evaluation, *, is_change: bool
+) -> list[Data]:
+    """Give a run's rates by class, or their changes, for each slice."""
+    columns = {}
+    for metric, table in slicing.rates.by_run[run].items():
+        if is_change and table.change:
+            columns[metric] = estimates_data(table.change.mapped(np.ravel))
+        else:
+            counts = (amounts(own.ravel()) for own in (table.count, table.out_of))
+            estimates = estimates_data(table.estimate.mapped(np.ravel))
+            columns[metric] = [
+                estimate | {"count": count, "out_of": out_of}
+                for estimate, count, out_of in zip(estimates, *counts, strict=True)
+            ]
+    classes, slices = evaluation.classes[slicing.rates.classes].tolist(), len(slicing.values)
+    return [
+        by_name(classes, {metric: own[place::slices] for metric, own in columns.items()})
+        for place in range(slices)
+    ]
 
 
 def _assumptions(evaluation: Evaluation) -> Data:

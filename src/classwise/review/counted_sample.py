@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from classwise.inputs.predictions import Sample
+from classwise.inputs.predictions import Predictions, Sample
 from classwise.metrics.counts import rows_by_code
 from classwise.metrics.partition import Partition
 from classwise.metrics.rates import Hits
@@ -109,3 +109,17 @@ class CountedSample:
         return TestSet(
             support=totals.count, weight=totals.weight, weighted=totals.weighted, groups=groups
         )
+
+
+SamplePair = tuple[CountedSample, CountedSample]  # These are the baseline's and a run's.
+
+
+def sample_pairs(predictions: Predictions) -> dict[str, SamplePair]:
+    """Give each run's sample after the baseline's. An engine counts that again for each run."""
+    sizes = {column: len(values) for column, values in predictions.slice_values.items()}
+    samples = [
+        CountedSample(sample, predictions.classes.tolist(), sizes) for sample in predictions.samples
+    ]
+    own = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
+    baseline = predictions.baseline
+    return {run: (s if baseline in s.rows.runs else own[baseline], s) for run, s in own.items()}

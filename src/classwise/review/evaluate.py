@@ -14,13 +14,13 @@ from classwise.metrics.catalogue import DEFAULT, Given, Metric
 from classwise.metrics.counts import Floats
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
-from classwise.review.counted_sample import CountedSample
+from classwise.review.counted_sample import SamplePair, sample_pairs
 from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
 from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
 from classwise.review.results.runs import Model, TestSet
 from classwise.review.rows.pool import example_rows
-from classwise.review.slices.named import SamplePair, slice_by
+from classwise.review.slices.named import classes_by_interest, slice_by
 from classwise.text import quoted
 
 log = logging.getLogger("classwise")
@@ -34,7 +34,7 @@ def evaluate(
     with_rows: bool = True,
 ) -> Evaluation:
     """Score every run and compare it with the baseline, by the first of the named metrics."""
-    baseline, samples = predictions.baseline, _sample_pairs(predictions)
+    baseline, samples = predictions.baseline, sample_pairs(predictions)
     test_set = samples[baseline][1].test_set
     prevalence = _prevalence(predictions, test_set, options)
     given = Given(costs=predictions.costs, prevalence=prevalence, beta=options.beta)
@@ -64,6 +64,7 @@ def evaluate(
     tied = _tied_with(ranked[0], baseline, samples, headline, 1 - levels.ties)
     models = {name: replace(models[name], tied_with_best=name in tied) for name in ranked}
     samples = {name: samples[name] for name in ranked}
+    classes = classes_by_interest(headline, test_set, comparisons) if slices else []
     return Evaluation(
         classes=predictions.classes,
         metric=headline.metric,
@@ -73,7 +74,7 @@ def evaluate(
         comparisons={name: comparisons[name] for name in ranked if name != baseline},
         levels=levels,
         slices=tuple(
-            slice_by(column, values, baseline, samples, headline, levels)
+            slice_by(column, values, baseline, samples, headline, levels, classes)
             for column, values in predictions.slice_values.items()
         ),
         examples=examples,
@@ -82,17 +83,6 @@ def evaluate(
         prevalence=prevalence,
         cheapest_constants=dict(_cheapest_constants(given, test_set)),
     )
-
-
-def _sample_pairs(predictions: Predictions) -> dict[str, SamplePair]:
-    """Give each run's sample after the baseline's. An engine counts that again for each run."""
-    sizes = {column: len(values) for column, values in predictions.slice_values.items()}
-    samples = [
-        CountedSample(sample, predictions.classes.tolist(), sizes) for sample in predictions.samples
-    ]
-    own = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
-    baseline = predictions.baseline
-    return {run: (s if baseline in s.rows.runs else own[baseline], s) for run, s in own.items()}
 
 
 def _check_available(headline: Measure, samples: Mapping[str, SamplePair]) -> None:

@@ -10,7 +10,7 @@ from classwise.options import suggestion
 from classwise.text import quoted
 
 EVERY_CLASS = "*"
-NAME = r"(?P<metric>[\w-]+) \s* (?:\((?P<argument>[^)]*)\))? \s* (?:\[(?P<label>.+)\])?"
+NAME = r"(?P<metric>[\w-]+) \s* (?:\((?P<argument>[^)]*)\))? \s* (?:\[(?P<label>.+?)\])?"
 
 
 def parse_headline(text: str) -> Metric:

@@ -12,6 +12,7 @@ from classwise.inputs.names import Role, Strength, ends_in_id, strength
 from classwise.inputs.origins import Origin, RowOrigins
 from classwise.inputs.predictions import Note, Predictions, Run, Sample
 from classwise.inputs.rows.overlay import overlay_counted_repeats
+from classwise.inputs.rows.ranges import Ranges
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
@@ -188,6 +189,8 @@ def _slice_codes(aligned: Sequence[Rows], name: str) -> tuple[list[str], list[Co
             text = labels.values[found]
             spelt.setdefault(spelling.slice_key(text), text or EMPTY_SLICE)
     keys = sorted(spelt, key=lambda key: spelling.sort_order(spelt[key]))
+    if isinstance(columns[0], Ranges):
+        keys = [key for key in columns[0].values if key in spelt]
     place = {key: index for index, key in enumerate(keys)}
     codes = [
         own.translated([place.get(spelling.slice_key(t), 0) for t in own.values]) for own in columns

@@ -2,24 +2,23 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions, TestSetChange
-from classwise.metrics.counts import Floats
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.gate import regression
 from classwise.review.gate.regression import PLACES, check_regression
 from classwise.review.gate.rules import OPERATORS, Rule
+from classwise.review.gate.scopes import SlicedRows, Values
 from classwise.review.measures import lacking, named_classes
 from classwise.review.metric_names import EVERY_CLASS
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Check, Gate
 from classwise.review.results.runs import Model
-from classwise.text import amount, code, counted, folded, label, model, percent, quoted
+from classwise.text import amount, cell, code, counted, folded, label, model, percent, quoted
 
 TEST_SET_RULE = "--test-set-tolerance"
 LEAST_CLASS = 10  # A smaller class may lose any share of its rows.
@@ -72,7 +71,8 @@ def run_gate(
             check_regression(evaluation, c, options.tolerance)
             for c in evaluation.comparisons.values()
         ]
-    by_run = [list(_check_rules(run, rules, evaluation, predictions, options)) for run in gated]
+    shared = SlicedRows(predictions, evaluation)
+    by_run = [list(_check_rules(run, rules, shared, options)) for run in gated]
     checks += [check for same_rule in zip(*by_run, strict=True) for check in same_rule]
     return Gate(checks=tuple(checks), summary=_summary(checks, gated))
 
@@ -107,71 +107,77 @@ def _check_test_set(run: str, change: TestSetChange, tolerance: float) -> Iterat
 
 
 def _check_rules(
-    run: Model,
-    rules: Sequence[Rule],
-    shared: Evaluation,
-    predictions: Predictions,
-    options: Options,
+    run: Model, rules: Sequence[Rule], shared: SlicedRows, options: Options
 ) -> Iterator[Check]:
     """A change is judged on the shared rows, and a floor on all that the run has a truth for."""
     floors = [rule for rule in rules if not rule.is_change]
-    alone = predictions.alone(run.name) if floors and shared.comparisons else None
-    named = [shared.metric, *(rule.metric for rule in floors)]
-    own = evaluate(alone, replace(options, slice=()), named, with_rows=False) if alone else None
+    alone = shared.predictions.alone(run.name) if floors and shared.evaluation.comparisons else None
+    named = [shared.evaluation.metric, *(rule.metric for rule in floors)]
+    own = alone and SlicedRows(alone, evaluate(alone, options, named, with_rows=False))
     for rule in rules:
-        if rule.is_change or not (alone and own):
-            yield _check(rule, run, shared, predictions, shared)
+        if rule.is_change or not own:
+            yield _check(rule, run, shared, shared)
             continue
-        check = _check(rule, own.baseline, own, alone, shared)
+        check = _check(rule, own.evaluation.baseline, own, shared)
         if check.passed and options.missing == "wrong":  # The rows that it lacks are mistakes too.
-            check = _check(rule, run, shared, predictions, shared)
+            check = _check(rule, run, shared, shared)
         yield check
 
 
-def _check(
-    rule: Rule, run: Model, evaluation: Evaluation, predictions: Predictions, shared: Evaluation
-) -> Check:
-    values = _values(rule, run, evaluation).round(PLACES).tolist()
-    by_class: dict[str | None, float] = {None: values[0]}
-    if rule.metric.label == EVERY_CLASS:  # A class that only the baseline has is undefined.
-        by_class = dict.fromkeys(shared.classes[shared.test_set.present].tolist(), math.nan)
-        by_class |= {evaluation.classes[i]: values[i] for i in np.flatnonzero(run.test_set.present)}
-    elif rule.metric.label is not None:
-        by_class = {
-            evaluation.classes[i]: values[i] for i in named_classes(rule.metric, predictions)
-        }
+def _check(rule: Rule, run: Model, rows: SlicedRows, shared: SlicedRows) -> Check:
+    if rule.scope:
+        values = rows.values(rule, rule.scope, run.name)
+        lost = [(math.nan, where) for where in shared.lost_slices(rule.scope, rows)]
+    else:
+        values, lost = Values(numbers=_overall(rule, run, rows, shared.evaluation)), []
 
     holds, sign = OPERATORS[rule.operator], 1 if rule.operator.startswith(">") else -1
     worst_first = sorted(
-        by_class, key=lambda name: np.nan_to_num(sign * by_class[name], nan=-np.inf)
+        ((round(value, PLACES), subject) for value, subject in values.numbers + lost),
+        key=lambda number: np.nan_to_num(sign * number[0], nan=-np.inf),
     )
-    failing = [name for name in worst_first if not holds(by_class[name], rule.bound)]
+    failing = [number for number in worst_first if not holds(number[0], rule.bound)]
 
-    def describe(name: str | None) -> str:
-        value, subject = by_class[name], "" if name is None else f" for {label(name)}"
+    def describe(number: tuple[float, str]) -> str:
+        value, subject = number
         if math.isnan(value):
             return f"undefined{subject}"
         gap = abs(value - rule.bound)
         margin = f" ({gap:.2g} {'short' if sign > 0 else 'over'})" if failing and gap else ""
         return f"{_distinct_from(value, rule.bound)}{subject}{margin}"
 
-    scope = "" if evaluation is shared else f", on all its {counted(run.test_set.rows, 'row')}"
+    basis = "" if rows is shared else f", on all its {counted(run.test_set.rows, 'row')}"
     values_named = folded(failing or worst_first[:1], describe)
+    message = f"With {model(run.name)}{basis}, {rule.subject} is {values_named}."
+    if values.skipped:
+        message += f" For lack of a class, the rule skips {folded(values.skipped, cell)}."
     return Check(
         rule=rule.text,
         model=run.name,
         passed=not failing,
-        value=by_class[worst_first[0]],
+        value=worst_first[0][0],
         bound=rule.bound,
-        message=f"With {model(run.name)}{scope}, {rule.subject} is {values_named}.",
+        message=message,
+        skipped=list(values.skipped),
     )
 
 
-def _values(rule: Rule, run: Model, evaluation: Evaluation) -> Floats:
-    """Return the number that the rule is about, or one for each class."""
-    results = evaluation.comparisons[run.name] if rule.is_change else run
+def _overall(
+    rule: Rule, run: Model, rows: SlicedRows, shared: Evaluation
+) -> list[tuple[float, str]]:
+    """Give the number that a rule without a scope is about, or one for each of its classes."""
+    results = rows.evaluation.comparisons[run.name] if rule.is_change else run
     estimate = results.per_class.get(rule.metric.name) or results.metrics.get(rule.metric.name)
-    return np.atleast_1d(getattr(estimate, rule.end, math.nan))
+    values = np.atleast_1d(getattr(estimate, rule.end, math.nan)).tolist()
+    if rule.metric.label is None:
+        return [(values[0], "")]
+    classes, by_class = rows.evaluation.classes, {}
+    if rule.metric.label == EVERY_CLASS:  # A class that only the baseline has is undefined.
+        by_class = dict.fromkeys(shared.classes[shared.test_set.present].tolist(), math.nan)
+        by_class |= {classes[i]: values[i] for i in np.flatnonzero(run.test_set.present)}
+    else:
+        by_class = {classes[i]: values[i] for i in named_classes(rule.metric, rows.predictions)}
+    return [(value, f" for {label(name)}") for name, value in by_class.items()]
 
 
 def _distinct_from(value: float, bound: float) -> str:
@@ -186,4 +192,5 @@ def _summary(checks: list[Check], gated: list[Model]) -> str:
     rules = list(dict.fromkeys(check.rule for check in checks))
     who = model(gated[0].name) if len(gated) == 1 else "Every candidate"
     tolerated = [c.message for c in checks if c.rule == regression.FLAG and c.bound is not None]
-    return " ".join([f"{who} passes {folded(rules, code, 2)}.", *tolerated[:1]])
+    skipping = [check.message for check in checks if check.skipped]
+    return " ".join([f"{who} passes {folded(rules, code, 2)}.", *tolerated[:1], *skipping[:1]])

@@ -18,10 +18,19 @@ OPERATORS: dict[str, Callable[[float, float], bool]] = {
 }
 _RULE = re.compile(
     rf"""\s* (?P<change>delta\.)? {NAME} (?:\.(?P<end>\w+))?
-    \s* (?P<operator>[<>]=?) \s* (?P<bound>[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)
-    \s* (?P<percent>%)? \s*""",
+    \s* (?P<operator>[<>]=?|[≥≤]) \s* (?P<bound>[-−+]?(?:\d+\.?\d*|\.\d+)(?:e[-−+]?\d\d?)?)
+    (?:\s* (?P<percent>%))?
+    (?: \s+ where \s (?P<column>[^=]+) = (?P<value>.*) | \s+ for \s+ each \s (?P<each>.+) )? \s*""",
     re.VERBOSE | re.DOTALL | re.ASCII | re.IGNORECASE,
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """A scope holds a rule to the rows that have one value in a column, or to each value's."""
+
+    column: str
+    value: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +40,6 @@ class Rule:
     Attributes:
         text: This is the rule as it was written.
         is_change: It is true if the rule is about the change from the baseline.
-        label: This is the class that it is about, or `*` for every class.
         end: This is the part of the estimate that is judged: value, low or high.
     """
 
@@ -41,6 +49,7 @@ class Rule:
     end: str
     operator: str
     bound: float
+    scope: Scope | None = None
 
     @property
     def subject(self) -> str:
@@ -52,11 +61,12 @@ class Rule:
 
 def parse_rule(text: str) -> Rule:
     """Read a rule, or raise an `InputError` that says what is wrong with it."""
-    found = _RULE.fullmatch(text.replace("≥", ">=").replace("≤", "<=").replace("−", "-"))
+    found = _RULE.fullmatch(text)
     if not found:
         raise InputError(
             f"cannot read the rule {quoted(text)}",
-            "write it as 'balanced_accuracy>=0.8' or 'recall[fraud].low>=0.7', in quotes: "
+            "write it as 'balanced_accuracy>=0.8' or 'recall[fraud].low>=0.7 where site=north', "
+            "in quotes: "
             "a shell takes a bare > for a redirection",
         )
     rule = Rule(
@@ -64,8 +74,9 @@ def parse_rule(text: str) -> Rule:
         metric=named_metric(found, f"the rule {quoted(text)}"),
         is_change=bool(found["change"]),
         end=(found["end"] or "value").lower(),
-        operator=found["operator"],
-        bound=float(found["bound"]),
+        operator=found["operator"].replace("≥", ">=").replace("≤", "<="),
+        bound=float(found["bound"].replace("−", "-")),
+        scope=_scope(found),
     )
     if rule.end not in ("value", "low", "high"):
         raise InputError(
@@ -74,6 +85,14 @@ def parse_rule(text: str) -> Rule:
         )
     _check_bound(rule, is_percentage=bool(found["percent"]))
     return rule
+
+
+def _scope(found: re.Match[str]) -> Scope | None:
+    if found["each"]:
+        return Scope(column=found["each"].strip(), value=None)
+    if found["column"]:
+        return Scope(column=found["column"].strip(), value=found["value"].strip())
+    return None
 
 
 def _check_bound(rule: Rule, *, is_percentage: bool) -> None:

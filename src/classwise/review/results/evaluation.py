@@ -14,6 +14,7 @@ from classwise.review.results.runs import (
     Model,
     TestSet,
 )
+from classwise.review.results.slices import ClassRates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,7 @@ class Slicing:
         headline: It is keyed by run, as the two accuracies are.
         change: This is each candidate's change in the headline.
         class_rows: Where the headline is one class's, these are that class's rows in each slice.
+        rates: These are the classes' rates in each slice; `overall_rates` has all rows as one.
     """
 
     column: str
@@ -38,6 +40,8 @@ class Slicing:
     accuracy: dict[str, Estimate[Floats]]
     balanced_change: dict[str, Estimate[Floats]]
     class_rows: Floats | None = None
+    rates: ClassRates
+    overall_rates: ClassRates
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """Defines what is said of the numbers: the findings, the gate and the verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -33,6 +33,7 @@ class Check:
         value: This is the number that was judged; of several classes, it is the worst one's.
         bound: It is None for a regression check that found no real fall to bound.
         baseline: It is set for a check against a further baseline.
+        skipped: These are the values that `for each` left out, as they lack the rule's class.
     """
 
     rule: str
@@ -42,6 +43,7 @@ class Check:
     bound: float | None
     message: str
     baseline: str | None = None
+    skipped: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

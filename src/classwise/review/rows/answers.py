@@ -40,6 +40,11 @@ class RunAnswers:
         parts = (own.view(np.int8) * number for number, own in enumerate(kinds, 1))
         return reduce(np.add, parts) + NO_KIND
 
+    def are_both_right(self) -> Flags:
+        """Find the rows that every repeat gets right, of the run and of the baseline."""
+        runs = filter(None, (self.run, self.baseline))
+        return reduce(np.logical_and, (self._steady(run, slice(None))[0] for run in runs))
+
     def predicted(self, rows: Codes) -> Codes:
         """Give the first repeat's answers, with one code for all that are no class."""
         return np.minimum(_first(self.run)[rows], len(self.classes))

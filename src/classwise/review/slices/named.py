@@ -1,6 +1,6 @@
-"""Repeats the headline, and the two accuracies, for each value of a column."""
+"""Repeats the headline, the two accuracies and each class's rates for each value of a column."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,12 +8,13 @@ from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.partition import balanced, plain
-from classwise.review.counted_sample import CountedSample
+from classwise.review.counted_sample import SamplePair
 from classwise.review.measures import Measure
 from classwise.review.results.evaluation import ConfidenceLevels, Slicing
+from classwise.review.results.runs import Comparison, TestSet
+from classwise.review.slices.class_rates import affordable_classes, class_rates
 
 UNDEFINED = Estimate(np.nan, np.nan, np.nan)
-SamplePair = tuple[CountedSample, CountedSample]  # These are the baseline's and a run's.
 
 
 def slice_by(
@@ -23,6 +24,7 @@ def slice_by(
     samples: Mapping[str, SamplePair],
     headline: Measure,
     levels: ConfidenceLevels,
+    by_interest: Sequence[int],
 ) -> Slicing:
     """Estimate each run's numbers in every slice, and each candidate's change."""
     alpha, partition = 1 - levels.rate, samples[baseline][1].partition(column)
@@ -43,6 +45,8 @@ def slice_by(
         change = {run: _stacked([pair[1] for pair in found[run]]) for run in balanced_change}
     by_slice, rows = partition.averages(plain).by_stratum, partition.cell_totals.count
     class_rows = by_slice(rows * (partition.label == headline.index))
+    classes = affordable_classes(by_interest, len(values), samples)
+    alphas = alpha, (1 - levels.slices) / len(classes)
     return Slicing(
         column=column,
         values=values,
@@ -54,7 +58,19 @@ def slice_by(
         accuracy={run: own.rate(plain, alpha) for run, own in hits.items()},
         balanced_change=balanced_change,
         class_rows=class_rows if headline.metric.per_class else None,
+        rates=class_rates(column, classes, baseline, samples, alphas),
+        overall_rates=class_rates(None, classes, baseline, samples, (alpha, 1 - levels.classes)),
     )
+
+
+def classes_by_interest(
+    headline: Measure, test_set: TestSet, comparisons: Mapping[str, Comparison]
+) -> list[int]:
+    """List the classes that have rows: the headline's, those that clearly fell, and the largest."""
+    fell = np.any([own.regressed for own in comparisons.values()] or [~test_set.present], axis=0)
+    is_named = headline.metric.per_class & (np.arange(len(fell)) == headline.index)
+    order = np.lexsort((-test_set.support, ~fell, ~is_named))
+    return [int(index) for index in order[test_set.present[order]]]
 
 
 def _by_slice(

@@ -1,0 +1,158 @@
+"""Finds the numbers that a rule with `where` or `for each` is about."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs.predictions import Predictions
+from classwise.metrics.catalogue import Given
+from classwise.metrics.counts import Flags, Floats
+from classwise.options import suggestion
+from classwise.review.counted_sample import CountedSample, SamplePair, sample_pairs
+from classwise.review.gate.rules import Rule, Scope
+from classwise.review.measures import Measure, named_classes
+from classwise.review.results.evaluation import Evaluation
+from classwise.text import cell, code, label, quoted
+
+OF_THE_REST = ("false_positive_rate", "false_alarms")  # They need no rows of their own class.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Values:
+    """The numbers that a rule judges.
+
+    Attributes:
+        numbers: Each has the words that follow it in a sentence, such as " for fraud".
+        skipped: These are the slices that `for each` leaves out, as they lack a class.
+    """
+
+    numbers: list[tuple[float, str]]
+    skipped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SlicedRows:
+    """Rows whose slices are counted when a rule first asks, each as a test set of its own."""
+
+    predictions: Predictions
+    evaluation: Evaluation
+
+    @cached_property
+    def _samples(self) -> dict[str, SamplePair]:
+        return sample_pairs(self.predictions)
+
+    def values(self, rule: Rule, scope: Scope, run: str) -> Values:
+        """Estimate the rule's number in each slice of its scope."""
+        column, names = _column(scope, self.predictions), self.predictions.slice_values
+        places = list(range(len(names[column])))
+        if scope.value is not None:
+            places = [_place(scope.value, names[column], rule)]
+        levels = self.evaluation.levels
+        alpha = 1 - (levels.classes if rule.metric.per_class else levels.verdict)
+        alpha = alpha / len(places) if rule.is_change else 1 - levels.rate
+
+        old_parts, parts = (sample.parts(column) for sample in self._samples[run])
+        numbers, skipped = [], []
+        for place in places:
+            old, new, name = old_parts[place], parts[place], names[column][place]
+            # A slice that only the baseline has is judged, and its numbers are undefined.
+            present = np.zeros(len(self.predictions.classes), bool)
+            for part in filter(None, (old, new)):
+                present |= part.test_set.present
+            judged = list(self._judged(rule, self._estimate(rule, run, old, new, alpha), present))
+            if not judged and scope.value is None:
+                skipped.append(name)
+            else:
+                numbers += [(x, of + _where(column, name)) for x, of in judged or [(math.nan, "")]]
+        if not numbers:
+            raise InputError(
+                f"the rule {quoted(rule.text)} could check nothing: "
+                f"each value of {quoted(column)} lacks a class that it needs"
+            )
+        return Values(numbers=numbers, skipped=tuple(skipped))
+
+    def lost_slices(self, scope: Scope, judged: "SlicedRows") -> list[str]:
+        """Word the slices that `for each` would miss, as only the baseline has their rows."""
+        column = _column(scope, self.predictions)
+        if scope.value is not None or not self.evaluation.comparisons:
+            return []
+        had = (self._baseline_alone or self.predictions).slice_values.get(column, [])
+        has = set(judged.predictions.slice_values[column])
+        return [_where(column, name) for name in had if name not in has]
+
+    @cached_property
+    def _baseline_alone(self) -> Predictions | None:
+        return self.predictions.alone(self.predictions.baseline)
+
+    def _estimate(
+        self,
+        rule: Rule,
+        run: str,
+        old: CountedSample | None,
+        new: CountedSample | None,
+        alpha: float,
+    ) -> Floats:
+        """Give the rule's number in one slice, or one for each class."""
+        given = Given(
+            costs=self.predictions.costs,
+            prevalence=self.evaluation.prevalence,
+            beta=self.evaluation.beta,
+            argument=rule.metric.argument,
+            classes=named_classes(rule.metric, self.predictions),
+        )
+        sides = [(old, self.predictions.baseline), (new, run)] if rule.is_change else [(new, run)]
+        runs, method = [part.run(name) for part, name in sides if part], rule.metric.method(given)
+        has_one_positive = not rule.metric.of_positive or len({r.scores.positive for r in runs}) < 2
+        if not method or len(runs) < len(sides) or not has_one_positive:
+            return np.full(len(self.predictions.classes), np.nan)
+        if not all(method.is_available(own.rows) for own in runs):
+            return np.full(len(self.predictions.classes), np.nan)
+        measure, rows = Measure(replace(rule.metric, label=None), method), [r.rows for r in runs]
+        estimate = (
+            measure.change(rows[0], rows[1], alpha)
+            if rule.is_change
+            else measure.estimate(rows[0], alpha)
+        )
+        return np.asarray(getattr(estimate, rule.end))
+
+    def _judged(self, rule: Rule, values: Floats, present: Flags) -> Iterator[tuple[float, str]]:
+        """Leave out the numbers that a slice has not the classes for."""
+        metric, prevalence = rule.metric, self.evaluation.prevalence
+        if metric.name == "production_cost" and prevalence is not None:
+            has_classes = not prevalence[~present].any()
+        else:
+            has_classes = bool(present.sum() > (1 if math.isnan(values[0]) else 0))
+        if not metric.per_class and has_classes:
+            yield float(values[0]), ""
+        for index in named_classes(metric, self.predictions):
+            has_rest = present.sum() > present[index]
+            if has_rest if metric.name in OF_THE_REST else present[index]:
+                yield float(values[index]), f" for {label(self.predictions.classes[index])}"
+
+
+def _where(column: str, value: str) -> str:
+    return f" where {code(column)} is {cell(value)}"
+
+
+def _column(scope: Scope, predictions: Predictions) -> str:
+    """Find a scope's slices, which are named without the cuts of `for each age:40,65`."""
+    is_known = scope.column in predictions.slice_values
+    return scope.column if is_known else scope.column.rpartition(":")[0]
+
+
+def _place(value: str, names: list[str], rule: Rule) -> int:
+    """Find a slice by its name as spelt, or else whatever its case and its quotes."""
+    loose = (value.strip("'\"") or "(empty)").casefold()
+    found = [i for i, name in enumerate(names) if name == value] or [
+        i for i, name in enumerate(names) if name.casefold() == loose
+    ]
+    if len(found) != 1:
+        raise InputError(
+            f"the rule {quoted(rule.text)} names {quoted(value)}, which no scored row has",
+            suggestion(value, names),
+        )
+    return found[0]

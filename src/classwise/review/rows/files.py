@@ -1,0 +1,53 @@
+"""Writes the table of every row as CSV or Parquet."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classwise.inputs.table.arrow import strings
+from classwise.inputs.table.text import as_text
+
+BATCH = 1 << 16
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+
+
+def to_parquet(table: pa.Table) -> bytes:
+    """Write every cell as it is."""
+    from pyarrow.parquet import write_table
+
+    file = pa.BufferOutputStream()
+    write_table(table, file)
+    return bytes(file.getvalue())
+
+
+def to_csv(table: pa.Table) -> bytes:
+    """Write all but the columns of bytes. Arrow's own writer would put every text in quotes."""
+    table = table.select([own.name for own in table.schema if "binary" not in str(own.type)])
+    lines = [",".join(_cells(strings(table.column_names)).to_pylist()).encode()]
+    comma, newline = strings([",", "\n"]).cast(pa.large_string())
+    for batch in table.combine_chunks().to_batches(BATCH):
+        cells = (_cells(column).cast(pa.large_string()) for column in batch.columns)
+        rows = pc.binary_join_element_wise(*cells, comma)
+        ends = strings(["0", str(len(rows))]).cast(pa.int64())
+        lines.append(
+            pc.binary_join(pa.LargeListArray.from_arrays(ends, rows), newline)[0].as_buffer()
+        )
+    return b"\n".join([*lines, b""])
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    """Put an apostrophe before what a spreadsheet would run, and quotes where they are needed."""
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return as_text(column)
+    encoded = as_text(column).dictionary_encode()
+    text = encoded.dictionary
+    guarded = pc.replace_substring_regex(text, r"^(\s*[-+=@]|[\t\r])", r"'\1")
+    text = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, guarded)
+    # Where a comma is the decimal mark, spreadsheets split at semicolons.
+    quoted = pc.replace_substring_regex(
+        pc.replace_substring(text, '"', '""'), r"(?s)^(.+)$", r'"\1"'
+    )
+    text = pc.if_else(pc.match_substring_regex(text, r'[",;\t\r\n]'), quoted, text)
+    return text.take(encoded.indices)
+
+
+ROW_WRITERS = {"csv": to_csv, "parquet": to_parquet}

@@ -1,0 +1,145 @@
+"""Lays out every test row as one table, which read back as a run gives the same counts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classwise.errors import InputError
+from classwise.inputs.origins import RowOrigins
+from classwise.inputs.predictions import Predictions, Sample
+from classwise.inputs.table.arrow import chunked, from_numpy, strings
+from classwise.inputs.table.column import Column
+from classwise.inputs.table.text import as_text
+from classwise.metrics.counts import Codes
+from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
+
+Columns = Iterator[tuple[str, pa.Array | pa.ChunkedArray]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EveryRow:
+    """What a report keeps to export its rows. Their other columns stay in the files until then."""
+
+    runs: dict[str, RunAnswers]
+    labels: list[str]
+    slice_values: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> Self:
+        """Keep the runs' codes, and nothing else of what was read."""
+        return cls(
+            runs=run_answers(predictions),
+            labels=[*predictions.classes.tolist(), *predictions.strays],
+            slice_values=predictions.slice_values,
+        )
+
+    def table(self) -> pa.Table:
+        """Give paired runs a column each. Unpaired ones follow each other, named in `model`."""
+        first, *others = (run.sample for run in self.runs.values())
+        if all(sample is first for sample in others):
+            return _table(self._columns(first, self.runs))
+        return _stacked([self._alone(name) for name in self.runs])
+
+    def _alone(self, name: str) -> pa.Table:
+        sample = self.runs[name].sample
+        repeats = list(sample.runs[name].repeats)
+        table = _table(self._columns(sample, {name: self.runs[name]}))
+        table = table.drop_columns([f"change_{name}"] if self.runs[name].baseline else [])
+        if len(repeats) == 1:
+            table = table.rename_columns({f"pred_{name}": "y_pred"})
+        return table.add_column(0, "model", _spelt([name], np.zeros(len(table), np.int8)))
+
+    def _columns(self, sample: Sample, runs: dict[str, RunAnswers]) -> Columns:
+        if sample.origins is None or not sample.totals.single:
+            raise InputError(
+                "the inputs give only counts, so there are no single rows to export",
+                "give a file or a pandas frame with a line for each test row",
+            )
+        yield "id", _typed(sample.origins.every_id())
+        yield "y_true", _spelt(self.labels, sample.truth)
+        for name, own in runs.items():
+            for title, codes in zip(_titles(name, own), own.run.repeats.values(), strict=True):
+                yield f"pred_{title}", _spelt(self.labels, codes)
+        for name, own in runs.items():
+            if own.baseline:
+                yield f"change_{name}", _changes(own)
+        for name, own in runs.items():
+            yield from _scores(name, own, is_alone=len(runs) == 1)
+        yield from self._facts(sample, sample.origins)
+
+    def _facts(self, sample: Sample, origins: RowOrigins) -> Columns:
+        """Give the inputs' other columns, and what came as arrays."""
+        if sample.totals.weighted:
+            yield "sample_weight", from_numpy(sample.totals.weight)
+        for column in origins.others():
+            # On reading back, such a name would take the place of one of our own.
+            title = f"input({column.title})" if column.has_a_roles_name else column.title
+            yield title, _typed(column.read())
+        for name, codes in sample.slices.items():
+            if not origins.named(name):
+                yield name, _spelt(self.slice_values[name], codes)
+        if sample.group is not None and not origins.has_group_column:
+            yield "group_id", from_numpy(sample.group)
+
+
+def _titles(name: str, own: RunAnswers) -> list[str]:
+    repeats = own.run.repeats
+    return [f"{name}/{repeat}" for repeat in repeats] if len(repeats) > 1 else [name]
+
+
+def _changes(own: RunAnswers) -> pa.Array:
+    """A row is "mixed" where a run's repeats are neither all right nor all wrong."""
+    names = ["mixed", *own.kinds, "both right"]
+    return _spelt(names, np.where(own.are_both_right(), len(names) - 1, own.kind() - NO_KIND))
+
+
+def _scores(name: str, own: RunAnswers, *, is_alone: bool) -> Columns:
+    titles = _titles(name, own) if own.has_scores else []
+    for title, scores in zip(titles, own.run.scores, strict=False):
+        prefix = "score" if is_alone and len(titles) == 1 else f"score_{title}"
+        for label, values in zip(scores.labels, scores.values.T, strict=True):
+            yield f"{prefix}_{label}", from_numpy(values)
+
+
+def _spelt(names: Sequence[str], codes: Codes) -> pa.Array:
+    return strings(names).cast(pa.large_string()).take(from_numpy(codes))
+
+
+def _typed(column: Column) -> pa.ChunkedArray:
+    """A CSV's cells are all text. Make numbers of them where that changes none, as 007 it would."""
+    data = column.data
+    if pa.types.is_dictionary(data.type):
+        data = data.cast(data.type.value_type)
+    if data.type != pa.string() or (numbers := column.numbers) is None:
+        return data
+    known = np.isfinite(numbers)
+    is_whole = not column.has_fractions and bool((abs(numbers[known]) < 2**53).all())
+    typed = from_numpy(np.where(known, numbers, 0).astype(np.int64 if is_whole else np.float64))
+    is_known = from_numpy(known.view(np.uint8)).cast(pa.bool_())
+    typed = chunked(pc.if_else(is_known, typed, pa.nulls(len(typed), typed.type)))
+    written = pc.replace_substring_regex(as_text(data), r"^(-?\d+)\.0$", r"\1")
+    return typed if known.any() and as_text(typed).equals(written) else data
+
+
+def _table(columns: Columns) -> pa.Table:
+    named: dict[str, pa.Array | pa.ChunkedArray] = {}
+    for title, data in columns:
+        while title in named:
+            title = f"input({title})"
+        named[title] = data
+    return pa.Table.from_arrays(list(named.values()), list(named))
+
+
+def _stacked(tables: list[pa.Table]) -> pa.Table:
+    """Put tables end to end. A column whose type differs between them becomes text."""
+    types = {(field.name, field.type) for table in tables for field in table.schema}
+    mixed = {name for name, kind in types for other, its in types if name == other and kind != its}
+    alike = [
+        _table((n, as_text(table[n]) if n in mixed else table[n]) for n in table.column_names)
+        for table in tables
+    ]
+    return pa.concat_tables(alike, promote_options="default")
