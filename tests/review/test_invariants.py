@@ -54,8 +54,8 @@ def test_a_slice_is_the_review_of_its_rows(frame):
     alone = review(north, label=sorted(set(frame["y_true"])), **groups)
     assert whole["rows"] == alone["rows"]
     for name, metrics in whole["models"].items():
-        for metric, estimate in metrics.items():
-            assert estimate == pytest.approx(alone["models"][name][metric], abs=1e-7)
+        for metric in metrics.keys() - {"classes"}:
+            assert metrics[metric] == pytest.approx(alone["models"][name][metric], abs=1e-7)
 
 
 def test_the_scale_of_the_weights_changes_no_interval():

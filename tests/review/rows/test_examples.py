@@ -46,6 +46,7 @@ def test_the_counts_are_exact_and_a_fixed_row_lies_in_the_baselines_cell():
 
     assert {(f"c{t}", f"c{p}"): n for (t, p), n in own.by_cell.items()} == counts("y_true", "cell")
     assert {f"c{true}": n for true, n in own.by_class.items()} == counts("y_true")
+    assert {f"c{answer}": n for answer, n in own.by_answer.items()} == counts("cell")
     assert {value: n for (_, value), n in own.by_slice.items()} == counts("site")
     assert own.total == tuple((frame.kind == kind).sum() for kind in own.kinds)
     assert own.is_complete

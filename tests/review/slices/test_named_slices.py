@@ -40,7 +40,7 @@ def test_a_cut_is_where_it_is_written_whatever_the_precision():
 
 
 def test_a_columns_own_name_wins_over_a_colon():
-    frame = simulate(rows=4).assign(**{"a:1": [*"xxyy"], "a": 0, "b:c": [1.5, 2, 3, 4]})
+    frame = simulate(rows=4).assign(**{"a:1": [*"xxyy"], "a": 0.5, "b:c": [1.5, 2, 3, 4]})
     assert sizes(frame, "a:1") == [("x", 2), ("y", 2)]
     assert sizes(frame, "b:c:2") == [("under 2", 1), ("2 and over", 3)]
 

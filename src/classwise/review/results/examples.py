@@ -81,6 +81,7 @@ class Mistakes:
     Attributes:
         kinds: A candidate that is paired with the baseline has three, and any other run "wrong".
         by_cell: The cells with the most rows come first, as in the other counts.
+        by_class: It is keyed by the cells' true class, as `by_answer` is by their predicted one.
         by_slice: It is keyed by a slice column and an index into its values.
         by_found: It is keyed by a place in `Evaluation.search.found`.
         has_probabilities: It is true if the run's confidences are probabilities, and not logits.
@@ -90,6 +91,7 @@ class Mistakes:
     total: Counts
     by_cell: dict[MatrixCell, Counts]
     by_class: dict[int, Counts]
+    by_answer: dict[int, Counts]
     by_slice: dict[tuple[str, int], Counts]
     by_found: dict[int, Counts]
     is_complete: bool

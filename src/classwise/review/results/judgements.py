@@ -11,9 +11,13 @@ class Finding:
     Attributes:
         code: This is the stable name of its kind.
         title: It is shared by all the findings that a report shows together.
+        message: It is safe to post in public.
         model: This is the run that it is about, if it is about one.
         subjects: These are the classes that it is about, if its kind is about some.
         is_new: It is true if it is about a candidate, and the baseline lacks this code or subject.
+        rows: These are the rows of the first thing that it names: ("class", true class),
+            ("called", predicted class), ("slice", column, value) or ("found", slice).
+        unabridged: This is the message with the cells that a comment must not hold, if it has any.
     """
 
     code: str
@@ -23,6 +27,13 @@ class Finding:
     model: str | None = None
     subjects: frozenset[int] = frozenset()
     is_new: bool = False
+    rows: tuple[str | int, ...] = ()
+    unabridged: str | None = None
+
+    @property
+    def full_message(self) -> str:
+        """Return the message for the page, the terminal and the JSON; never for the comment."""
+        return self.unabridged or self.message
 
 
 @dataclass(frozen=True, kw_only=True)

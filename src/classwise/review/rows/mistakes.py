@@ -52,7 +52,9 @@ def count_mistakes(
 
     cell, (true, predicted) = _cells(sample.truth[rows], answers.mistaken_for(rows), classes)
     by_cell = counted(cell, len(true), 1)
-    by_class = np.array([sums(true, own, classes) for own in by_cell.T]).T
+    by_class, by_answer = (
+        np.array([sums(side, own, classes) for own in by_cell.T]).T for side in (true, predicted)
+    )
     slices, by_slice = [], [np.zeros((0, kinds))]
     for column, codes in sample.slices.items():
         by_slice.append(counted(codes[rows], int(codes.max()) + 1, SLICE_PACE))
@@ -62,14 +64,23 @@ def count_mistakes(
         for inside in found.values()
     ]
 
-    tables = (by_cell, by_class, np.concatenate(by_slice), np.reshape(by_found, (-1, kinds)))
-    cells, of_classes, of_slices, of_found = (_largest(table, most_counts) for table in tables)
+    tables = (
+        by_cell,
+        by_class,
+        by_answer,
+        np.concatenate(by_slice),
+        np.reshape(by_found, (-1, kinds)),
+    )
+    cells, of_classes, of_answers, of_slices, of_found = (
+        _largest(table, most_counts) for table in tables
+    )
     found_slices = list(found)
     mistakes = Mistakes(
         kinds=answers.kinds,
         total=_whole(by_cell.sum(axis=0)),
         by_cell={(int(true[i]), int(predicted[i])): counts for i, counts in cells.items()},
         by_class=of_classes,
+        by_answer=of_answers,
         by_slice={slices[i]: counts for i, counts in of_slices.items()},
         by_found={found_slices[i]: counts for i, counts in of_found.items()},
         is_complete=all(table.any(axis=1).sum() <= most_counts for table in tables),

@@ -38,6 +38,7 @@ def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
                 title=title,
                 message=f"{model(name)} takes {falls}.",
                 model=name,
+                rows=("class", fallen[0]),
             )
 
 
@@ -58,6 +59,7 @@ def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
                     title="A slice got worse by more than noise.",
                     message=message,
                     model=name,
+                    rows=("slice", slicing.column, fallen[0]),
                 )
 
 
@@ -105,6 +107,7 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
                 message=message,
                 model=run.name,
                 subjects=frozenset(ignored),
+                rows=("class", ignored[0]),
             )
 
 
@@ -124,6 +127,7 @@ def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
                 title=title,
                 message=message,
                 model=run.name,
+                rows=("called", len(evaluation.classes)),
             )
 
 
@@ -146,6 +150,7 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
                 message=message,
                 model=run.name,
                 subjects=frozenset(noisy),
+                rows=("called", noisy[0]),
             )
 
 
