@@ -56,6 +56,8 @@ class Options:
     slice: Texts = _option(
         (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value, or for ranges as in "
         "age:40,65. Repeatable.")
+    find_slices: bool = _option(
+        False, COMPARISON, None, "Search the unused columns for slices where a run does badly.")
     show: Texts = _option(
         (), COMPARISON, "COLUMN", "Put its text or image beside the example rows. Repeatable.")
     costs: Any = _option(

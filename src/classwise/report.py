@@ -116,6 +116,10 @@ class Report:
         write_whole(target, content if isinstance(content, bytes) else content.encode())
         return target
 
+    @property
+    def _search_may_help(self) -> bool:
+        return self._review.evaluation.search_may_help
+
     def __getstate__(self) -> dict[str, Any]:
         """Leave the rows behind, which are large, may be private, and lead back to files."""
         return vars(self) | {"_rows": None}

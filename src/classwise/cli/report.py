@@ -81,6 +81,8 @@ def report(
         typer.echo(f"Wrote {printable(str(path))}", err=shown != "terminal")
     if not written and shown == "terminal":
         typer.echo("For the full report, add -o report.html or -o report.pdf.")
+    if result._search_may_help and shown == "terminal":
+        typer.echo("To search the unused columns for where it fell, add --find-slices.")
     if not result.passed:
         raise GateFailed
 

@@ -29,7 +29,7 @@ log = logging.getLogger("classwise")
 
 NEEDS_ROWS = (
     *("truth", "threshold", "positive", "id_column", "model_column", "score_column", "missing"),
-    *("drop_duplicates", "matrix", "repeats", "header", "sheet", "show"),
+    *("drop_duplicates", "matrix", "repeats", "header", "sheet", "show", "find_slices"),
 )
 SAMPLE_ROWS = 1000
 MOST_COUNTS = 5_000_000

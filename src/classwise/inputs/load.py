@@ -131,7 +131,7 @@ def _check_single_rows(runs: list[Rows], options: Options) -> None:
     """Refuse what needs single rows, where a line stands for many."""
     counted = [rows.origin for rows in runs if Role.COUNT in rows.numbers]
     exports = [path for path in options.output if path.suffix.lower() in (".csv", ".parquet")]
-    needs = [*map(flag, filter(options.is_given, ["show"])), *exports]
+    needs = [*map(flag, filter(options.is_given, ["show", "find_slices"])), *exports]
     if counted and needs:
         raise InputError(
             f"{needs[0]} needs single rows, and {counted[0]} gives only counts",

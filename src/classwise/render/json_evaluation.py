@@ -18,7 +18,10 @@ from classwise.render.json_values import (
 )
 from classwise.review.results.evaluation import Evaluation, Slicing
 from classwise.review.results.runs import Comparison, Model, OperatingPoint
+from classwise.review.results.slices import Condition
 from classwise.review.wording.verdict import least_certain_class
+
+MOST_IDS = 20
 
 
 def evaluation_data(evaluation: Evaluation) -> Data:
@@ -40,6 +43,7 @@ def evaluation_data(evaluation: Evaluation) -> Data:
             for name, comparison in evaluation.comparisons.items()
         },
         "slices": {slicing.column: _slicing(slicing, evaluation) for slicing in evaluation.slices},
+        **_rows(evaluation),
         **_assumptions(evaluation),
     }
 
@@ -190,6 +194,29 @@ def _class_rates(
         by_name(classes, {metric: own[place::slices] for metric, own in columns.items()})
         for place in range(slices)
     ]
+
+
+def _rows(evaluation: Evaluation) -> Data:
+    """Give what was learnt from single rows. The shown cells are for the page alone."""
+    data: Data = {}
+    if (examples := evaluation.examples) and examples.disputed is not None:
+        first = [row.name for row in examples.labels_to_check[:MOST_IDS]]
+        data["labels_to_check"] = {"rows": examples.disputed, "examples": first}
+    if search := evaluation.search:
+        data["found_slices"] = [
+            vars(found) | {"conditions": list(map(_condition, found.conditions))}
+            for found in search.found
+        ]
+        data["slice_search"] = {
+            "conditions": search.conditions,
+            "columns": list(search.columns),
+            "left_out": list(search.left_out),
+        }
+    return data
+
+
+def _condition(condition: Condition) -> Data:
+    return {key: getattr(condition, key) for key in ("column", "operator", "value")}
 
 
 def _assumptions(evaluation: Evaluation) -> Data:

@@ -18,7 +18,9 @@ from classwise.review.counted_sample import SamplePair, sample_pairs
 from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
 from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
+from classwise.review.results.examples import ExampleRows
 from classwise.review.results.runs import Model, TestSet
+from classwise.review.results.slices import SliceSearch
 from classwise.review.rows.pool import example_rows
 from classwise.review.slices.named import classes_by_interest, slice_by
 from classwise.text import quoted
@@ -43,7 +45,7 @@ def evaluate(
     slices = sum(map(len, predictions.slice_values.values()))
     levels = _levels(options.confidence, len(samples) - 1, test_set.class_count, slices)
 
-    examples = example_rows(predictions, options.show) if with_rows else None
+    search, examples = _look_at_rows(predictions, options) if with_rows else (None, None)
 
     models: dict[str, Model] = {}
     comparisons = {}
@@ -78,11 +80,27 @@ def evaluate(
             for column, values in predictions.slice_values.items()
         ),
         examples=examples,
+        search=search,
+        has_unused_columns=any(
+            s.origins and s.origins.has_unused_columns for s in predictions.samples
+        ),
         beta=options.beta,
         costs=None if given.costs is None else given.costs[:, :-1],
         prevalence=prevalence,
         cheapest_constants=dict(_cheapest_constants(given, test_set)),
     )
+
+
+def _look_at_rows(
+    predictions: Predictions, options: Options
+) -> tuple[SliceSearch | None, ExampleRows | None]:
+    """Search for slices first, since the examples include rows of those that are found."""
+    if not options.find_slices:
+        return None, example_rows(predictions, options.show)
+    from classwise.review.slices.search import search_slices
+
+    search, found = search_slices(predictions, options)
+    return search, example_rows(predictions, options.show, found)
 
 
 def _check_available(headline: Measure, samples: Mapping[str, SamplePair]) -> None:

@@ -1,20 +1,17 @@
 """Cuts a column of numbers into ranges, as in `--slice age:40,65`."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs.table.column import Column, Labels
-from classwise.inputs.table.text import as_text
+from classwise.inputs.table.cuts import Cuts, exact_numbers, round_quantiles
 from classwise.metrics.counts import Floats, narrow
 from classwise.text import quoted
 
-Cuts = tuple[float, ...]
 MOST_UNCUT = 20  # With more different numbers, a column that has fractions is cut into fifths.
 MOST_CUTS = 100
 
@@ -49,25 +46,6 @@ def fifths(column: Column, count: Floats | None = None) -> Cuts | None:
     cuts = round_quantiles(numbers, [0.2, 0.4, 0.6, 0.8], count)
     least = numbers.min()  # Nothing is under it. Where most rows have it, the rest are a range.
     return tuple(cut for cut in cuts if cut > least) or (float(numbers[numbers > least].min()),)
-
-
-def round_quantiles(numbers: Floats, shares: Sequence[float], count: Floats | None = None) -> Cuts:
-    """Give each quantile as a short number that is within half a percent of the rows of it."""
-    around = np.add.outer(shares, [-0.005, 0, 0.005])
-    found = np.quantile(numbers, around, weights=count, method="inverted_cdf")
-    return tuple(sorted({_shortest(*own) for own in found.tolist()}))
-
-
-def _shortest(low: float, value: float, high: float) -> float:
-    rounded = (float(f"{value:.{digits}g}") for digits in range(1, 18))
-    return next(number for number in rounded if low <= number <= high)
-
-
-def exact_numbers(column: Column) -> Floats | None:
-    """Give the numbers as they are written, so that 0.1 in 32 bits is not over 0.1."""
-    if column.data.type == pa.float32():
-        column = Column(column.name, as_text(column.data))
-    return column.numbers
 
 
 def cut_into_ranges(column: Column, cuts: Cuts, origin: str) -> Ranges:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role
-from classwise.inputs.rows.ranges import Cuts, cut_into_ranges, fifths, parse_cuts
+from classwise.inputs.rows.ranges import cut_into_ranges, fifths, parse_cuts
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.column import Column, Labels
+from classwise.inputs.table.cuts import Cuts
 from classwise.inputs.table.text import normal
 from classwise.options import Options, suggestion
 from classwise.text import quoted

@@ -14,7 +14,7 @@ from classwise.review.results.runs import (
     Model,
     TestSet,
 )
-from classwise.review.results.slices import ClassRates
+from classwise.review.results.slices import ClassRates, SliceSearch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +80,7 @@ class Evaluation:
         metric: This is the headline; `metrics` are all that were estimated, by name.
         models: They are keyed by name and come best first, as the `comparisons` do.
         examples: These are a few rows to read. Counted inputs have none.
+        search: This is the search for slices, if one was asked for.
         costs: True classes go down, and predicted ones across.
         prevalence: This is each class's share in production, if that was given.
         cheapest_constants: Each kind of cost has the cheapest class to answer always, and its cost.
@@ -95,6 +96,8 @@ class Evaluation:
     levels: ConfidenceLevels
     slices: tuple[Slicing, ...] = ()
     examples: ExampleRows | None = None
+    search: SliceSearch | None = None
+    has_unused_columns: bool = False
     beta: float | None = None
     costs: Floats | None = None
     prevalence: Floats | None = None
@@ -136,6 +139,13 @@ class Evaluation:
         """Tell whether every run was scored on the same number of rows of each class."""
         support = self.test_set.support
         return all(np.array_equal(m.test_set.support, support) for m in self.models.values())
+
+    @property
+    def search_may_help(self) -> bool:
+        """Tell whether a candidate fell, and columns that were not searched might say where."""
+        paired = (own for own in self.comparisons.values() if own.paired)
+        fell = any(own.outcome == "worse" or own.regressed.any() for own in paired)
+        return fell and self.has_unused_columns and self.search is None
 
     def rows_lost(self, comparison: Comparison) -> Floats | None:
         """Return how many more rows of each class are wrong; None if weighted, or other rows."""

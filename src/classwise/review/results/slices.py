@@ -1,9 +1,12 @@
 """Defines the results of slices: those that the user names, and those that a search finds."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
+
+Operator = Literal["=", "<=", ">", "length <=", "length >", "has word"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,3 +37,57 @@ class ClassRates:
     classes: list[int]
     by_run: dict[str, dict[str, RateTable]]
     change_level: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """A condition picks rows by one column. Its texts are the user's, and are not escaped.
+
+    Attributes:
+        value: An empty text stands for the empty cells.
+        is_public: It is true if the user slices by the column, so that a comment may name values.
+    """
+
+    column: str
+    operator: Operator
+    value: str | float
+    is_public: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundSlice:
+    """A found slice is the rows that meet one or two conditions. Its numbers are never weighted.
+
+    Attributes:
+        against: This is the baseline, or None for a slice in which a run is weak by itself.
+        inside: This is the change in plain accuracy there; without a baseline, the error rate.
+        elsewhere: This is the same in all the other rows.
+        expected: This is what `inside` would be if its rows did as their classes do overall.
+        mistakes: These are its broken rows, of `all_mistakes`; without a baseline, its wrong ones.
+    """
+
+    model: str
+    against: str | None
+    conditions: tuple[Condition, ...]
+    rows: int
+    inside: float
+    elsewhere: float
+    expected: float
+    mistakes: int
+    all_mistakes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceSearch:
+    """A slice search says what was tried, and what was found. Found slices may overlap.
+
+    Attributes:
+        found: Those of comparisons come first, and each run's clearest before its others.
+        conditions: This many were tried in the `columns`: each alone, and the likeliest in pairs.
+        left_out: These columns seem to derive from the truth, the predictions or the scores.
+    """
+
+    found: tuple[FoundSlice, ...]
+    conditions: int
+    columns: tuple[str, ...]
+    left_out: tuple[str, ...]

@@ -71,13 +71,16 @@ class RunAnswers:
         """Give the score of the class that it predicts, or NaN."""
         if not self.has_scores:
             return np.full(len(rows), np.nan)
-        scores, predicted = self.run.scores[0], self.predicted(rows)
-        column = self._score_columns[predicted]
+        return self.score_of(rows, self.predicted(rows))
+
+    def score_of(self, rows: Codes, classes: Codes) -> Floats:
+        """Give each row's score for a class. Of two classes, one's is the other's opposite."""
+        scores, column = self.run.scores[0], self._score_columns[classes]
         own = scores.values[rows, column]
         if len(scores.labels) > 1:
             return np.where(column < 0, np.nan, own)
         opposite = 1 - own if self.has_probabilities else -own
-        return np.where(predicted == len(self.classes), np.nan, np.where(column, opposite, own))
+        return np.where(classes == len(self.classes), np.nan, np.where(column, opposite, own))
 
     @cached_property
     def _score_columns(self) -> Codes:

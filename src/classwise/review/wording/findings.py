@@ -11,6 +11,7 @@ from classwise.metrics.counts import Flags, Floats, lowest_first, ratio
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Finding
 from classwise.review.results.runs import InvalidAnswers, Model
+from classwise.review.wording.found_slices import slice_search, slices_fell, slices_weak
 from classwise.text import (
     amount,
     cell,
@@ -307,6 +308,7 @@ def rough_interval(evaluation: Evaluation) -> Iterator[Finding]:
 CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
     class_regressed,
     slice_regressed,
+    slices_fell,
     metrics_disagree,
     single_class,
     chance,
@@ -316,6 +318,8 @@ CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
     false_alarms,
     false_alarms_in_production,
     below_majority,
+    slices_weak,
+    slice_search,
     small_class,
     rough_interval,
     scores_skipped,

@@ -1,0 +1,181 @@
+"""Finds the slices in which rows do worse than the others of their class, beyond chance.
+
+Each row has a loss: 1 for an error, or 1 if broken and −1 if fixed. Its excess is that less its
+class's mean. docs/statistics.md gives the test.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from classwise.metrics.counts import Codes, Flags, Floats, distinct, look_up, narrow, ratio, sums
+from classwise.metrics.intervals import normal_quantile
+
+LEAST_ROWS, LEAST_EXCESS = 30, 0.05
+MOST_SLICES, SEEDS = 5, 10
+GLANCED_ROWS = 20_000  # A seed's partners are chosen on about this many of its rows.
+MEASURED_PAIRS = 3  # These best pairs are then measured on all the rows.
+
+Choice = tuple[int, int]  # These are a feature, and one of its conditions.
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A feature puts each row into one of a few bins, and each condition is a set of its bins.
+
+    Attributes:
+        members: This (conditions × bins) array says which bins meet each condition.
+    """
+
+    bins: Codes
+    members: Flags
+
+    def meets(self, condition: int, rows: slice = slice(None)) -> Flags:
+        """Tell which of the rows meet a condition."""
+        # A condition's bins are neighbours, and comparing is quicker than looking up.
+        first, last = np.flatnonzero(self.members[condition])[[0, -1]].tolist()
+        return np.asarray((self.bins[rows] >= first) & (self.bins[rows] <= last))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Losses:
+    """Rows that have one class and one loss share a state, so that slices need only be counted.
+
+    Attributes:
+        label: This is each state's class, and `loss` its loss.
+        state: This is each row's state. The one past the last is for rows that are out.
+    """
+
+    state: Codes
+    label: Codes
+    loss: Floats
+
+    @classmethod
+    def of(cls, truth: Codes, level: Codes, loss_by_level: Floats) -> Self:
+        """Sort rows into states, given each one's index into a few possible losses."""
+        state, (label, level) = distinct([truth, level], [int(truth.max()) + 1, len(loss_by_level)])
+        return cls(state=narrow(state, len(label)), label=label, loss=loss_by_level[level])
+
+    def without(self, rows: Flags) -> "Losses":
+        """Take these rows out of the search."""
+        state = np.maximum(self.state, rows * self.state.dtype.type(len(self.label)))
+        return Losses(state=state, label=self.label, loss=self.loss)
+
+    def terms(self) -> tuple[Floats, Floats]:
+        """Give what a row of each state adds to a slice's totals; and the totals of all rows.
+
+        The totals are its rows, its excess, its classes' variance, and its squared excess.
+        """
+        rows = sums(self.state, None, len(self.label) + 1)[:-1]
+        size = sums(self.label, rows, 0)
+        mean = sums(self.label, rows * self.loss, 0) / size.clip(1)
+        excess = self.loss - mean[self.label]
+        variance = sums(self.label, rows * excess**2, 0) / (size - 1).clip(1)
+        terms = np.array([np.ones(len(rows)), excess, variance[self.label], excess**2]).T
+        return np.vstack([terms, np.zeros(4)]), rows @ terms
+
+
+def evidence(totals: Floats, all_variance: float) -> Floats:
+    """Give each slice's z by Bennett's bound, which unlike the normal one holds for rare errors.
+
+    A slice in which many rows change both ways is noisier than its classes, and has that variance.
+    """
+    _, excess, variance, square = np.moveaxis(totals, -1, 0)
+    spread = np.maximum(variance, square - excess) * (1 - ratio(variance, all_variance))
+    is_worse = (excess > 0) & (spread > 1e-9)
+    x, v = np.where(is_worse, excess, 0), np.where(is_worse, spread, 1)
+    return np.asarray(np.sqrt(2 * ((v + x) * np.log1p(x / v) - x).clip(0)))
+
+
+def bars(conditions: int, alpha: float) -> tuple[float, float]:
+    """Give the z that one condition needs, and a pair. Each kind gets half of the allowed error."""
+    pairs = max(conditions * (conditions - 1), 2 * conditions)
+    return normal_quantile(alpha / conditions), normal_quantile(2 * alpha / pairs)
+
+
+def find_slices(
+    features: Sequence[Feature], losses: Losses, group: Codes | None, alpha: float
+) -> Iterator[tuple[tuple[Choice, ...], Flags]]:
+    """Give the clearest slice and its rows; then the clearest among the other rows, and so on."""
+    for _ in range(MOST_SLICES if features else 0):
+        search = _Round(features, losses)
+        choices, bar = search.clearest(alpha)
+        if not choices:
+            return
+        inside = search.rows_of(choices)
+        if group is not None:
+            by_group = sums(group[inside], search.excess(inside), 0)
+            if by_group.sum() < bar * np.sqrt(by_group @ by_group):
+                return
+        yield choices, inside
+        losses = losses.without(inside)
+
+
+class _Round:
+    """A round looks for one slice among the rows that are still in."""
+
+    def __init__(self, features: Sequence[Feature], losses: Losses) -> None:
+        self.features = features
+        self.choices = [(f, c) for f, own in enumerate(features) for c in range(len(own.members))]
+        terms, (self.rows, _, self.variance, _) = losses.terms()
+        # Small classes often have the same terms, so many classes still make few states.
+        self.terms, merged = np.unique(terms, axis=0, return_inverse=True)
+        self.state = look_up(narrow(merged, len(self.terms)), losses.state)
+
+    def clearest(self, alpha: float) -> tuple[tuple[Choice, ...], float]:
+        """Give the slice that clears its bar by most, and that bar; or no conditions."""
+        singles = self._totals(slice(None))
+        is_tried = (singles[:, 0] >= LEAST_ROWS) & (singles[:, 0] < self.rows)
+        if not is_tried.any():
+            return (), 0
+        z = evidence(singles, self.variance) * is_tried
+        seeds = [seed for seed in np.argsort(-z, kind="stable")[:SEEDS].tolist() if z[seed]]
+        pairs = sorted((self._best_pair(s, singles[s, 0], is_tried) for s in seeds), reverse=True)
+
+        single_bar, pair_bar = bars(int(is_tried.sum()), alpha)
+        best = int((z * _is_large(singles)).argmax())
+        slices: list[tuple[tuple[Choice, ...], Floats, float]]
+        slices = [((self.choices[best],), singles[best], single_bar)]
+        for _, pair in pairs[:MEASURED_PAIRS]:
+            states = sums(self.state[np.flatnonzero(self.rows_of(pair))], None, len(self.terms))
+            slices.append((pair, states @ self.terms, pair_bar))
+        margins = [
+            float(evidence(totals, self.variance) * _is_large(totals)) ** 2 - bar**2
+            for _, totals, bar in slices
+        ]
+        choices, _, bar = slices[int(np.argmax(margins))]
+        return (choices if max(margins) >= 0 else ()), bar
+
+    def rows_of(self, choices: Sequence[Choice]) -> Flags:
+        """Find all the rows that meet these conditions, whether they are still in or not."""
+        first, *others = (self.features[f].meets(c) for f, c in choices)
+        return first & others[0] if others else first
+
+    def excess(self, rows: Flags) -> Floats:
+        """Give these rows' excess, which is 0 for those that are out."""
+        return look_up(self.terms[:, 1], self.state[rows])
+
+    def _best_pair(
+        self, seed: int, rows: float, is_tried: Flags
+    ) -> tuple[float, tuple[Choice, ...]]:
+        (feature, condition), step = self.choices[seed], int(rows) // GLANCED_ROWS + 1
+        some = np.flatnonzero(self.features[feature].meets(condition, slice(None, None, step)))
+        totals = self._totals(some * step) * step
+        z = evidence(totals, self.variance) * (_is_large(totals) & is_tried)
+        return float(z.max()), (self.choices[seed], self.choices[int(z.argmax())])
+
+    def _totals(self, rows: Codes | slice) -> Floats:
+        """Give each condition's totals among these rows."""
+        widest, states = max(own.members.shape[1] for own in self.features), len(self.terms)
+        offset, totals = narrow(self.state[rows], states * widest) * widest, []
+        for feature in self.features:
+            counts = sums(offset + feature.bins[rows], None, states * widest).reshape(states, -1)
+            totals.append(feature.members @ (counts.T[: feature.members.shape[1]] @ self.terms))
+        return np.concatenate(totals)
+
+
+def _is_large(totals: Floats) -> Flags:
+    rows, excess = totals[..., 0], totals[..., 1]
+    return (rows >= LEAST_ROWS) & (excess >= LEAST_EXCESS * rows)

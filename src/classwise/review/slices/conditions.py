@@ -1,0 +1,119 @@
+"""Turns a column into the conditions that a search tries: its values, ranges, lengths and words."""
+
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classwise.inputs.table.arrow import from_numpy, strings, to_numpy
+from classwise.inputs.table.column import Column
+from classwise.inputs.table.cuts import exact_numbers, round_quantiles
+from classwise.inputs.table.text import as_text, is_opaque, normal
+from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
+from classwise.metrics.slice_search import LEAST_ROWS, Feature
+from classwise.review.results.slices import Condition, Operator
+
+MOST_VALUES, MOST_WORDS = 30, 100
+QUANTILES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
+GLANCED_ROWS = 20_000  # About this many rows give a column's quantiles and its kind.
+PUNCTUATION = string.punctuation + "“”‘’«»…–—¿¡"
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """A feature, and what each of its conditions says."""
+
+    feature: Feature
+    meanings: list[Condition]
+
+
+def column_conditions(column: Column, title: str, *, with_words: bool) -> list[Conditions]:
+    """Give the conditions on a column that hold enough rows, and not all."""
+    if is_opaque(column.data.type):
+        return []
+    found: list[Conditions] = []
+    if (numbers := exact_numbers(column)) is not None:
+        glance = np.unique(numbers[:: len(numbers) // GLANCED_ROWS + 1])
+        if len(glance) <= MOST_VALUES:  # They may be codes, which have no order.
+            found.append(_values(column, title))
+        if len(glance) > 3:
+            found.append(_ranges(numbers, title, ("<=", ">"), with_empty=not found))
+    else:
+        top = Column("", column.data[:GLANCED_ROWS])
+        different = len(top.encoded[1])
+        if 2 * different <= len(top):  # Free text has no values worth naming, and they are private.
+            found.append(_values(column, title))
+        if different > MOST_VALUES:
+            lengths = to_numpy(pc.utf8_length(as_text(column.data)), np.float64)
+            found.append(_ranges(lengths, title, ("length <=", "length >"), with_empty=False))
+        if with_words:
+            found += _words(column, title)
+    return [own for own in found if own.meanings]
+
+
+def value_conditions(
+    codes: Codes, values: Sequence[str], title: str, *, is_public: bool = False
+) -> Conditions:
+    """Make a condition of each of the commonest values."""
+    rows = sums(codes, None, len(values))
+    commonest = np.argsort(-rows, kind="stable")[:MOST_VALUES]
+    bins = np.full(len(values), len(commonest), np.int8)
+    bins[commonest] = np.arange(len(commonest))
+    meanings = [
+        Condition(column=title, operator="=", value=values[index], is_public=is_public)
+        for index in commonest.tolist()
+    ]
+    members = np.eye(len(commonest), len(commonest) + 1, dtype=bool)
+    return _tried(look_up(bins, codes), members, meanings, rows[commonest])
+
+
+def _values(column: Column, title: str) -> Conditions:
+    labels = column.labels
+    labels = labels.renamed(normal(strings(labels.values)).to_pylist())
+    return value_conditions(labels.codes, labels.values, title)
+
+
+def _ranges(
+    numbers: Floats, title: str, operators: tuple[Operator, Operator], *, with_empty: bool
+) -> Conditions:
+    """The bins are the ranges between the cuts, in order, and then the empty cells."""
+    glance = numbers[:: len(numbers) // GLANCED_ROWS + 1]
+    glance = glance[np.isfinite(glance)]
+    cuts = round_quantiles(glance, QUANTILES) if len(glance) else ()
+    bins = np.isnan(numbers).view(np.int8) * np.int8(len(cuts) + 1)
+    for cut in cuts:
+        bins += (numbers > cut).view(np.int8)
+    place, cut_place = np.arange(len(cuts) + 2), np.arange(len(cuts))[:, None]
+    is_empty = place == len(cuts) + 1
+    members = [*(place <= cut_place), *((place > cut_place) & ~is_empty), is_empty & with_empty]
+    meanings = [Condition(column=title, operator=how, value=x) for how in operators for x in cuts]
+    meanings.append(Condition(column=title, operator="=", value=""))
+    return _tried(bins, np.array(members), meanings, members @ sums(bins, None, len(place)))
+
+
+def _words(column: Column, title: str) -> Iterator[Conditions]:
+    """A word is what stands between spaces, in lower case and without punctuation at its ends."""
+    split = pc.utf8_split_whitespace(as_text(column.data).cast(pa.large_string()).combine_chunks())
+    spelt = split.flatten().dictionary_encode()
+    words = pc.utf8_trim(pc.utf8_lower(spelt.dictionary), PUNCTUATION).dictionary_encode()
+    word = to_numpy(words.indices, np.int32)[to_numpy(spelt.indices, np.intp)]
+    row = to_numpy(pc.list_parent_indices(split), np.intp)
+    commonest = np.argsort(-np.bincount(word), kind="stable")[:MOST_WORDS]
+    place = np.full(len(words.dictionary), len(commonest))
+    place[commonest] = np.arange(len(commonest))
+    has_word = np.zeros((len(commonest) + 1, len(column)), np.int8)
+    has_word[place[word], row] = 1
+    for text, bins in zip(
+        words.dictionary.take(from_numpy(commonest)).to_pylist(), has_word, strict=False
+    ):
+        meaning = Condition(column=title, operator="has word", value=text)
+        rows = np.count_nonzero(bins) if text else 0
+        yield _tried(bins, np.array([[False, True]]), [meaning], np.array([rows], float))
+
+
+def _tried(bins: Codes, members: Flags, meanings: list[Condition], rows: Floats) -> Conditions:
+    kept = np.flatnonzero((rows >= LEAST_ROWS) & (rows < len(bins)))
+    return Conditions(Feature(bins, members[kept]), [meanings[index] for index in kept])
