@@ -1,5 +1,6 @@
 """A server on loopback that keeps one pull request's comments, as GitHub or GitLab documents it."""
 
+import itertools
 import json
 import re
 import threading
@@ -31,16 +32,19 @@ class Fault:
 
 
 class FakeService:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.comments = []
         self.requests = []  # the method of each
         self.account = BOT  # whose token it is
         self.read_only = False
         self._faults = []
+        self._ids = itertools.count(100)
         self._closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.service = self
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.origin = f"http{'s' if tls else ''}://127.0.0.1:{self._server.server_port}"
         self.api = self.origin + self.prefix
         threading.Thread(target=self._server.serve_forever, args=(0.005,), daemon=True).start()
 
@@ -54,7 +58,7 @@ class FakeService:
         return [comment["body"] for comment in self.comments]
 
     def add(self, body, author):
-        comment = {"id": 100 + len(self.comments), "body": body, self.author_field: author}
+        comment = {"id": next(self._ids), "body": body, self.author_field: author}
         self.comments.append(comment)
         return comment
 
@@ -92,6 +96,9 @@ class FakeService:
             if method == self.edit_method and edited and comment["id"] == int(edited[1]):
                 comment["body"] = payload["body"]
                 return Reply(200, comment)
+            if method == "DELETE" and edited and comment["id"] == int(edited[1]):
+                self.comments.remove(comment)
+                return Reply(204, b"")
         return Reply(404, {"message": "Not Found"})
 
     def _page(self, query):
@@ -178,7 +185,7 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(body)
 
-    do_GET = do_POST = do_PATCH = do_PUT = respond  # noqa: N815 (http.server's names)
+    do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = respond  # noqa: N815 (http.server's names)
 
     def log_message(self, *_):
         pass

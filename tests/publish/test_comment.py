@@ -1,15 +1,18 @@
 """`classwise comment`, from its command line to a server on loopback."""
 
+import ssl
+import subprocess
 import sys
 from contextlib import closing
 from dataclasses import dataclass
 
 import cmarkgfm
 import pytest
-from publish.fake_service import BOT, HANG, PERSON, TOKEN, FakeGitHub, Reply
+from publish.fake_service import BOT, HANG, PERSON, TOKEN, FakeGitHub, FakeGitLab, Reply
 
 from classwise.cli.commands import app
 from classwise.publish import api, retry
+from tools import require
 
 MARKER = "<!-- classwise: -->"
 on_github = pytest.mark.parametrize("service", ["github"], indirect=True)
@@ -101,6 +104,44 @@ def test_other_comments_are_left_alone(service, comment, account, body, author):
     service.add(body, author)
     comment("second")
     assert service.bodies == [body, ours("second"), body]
+
+
+def test_one_comment_remains_where_two_jobs_post_at_once(service, comment):
+    service.add(ours("the other job's"), BOT)
+    service.fail("GET", Reply(200, []))  # We looked just before it arrived.
+    assert comment("ours").printed.endswith("100")
+    assert (service.requests.count("POST"), service.bodies) == (1, [ours("ours")])
+
+
+def test_earlier_twins_are_deleted_and_no_one_elses(service, comment):
+    for author in (BOT, PERSON, BOT, {"id": 9, "type": "Bot"}, BOT):
+        service.add(ours("old"), author)
+    service.fail("DELETE", Reply(404), handled=True)  # Another job was quicker.
+    assert comment("new").status == 0
+    assert [own["id"] for own in service.comments] == [100, 101, 103]
+    assert service.bodies == [ours("new"), ours("old"), ours("old")]
+
+
+@on_gitlab
+@pytest.mark.parametrize("variable", ["CI_SERVER_TLS_CA_FILE", "SSL_CERT_FILE"])
+def test_own_authority_is_trusted_once_named(comment, pauses, tmp_path, monkeypatch, variable):
+    certificate, key = tmp_path / "authority.pem", tmp_path / "key.pem"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key]
+    subprocess.run([require("openssl"), *request.split(), *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with closing(FakeGitLab(tls)) as server:
+        monkeypatch.setenv("CI_API_V4_URL", server.api)
+        assert "is not trusted" in comment().printed
+        assert (pauses, server.requests) == ([], [])
+        monkeypatch.setenv(variable, str(certificate))
+        assert (comment().status, server.bodies) == (0, [ours("report")])
+
+
+def test_unreadable_authority_is_named(comment, monkeypatch):
+    monkeypatch.setenv("CI_SERVER_TLS_CA_FILE", "absent.pem")
+    assert "cannot read certificates from absent.pem" in comment().printed
 
 
 def test_each_key_has_its_own_comment(service, comment):

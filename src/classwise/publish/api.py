@@ -1,5 +1,6 @@
 """Sends requests to the service, and turns every failure into one of our errors."""
 
+import ssl
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -8,7 +9,7 @@ import httpx
 
 from classwise.errors import ClasswiseError
 from classwise.publish.retry import TemporaryError, UnansweredError, requested_pause
-from classwise.publish.thread import Thread
+from classwise.publish.thread import AUTHORITY, Thread
 
 TIMEOUT = 20.0  # Connecting may take this many seconds, as may each read and write.
 MOST_PAGES = 200  # This ends a listing whose links run in a circle.
@@ -18,6 +19,10 @@ Record = dict[str, Any]
 
 class ForbiddenError(ClasswiseError):
     """This error means that the token is valid, but may not do what was asked."""
+
+
+class NotFoundError(ClasswiseError):
+    """This error means that something is not there, or that the token may not see it."""
 
 
 class Api:
@@ -34,6 +39,7 @@ class Api:
                 "User-Agent": "classwise",
             },
             timeout=TIMEOUT,
+            verify=_trusted_authorities(thread.authority),
             follow_redirects=True,  # A renamed repository answers with one.
             event_hooks={"request": [self._refuse_other_hosts]},
         )
@@ -45,6 +51,11 @@ class Api:
     def record(self, method: str, path: str, json: Record | None = None) -> Record:
         """Send a request whose answer is one thing: a user or a comment."""
         return self._checked(_parsed(self._send(method, path, json)))
+
+    def delete(self, path: str) -> None:
+        """Delete something, unless another job has just done so."""
+        with suppress(NotFoundError):
+            self._send("DELETE", path)
 
     def records(self, path: str) -> Iterator[Record]:
         """Yield every record of a listing, which is fetched a page at a time."""
@@ -79,6 +90,11 @@ class Api:
         try:
             response = self._client.request(method, url, json=json)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):  # No retry would change that.
+                raise ClasswiseError(
+                    f"the certificate of {origin} is not trusted: {self.printable(error)}",
+                    "add its authority to the system's store, or name its file in SSL_CERT_FILE",
+                ) from None
             raise TemporaryError(f"cannot reach {origin}: {self.printable(error)}") from None
         except httpx.TransportError as error:
             raise UnansweredError(f"{origin} did not answer: {self.printable(error)}") from None
@@ -115,7 +131,7 @@ class Api:
             case 403:
                 return ForbiddenError(message, service.permission_hint)
             case 404:
-                return ClasswiseError(
+                return NotFoundError(
                     message,
                     f"check --repo, --pr and {service.api_variable}; "
                     "a private repository also looks absent to a token that may not read it",
@@ -132,6 +148,20 @@ class Api:
             f"{_origin(self._thread.api)} does not answer as {self._service.name}'s API does",
             f"check {self._service.api_variable}",
         )
+
+
+def _trusted_authorities(file: str) -> ssl.SSLContext:
+    """Trust a company's own authority too, which httpx's bundle of public ones cannot hold."""
+    context = httpx.create_ssl_context()
+    context.load_default_certs()
+    if file:
+        try:
+            context.load_verify_locations(file)
+        except OSError as error:
+            raise ClasswiseError(
+                f"cannot read certificates from {file}: {error.strerror}", f"check {AUTHORITY}"
+            ) from None
+    return context
 
 
 def _origin(url: httpx.URL) -> str:

@@ -1,4 +1,4 @@
-"""Edits our comment if there is one, and posts it if there is none."""
+"""Edits our comment if there is one, and posts it if there is none. One comment remains."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -51,12 +51,19 @@ class _Comment:
     unanswered_post: UnansweredError | None = None
 
     def write(self) -> Published:
-        """Make one attempt to edit the comment, or to post it if it is not there."""
-        if existing := self._find():
-            path = self.thread.comment_path(existing["id"])
-            written = self.api.record(self.thread.service.edit_method, path, {"body": self.body})
-        else:
+        """Make one attempt to leave just one comment, which has our text."""
+        ours, written = self._find(), None
+        if not ours:
             written = self._post()
+            ours = self._find() or [written]  # Another job may have posted at the same moment.
+        # Every job keeps the oldest, so no two can delete each other's.
+        kept, *twins = ours
+        if written is None or written["id"] != kept["id"]:
+            path = self.thread.comment_path(kept["id"])
+            written = self.api.record(self.thread.service.edit_method, path, {"body": self.body})
+        for twin in twins:
+            if self._author(twin).get("id") == self._author(kept).get("id"):
+                self.api.delete(self.thread.comment_path(twin["id"]))
         return Published(
             created=self.posted, location=self.api.printable(written.get("html_url", written["id"]))
         )
@@ -72,18 +79,23 @@ class _Comment:
             self.unanswered_post = error
             raise
 
-    def _find(self) -> Record | None:
-        for comment in self.api.records(self.thread.comments_path):
-            if (comment.get("body") or "").startswith(self.marker) and self._is_ours(comment):
-                return comment
-        return None
+    def _find(self) -> list[Record]:
+        """List our comments, oldest first."""
+        comments = self.api.records(self.thread.comments_path)
+        marked = (own for own in comments if (own.get("body") or "").startswith(self.marker))
+        # A comment that arrives between two pages can make another show on both.
+        by_id = {comment["id"]: comment for comment in marked if self._is_ours(comment)}
+        return [by_id[number] for number in sorted(by_id)]
+
+    def _author(self, comment: Record) -> Record:
+        return comment.get(self.thread.service.author_field) or {}
 
     def _is_ours(self, comment: Record) -> bool:
         """Tell whether we wrote a comment.
 
         Anyone can copy the marker, and a token that may comment may often edit theirs too.
         """
-        author = comment.get(self.thread.service.author_field) or {}
+        author = self._author(comment)
         try:
             return bool(author.get("id") == self.api.record("GET", "user")["id"])
         except ForbiddenError:

@@ -42,7 +42,7 @@ GITHUB = Service(
     longest_comment=65_536,
     permission_hint=(
         "the token needs the permission `pull-requests: write`; "
-        "pull requests from forks and Dependabot get a read-only token"
+        "pull requests from forks get a read-only token"
     ),
 )
 
@@ -61,7 +61,8 @@ GITLAB = Service(
     author_field="author",
     longest_comment=1_000_000,
     permission_hint=(
-        "use an access token with the `api` scope and at least the Reporter role; "
+        "use a project's, a service account's or a personal access token "
+        "with the `api` scope and at least the Reporter role; "
         "CI_JOB_TOKEN cannot post comments"
     ),
 )

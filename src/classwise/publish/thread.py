@@ -14,6 +14,7 @@ from classwise.errors import InputError
 from classwise.publish.services import GITHUB, GITLAB, SERVICES, Service
 
 Environment = Mapping[str, str]
+AUTHORITY = "CI_SERVER_TLS_CA_FILE"  # GitLab's runner sets this.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +23,7 @@ class Thread:
 
     Attributes:
         repository: It is written as in the API's paths.
+        authority: This file, if one is named, has further certificates to trust.
     """
 
     service: Service
@@ -29,6 +31,7 @@ class Thread:
     repository: str
     number: int
     token: str = field(repr=False)
+    authority: str = ""
 
     @property
     def comments_path(self) -> str:
@@ -57,6 +60,7 @@ def find_thread(
         api=_api(chosen, environment),
         repository=_repository(chosen, environment, repository),
         number=number or _number(chosen, environment),
+        authority=environment.get(AUTHORITY, ""),
     )
 
 
