@@ -67,42 +67,42 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
+        PYTHON_SET_UP: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container, a Python that was set up does not find its own library.
+        if [[ $PYTHON_SET_UP ]]; then
+          export LD_LIBRARY_PATH=${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        fi
         venv=$(mktemp -d "$RUNNER_TEMP/classwise-venv-XXXXXX")
         # -I keeps the job's own modules from standing in for venv and pip.
         "$PYTHON" -I -m venv "$venv"
         "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        echo "classwise=$venv/bin/classwise" >> "$GITHUB_OUTPUT"
+        printf '%s\n' "classwise=$venv/bin/classwise" "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
 
-    - name: Fetch the baseline
-      id: baseline
+    - name: Fetch the base
+      id: base
       if: inputs.baseline-file != ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
-        FILE: ${{ inputs.baseline-file }}
-        # The remote's HEAD is its default branch.
-        BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || 'HEAD' }}
+        BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        PROPOSED: ${{ github.event.pull_request.head.sha }}
       run: |
-        if [[ $(git rev-parse --is-shallow-repository) == true ]]; then
-          git fetch --quiet --no-tags --depth=1 origin "$BASE"
-        else
-          git fetch --quiet --no-tags origin "$BASE" # a depth would cut the job's history
-        fi
+        # In a container, another user owns the checkout.
+        root=$PWD
+        until [[ -e $root/.git || ! $root ]]; do root=${root%/*}; done
+        git rev-parse 2> /dev/null || git config --global --add safe.directory "$root"
+        # GitHub may have merged into a newer base than the event names.
+        parents=$(git cat-file commit HEAD | sed -n '1,/^$/s/^parent //p')
+        if [[ $parents == *$'\n'"$PROPOSED" ]]; then BASE=${parents%%$'\n'*}; fi
 
-        if git cat-file -e "FETCH_HEAD:./$FILE" 2> /dev/null; then
-          # The name is kept for its suffix, and --filters resolves a Git LFS pointer.
-          copy=$(mktemp -d "$RUNNER_TEMP/classwise-base-XXXXXX")/${FILE##*/}
-          git cat-file --filters "FETCH_HEAD:./$FILE" > "$copy"
-          echo "file=$copy" >> "$GITHUB_OUTPUT"
-        elif git cat-file -e "HEAD:./$FILE" 2> /dev/null; then
-          echo "::warning::The base branch has no baseline yet, so regressions were not checked."
-          echo "absent=true" >> "$GITHUB_OUTPUT"
-        else
-          # Otherwise a mistyped path would switch the gate off for good.
-          echo "::error::baseline-file is committed neither on the base branch nor on this one."
-          exit 2
+        if ! git cat-file -e "$BASE^{commit}" 2> /dev/null; then
+          depth=() # A depth would cut a whole clone's history.
+          if [[ $(git rev-parse --is-shallow-repository) == true ]]; then depth=(--depth=1); fi
+          git fetch --quiet --no-tags "${depth[@]}" origin "${BASE:-HEAD}" # HEAD is the default branch.
+          BASE=$(git rev-parse FETCH_HEAD)
         fi
+        echo "commit=$(git rev-parse --short=12 "$BASE")" >> "$GITHUB_OUTPUT"
 
     - name: Write the report
       id: report
@@ -110,18 +110,20 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         CLASSWISE: ${{ steps.install.outputs.classwise }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         PYTHONPATH: ""
         RUNS: ${{ inputs.runs }}
         RULES: ${{ inputs.require }}
         OPTIONS: ${{ inputs.options }}
         FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
-        BASELINE: ${{ steps.baseline.outputs.file }}
-        BASELINE_ABSENT: ${{ steps.baseline.outputs.absent }}
+        BASE: ${{ steps.base.outputs.commit }}
+        BASELINE: ${{ inputs.baseline-file }}
       run: |
         folder=$(mktemp -d "$RUNNER_TEMP/classwise-XXXXXX")
         # An artifact is named after its file, and no two in a workflow run may share a name.
         report=$folder/${folder##*/}
         arguments=(--output "$report.html" --output "$report.md" --output "$report.json")
+        if [[ $BASELINE ]]; then arguments+=(--baseline=main "--against=main=$BASE:$BASELINE"); fi
 
         while read -r option; do
           if [[ $option =~ ^(--[a-z-]+)[[:space:]]+(.*) ]]; then
@@ -132,7 +134,6 @@ runs:
         done <<< "$OPTIONS"
 
         while read -r rule; do
-          if [[ $BASELINE_ABSENT && $rule == delta.* ]]; then continue; fi
           if [[ $rule ]]; then arguments+=("--require=$rule"); fi
         done <<< "$RULES"
 
@@ -142,9 +143,7 @@ runs:
           "") ;;
           *) echo "::error::fail-on-regression must be true or false."; exit 2 ;;
         esac
-        if [[ $BASELINE_ABSENT ]]; then arguments+=(--no-fail-on-regression); fi
 
-        if [[ $BASELINE ]]; then arguments+=(--baseline=main "main=$BASELINE"); fi
         arguments+=(--)
         while read -r run; do
           if [[ $run ]]; then arguments+=("$run"); fi
@@ -163,9 +162,6 @@ runs:
           1) passed=false ;;
           *) exit "$status" ;;
         esac
-        if [[ $BASELINE_ABSENT ]]; then
-          printf '\n\n%s\n' "**The base branch has no baseline yet, so regressions were not checked.**" >> "$report.md"
-        fi
         printf '%s\n' "passed=$passed" "html=$report.html" "markdown=$report.md" "json=$report.json" >> "$GITHUB_OUTPUT"
 
     - name: Upload the HTML report
@@ -192,6 +188,7 @@ runs:
       shell: bash
       env:
         CLASSWISE: ${{ steps.install.outputs.classwise }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         PYTHONPATH: ""
         GITHUB_TOKEN: ${{ inputs.token }}
         HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
@@ -202,10 +199,11 @@ runs:
       run: |
         if [[ -z $NUMBER ]]; then
           echo "No comment: this is not a pull request. The report is in the job summary."
-        elif [[ $HEAD_REPOSITORY != "$GITHUB_REPOSITORY" || $GITHUB_ACTOR == "dependabot[bot]" ]]; then
-          echo "::notice::No comment: forks and Dependabot get a read-only token. The report is in the job summary."
-        else
-          "$CLASSWISE" comment "$MARKDOWN" --service=github --pr="$NUMBER" --key="$KEY" --report-url="$REPORT_URL"
+        elif [[ $HEAD_REPOSITORY != "$GITHUB_REPOSITORY" ]]; then
+          echo "::notice::No comment: forks get a read-only token. The report is in the job summary."
+        else # Dependabot's token may write only if the workflow's permissions say so.
+          "$CLASSWISE" comment "$MARKDOWN" --service=github --pr="$NUMBER" --key="$KEY" --report-url="$REPORT_URL" ||
+            [[ $GITHUB_ACTOR == "dependabot[bot]" ]]
         fi
 
     - name: Fail if the gate failed

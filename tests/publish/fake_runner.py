@@ -14,11 +14,15 @@ ARTIFACT_URL = "https://github.test/acme/models/actions/runs/1/artifacts/2"
 
 # Stands in for Python in the install step, which would otherwise need a package index: its
 # "virtual environment" holds the classwise under test, and its pip only says what it was asked.
+# Like the real one in a container, it starts only if it is told where its library is.
 PYTHON = f"""#!/bin/bash
+[[ $LD_LIBRARY_PATH == */python/lib* ]] || exit 127
 if [[ $3 == venv ]]; then
   mkdir "$4/bin"
   ln -s "$0" "$4/bin/python"
-  ln -s "{Path(sys.executable).with_name("classwise")}" "$4/bin/classwise"
+  ln -s "$0" "$4/bin/classwise"
+elif [[ $0 == */classwise ]]; then
+  exec "{Path(sys.executable).with_name("classwise")}" "$@"
 else
   echo "$3 $4 ${{!#}}"
 fi
@@ -72,7 +76,8 @@ class Job:
 
     def _stand_in(self, step):
         if step["uses"].startswith("actions/setup-python@"):
-            python = self.temporary / "python"
+            python = self.temporary / "python" / "bin" / "python"
+            python.parent.mkdir(parents=True, exist_ok=True)
             python.write_text(PYTHON)
             python.chmod(0o755)
             return {"python-path": str(python)}

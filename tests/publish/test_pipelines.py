@@ -12,6 +12,7 @@ import yaml
 from publish.fake_runner import ACTION, ARTIFACT_URL, ROOT, Job, bash
 from publish.fake_service import TOKEN
 
+from repositories import commit, git, predictions
 from tools import require
 
 PAGE = (ROOT / "docs" / "pull-requests.md").read_text()
@@ -22,18 +23,6 @@ SCRIPTS = {step["name"]: step["run"] for step in ACTION["runs"]["steps"] if "run
 GATE = "Fail if the gate failed"
 
 
-def predictions(caught):
-    """A model that catches this many of 100 frauds, and raises no false alarm."""
-    rows = ["fraud,fraud"] * caught + ["fraud,fine"] * (100 - caught) + ["fine,fine"] * 100
-    return "\n".join(["y_true,y_pred", *rows, ""])
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.test"]
-    command = [require("git"), *identity, *arguments]
-    return subprocess.check_output(command, cwd=folder, text=True).strip()
-
-
 @pytest.fixture
 def workspace(tmp_path):
     return tmp_path / "work space"
@@ -41,28 +30,26 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def check_out(tmp_path, workspace, monkeypatch):
-    """Commit the base's files, then the head's, clone the head and return the base's hash."""
+    """Commit the base's files, then the head's, clone the head and return both hashes."""
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     origin = tmp_path / "origin"
 
-    def commit(files):
-        for name, text in files.items():
-            (origin / name).parent.mkdir(exist_ok=True)
-            (origin / name).write_text(text)
-        git(origin, "add", ".")
-        git(origin, "commit", "--allow-empty", "--message", "Change")
-        return git(origin, "rev-parse", "HEAD")
-
-    def clone(base, head, shallow=True):
+    def clone(base, head, shallow=True, later=None):
+        """With `later` files, the base moves on, and the head is merged into it as GitHub does."""
         git(tmp_path, "init", "--initial-branch=main", origin)
-        commit({})
-        base_hash = commit(base)
+        commit(origin)
+        base_hash = commit(origin, base)
         git(origin, "switch", "--create", "change")
-        commit(head)
+        head_hash = commit(origin, head)
         git(origin, "switch", "main")
-        depth = ["--depth=1"] if shallow else []
-        git(tmp_path, "clone", *depth, "--branch=change", origin.as_uri(), workspace)
-        return base_hash
+        if later:
+            commit(origin, later)
+            git(origin, "switch", "--create", "merge")
+            git(origin, "merge", "--no-edit", "--strategy-option=theirs", "change")
+            git(origin, "switch", "main")
+        options = ["--depth=1"] * shallow + ["--branch", "merge" if later else "change"]
+        git(tmp_path, "clone", *options, origin.as_uri(), workspace)
+        return base_hash, head_hash
 
     return clone
 
@@ -71,9 +58,11 @@ def check_out(tmp_path, workspace, monkeypatch):
 def pull_request(check_out, workspace, tmp_path, github):
     def start(base, head, **options):
         job = Job(workspace, tmp_path / "runner temp", github.variables)
+        base_hash, head_hash = check_out(base, head, **options)
         job.context |= {
             "github.event.pull_request.number": "7",
-            "github.event.pull_request.base.sha": check_out(base, head, **options),
+            "github.event.pull_request.base.sha": base_hash,
+            "github.event.pull_request.head.sha": head_hash,
             "github.event.pull_request.head.repo.full_name": "acme/models",
         }
         return job
@@ -124,6 +113,7 @@ def test_input_switches_off_a_configured_gate(pull_request):
 @pytest.mark.parametrize("case", ["fork", "dependabot", "push", "switched off"])
 def test_summary_and_gate_work_without_a_comment(pull_request, github, case):
     job = pull_request(model(95), model(75))
+    github.read_only = True
     if case == "fork":
         job.context["github.event.pull_request.head.repo.full_name"] = "fork/models"
     elif case == "dependabot":
@@ -132,12 +122,53 @@ def test_summary_and_gate_work_without_a_comment(pull_request, github, case):
         job.context = {"github.token": TOKEN}
     assert job.run(DOCUMENTED | {"comment": case != "switched off"}) == GATE, job.log
     assert "candidate" in job.summary
-    assert github.requests == []
+    assert github.bodies == []
+
+
+def test_dependabot_comments_where_it_may(pull_request, github):
+    job = pull_request(model(75), model(95))
+    job.variables["GITHUB_ACTOR"] = "dependabot[bot]"
+    assert (job.run(DOCUMENTED), len(github.bodies)) == (None, 1)
+
+
+def test_anyone_elses_failed_comment_fails_the_job(pull_request, github):
+    github.read_only = True
+    assert pull_request(model(75), model(95)).run(DOCUMENTED) == "Comment on the pull request"
+
+
+@pytest.mark.parametrize("base", [model(60), {}], ids=["weaker", "absent"])
+def test_baseline_is_what_github_merged_into(pull_request, base):
+    job = pull_request(base, model(75), later=model(95))
+    assert job.run(DOCUMENTED) == GATE, job.log
+    assert results(job)["models"]["main"]["balanced_accuracy"]["value"] == 0.975
+
+
+def test_head_that_is_itself_a_merge_is_not_its_own_baseline(pull_request, workspace):
+    job = pull_request(model(95), model(75), later=model(70))
+    job.context["github.event.pull_request.head.sha"] = git(workspace, "rev-parse", "HEAD")
+    assert job.run(DOCUMENTED) == GATE, job.log
+
+
+def test_checkout_that_another_user_owns(pull_request, tmp_path):
+    job = pull_request(model(95), model(75))
+    job.variables |= {
+        "GIT_TEST_ASSUME_DIFFERENT_OWNER": "1",
+        "GIT_CONFIG_GLOBAL": str(tmp_path / "settings"),
+    }
+    git(tmp_path, "config", "--file=settings", "safe.directory", tmp_path / "origin" / ".git")
+    assert job.run(DOCUMENTED) == GATE, job.log
+
+
+def test_release_and_history_among_the_options(pull_request, workspace):
+    job = pull_request(model(95), model(74), later=model(75), shallow=False)
+    git(workspace, "tag", "v1.0", "origin/main~1")
+    assert job.run(DOCUMENTED | {"options": "--against v1.0\n--history 5"}) == GATE, job.log
+    assert (results(job)["baseline"], len(results(job)["history"])) == ("main", 2)
 
 
 @pytest.mark.parametrize(("caught", "failed_step"), [(70, None), (69, GATE)])
 def test_first_pull_request_is_held_to_its_floors_only(pull_request, github, caught, failed_step):
-    job = pull_request({"pyproject.toml": CONFIGURATION}, model(caught))
+    job = pull_request({"pyproject.toml": CONFIGURATION + 'baseline = "main"'}, model(caught))
     rules = "delta.recall[*].high>=0\nrecall[fraud]>=0.7\n"
     assert job.run(DOCUMENTED | {"require": rules}) == failed_step, job.log
     assert "no baseline yet" in github.bodies[0]
@@ -146,7 +177,7 @@ def test_first_pull_request_is_held_to_its_floors_only(pull_request, github, cau
 @pytest.mark.parametrize(
     ("inputs", "failed_step", "reason"),
     [
-        ({"baseline-file": "mistyped.csv"}, "Fetch the baseline", "committed neither"),
+        ({"baseline-file": "mistyped.csv"}, "Write the report", "committed neither"),
         ({"runs": "mistyped.csv"}, "Write the report", "mistyped.csv"),
         ({"fail-on-regression": "yes"}, "Write the report", "true or false"),
     ],
@@ -161,7 +192,7 @@ def test_mistake_fails_and_publishes_nothing(pull_request, github, inputs, faile
 def test_unreachable_base_is_not_taken_for_a_first_pull_request(pull_request):
     job = pull_request(model(95), model(75))
     job.context["github.event.pull_request.base.sha"] = "1" * 40
-    assert job.run(DOCUMENTED) == "Fetch the baseline"
+    assert job.run(DOCUMENTED) == "Fetch the base"
 
 
 def test_failed_upload_costs_only_the_link(pull_request, github):
@@ -225,15 +256,23 @@ def test_every_input_and_output_is_documented():
     assert [name for name in ACTION["inputs"] | ACTION["outputs"] if f"`{name}`" not in PAGE] == []
 
 
-@pytest.mark.parametrize(("base", "status"), [(model(75), 0), (model(100), 1), ({}, 0)])
-def test_documented_gitlab_job(check_out, workspace, gitlab, base, status):
+def test_documented_workflow_has_ten_lines():
+    assert len(WORKFLOW.splitlines()) == 10
+
+
+@pytest.mark.parametrize("folder", [".", "model"])
+@pytest.mark.parametrize(("base", "status"), [(75, 0), (100, 1), (None, 0)])
+def test_documented_gitlab_job(check_out, workspace, gitlab, folder, base, status):
+    path = f"{folder}/predictions.csv"
+    base_hash, _ = check_out({path: predictions(base)} if base else {}, {path: predictions(80)})
     variables = gitlab.variables | {
-        "CI_MERGE_REQUEST_DIFF_BASE_SHA": check_out(base, model(80)),
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA": base_hash,
         "CI_JOB_URL": "https://gitlab.test/jobs/1",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     }
     [script] = yaml.safe_load(GITLAB_JOB)["model-review"]["script"]
-    finished = bash(script, workspace, variables)
+    finished = bash(script, workspace / folder, variables)
     assert finished.returncode == status, finished.stdout
     assert "https://gitlab.test/jobs/1/artifacts/file/report.html" in gitlab.bodies[0]
-    assert (workspace / "report.html").exists()
+    assert ("no baseline yet" in gitlab.bodies[0]) == (base is None)
+    assert (workspace / folder / "report.html").exists()
