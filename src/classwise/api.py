@@ -15,8 +15,9 @@ from classwise.outputs import check_output
 from classwise.render.scripts import prepare_scripts
 from classwise.report import Report
 from classwise.review.build import build_review, checked_headline
-from classwise.review.gate.rules import parse_rule
+from classwise.review.gate.rules import Rule, parse_rule
 from classwise.review.results.review import Cover
+from classwise.review.rows.table import EveryRow
 
 
 def compare(runs: Any, **options: Any) -> Report:
@@ -44,9 +45,9 @@ def compare(runs: Any, **options: Any) -> Report:
         prepare_scripts()
     cover = _cover(settings)
 
-    predictions, past = _load(runs, sources, settings, arrays)
+    predictions, past = _load(runs, sources, settings, arrays, rules)
     review = build_review(predictions, past, settings, headline, rules, cover)
-    report = Report(review, settings, inputs)
+    report = Report(review, settings, inputs, EveryRow.of(predictions))
     # The PDF comes last: it alone needs a library that the machine may lack.
     for path in sorted(formats, key=lambda path: formats[path] == "pdf"):
         report.save(path)
@@ -54,15 +55,16 @@ def compare(runs: Any, **options: Any) -> Report:
 
 
 def _load(
-    runs: Any, sources: list[Source], options: Options, arrays: Arrays
+    runs: Any, sources: list[Source], options: Options, arrays: Arrays, rules: list[Rule]
 ) -> tuple[Predictions, Past]:
+    scopes = [rule.scope.column for rule in rules if rule.scope]
     if options.against:
         from classwise.inputs.against import load_against  # Most reviews never ask Git.
 
-        return load_against(runs, sources, options, arrays)
+        return load_against(runs, sources, options, arrays, scopes)
     if sources:
-        return load_sources(sources, options, arrays), Past()
-    return load_engine(runs, options, arrays), Past()
+        return load_sources(sources, options, arrays, scopes), Past()
+    return load_engine(runs, options, arrays, scopes), Past()
 
 
 def _cover(options: Options) -> Cover:

@@ -227,6 +227,13 @@ def test_link_is_followed_as_it_was(branch, report, repository, run, target):
     assert_caught(report(f"{run} {GATE}"), f"main:{run}")
 
 
+def test_new_link_to_an_old_file(branch, report, repository):
+    branch({"p.csv": GOOD})
+    (repository / "latest.csv").symlink_to("p.csv")
+    commit(repository, {"p.csv": BAD})
+    assert_caught(report(f"latest.csv {GATE}"), "main:p.csv")
+
+
 @pytest.mark.parametrize("target", ["gone.csv", "p.csv", "../elsewhere.csv"])
 def test_link_to_nothing_is_no_first_pull_request(branch, report, repository, target):
     (repository / "p.csv").symlink_to(target)

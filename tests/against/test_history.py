@@ -68,7 +68,8 @@ def test_unreadable_version_is_a_gap(report, repository):
     assert (outcome.code, values(outcome)) == (0, [0.95, None, None, 0.9])
     unreadable = outcome.data["history"][1]
     assert f"{unreadable['commit'][:7]}:p.csv" in unreadable["problem"]
-    assert "deleted p.csv" in outcome.findings["history-gap"]
+    assert "deleted p.csv" in outcome.data["history"][2]["problem"]
+    assert unreadable["commit"][:7] in outcome.findings["history-gap"]
 
 
 def test_each_version_has_the_truth_of_its_time(report, repository):

@@ -38,6 +38,16 @@ def test_floors_are_checked_once_and_never_on_a_baseline(report):
     assert outcome.data["gate"]["checks"][-1]["message"].startswith("Against release: ")
 
 
+def test_rule_with_a_scope_holds_against_each(report):
+    files = {
+        name: text.replace("\n", ",north\n").replace("y_pred,north", "y_pred,site")
+        for name, text in FILES.items()
+    }
+    rule = "delta.accuracy>=-0.01 where site=north"
+    outcome = report(f"main.csv release.csv new.csv {BOTH} --require '{rule}'", files)
+    assert failures(outcome) == [(rule, "new", "release")]
+
+
 def test_rows_that_the_release_lacks_still_count_against_main(report):
     files = {
         "release.csv": with_ids(predictions(60, frauds=60)),

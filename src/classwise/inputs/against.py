@@ -32,7 +32,7 @@ Change = tuple[Commit, datetime, str]
 
 
 def load_against(
-    runs: Any, sources: list[Source], options: Options, arrays: Arrays
+    runs: Any, sources: list[Source], options: Options, arrays: Arrays, scopes: Sequence[str]
 ) -> tuple[Predictions, Past]:
     """Read the runs, with each revision that has the run as one more baseline."""
     if not sources:
@@ -46,7 +46,7 @@ def load_against(
     thresholds = {name: x for name, x in options.thresholds().items() if name not in absent}
     options = replace(options, baseline=baselines, threshold=_as_option(thresholds))
     committed = [source for revision in found.values() for source in revision.sources]
-    read = load_sources(sources + committed, options, arrays)
+    read = load_sources(sources + committed, options, arrays, scopes)
     first, *further = (
         _with_old_truth(own, found[own.baseline], options) if own.baseline in found else own
         for own in (read, *read.further)
@@ -125,6 +125,7 @@ def _load_alone(sources: list[Source], options: Options) -> Predictions:
         threshold=_as_option(own),
         slice=(),
         show=(),
+        output=(),
         fail_on_regression=False,
         require=(),
     )

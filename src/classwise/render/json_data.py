@@ -47,7 +47,7 @@ def review_data(review: Review) -> Data:
                 "severity": f.severity,
                 "model": f.model,
                 "new": f.is_new,
-                "message": plain(f"{f.title} {f.message}"),
+                "message": plain(f"{f.title} {f.full_message}"),
             }
             for f in review.findings
         ],

@@ -41,7 +41,7 @@ class CommittedPath(type(Path())):  # type: ignore[misc]
         """List the folder."""
         return (self / name for name in self._children)
 
-    def open(self, mode: str = "rb") -> io.BytesIO:
+    def open(self, *_: Any, **__: Any) -> io.BytesIO:
         """Open the file, for reading bytes only."""
         if self.entry is None:
             raise FileNotFoundError(str(self))

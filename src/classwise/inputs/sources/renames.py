@@ -25,7 +25,8 @@ def find_renamed(current: Entry, older: Commit, remedy: str) -> Entry | None:
     was_there = parting is not None and find_data(parting, path) is not None
     removed = head.removed_since(older if parting is None or was_there else parting)
 
-    for old in (*_earlier_paths(head, path, older), _renamed_from(path, removed)):
+    # Behind a new link, the path itself may be old.
+    for old in (path, *_earlier_paths(head, path, older), _renamed_from(path, removed)):
         if old and (entry := find_data(older, old)):
             return entry
     if was_there:

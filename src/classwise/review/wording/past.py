@@ -53,8 +53,8 @@ def word_trend(points: Sequence[Point], metric: Metric, *, reaches_this_test_set
 
 
 def note_gaps(points: Sequence[Point]) -> Iterator[Note]:
-    """Name the commits whose version could not be read, with the newest one's reason."""
+    """Name the commits that have no score. The reasons may quote rows, so a comment lacks them."""
     if gaps := [point for point in points if point.problem]:
         commits = folded([point.short_commit for point in gaps], code)
-        message = f"The run cannot be scored at {commits}: {code(gaps[-1].problem)}."
+        message = f"The run cannot be scored at {commits}. The JSON's {code('history')} says why."
         yield Note("history-gap", "The history has gaps.", message)
