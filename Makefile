@@ -2,6 +2,10 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 DEMO := $(BIN)/classwise report sample_runs/faults --title "Machine faults" --slice site
+MESSAGES := $(BIN)/classwise report sample_runs/messages --title "Support messages" \
+  --show text --find-slices --slice plan
+DIGITS := $(BIN)/classwise report sample_runs/digits --title "Handwritten digits" \
+  --baseline logistic --truth sample_runs/digit_images.parquet --show image
 
 .PHONY: demo test lint bench simulations samples pictures
 .PRECIOUS: $(VENV)/with-%
@@ -10,6 +14,8 @@ DEMO := $(BIN)/classwise report sample_runs/faults --title "Machine faults" --sl
 demo: $(VENV)/installed
 	mkdir -p demo
 	$(DEMO) -o demo/report.html
+	$(MESSAGES) -o demo/messages.html >/dev/null && echo "Wrote demo/messages.html"
+	$(DIGITS) -o demo/digits.html >/dev/null && echo "Wrote demo/digits.html"
 	@$(DEMO) -o demo/report.pdf >/dev/null && echo "Wrote demo/report.pdf" \
 	  || ! $(BIN)/python -c "import weasyprint" >/dev/null 2>&1
 
@@ -24,10 +30,10 @@ lint: $(VENV)/with-lint
 # Compiled first, as pip compiles what it installs, the peers included.
 bench: $(VENV)/with-bench
 	$(BIN)/python -m compileall -q src
-	for name in peers library breadth engines; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in peers library breadth engines history rows; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 simulations: $(VENV)/with-bench
-	for name in coverage noise intervals gate; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in coverage noise intervals gate slice_search; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 samples: $(VENV)/with-test
 	$(BIN)/python sample_runs/generate.py

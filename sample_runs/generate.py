@@ -1,14 +1,18 @@
 """Write the sample runs again: python sample_runs/generate.py. It needs scikit-learn."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from messages import simulate_messages
+from PIL import Image
 from sklearn.datasets import load_digits
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -88,6 +92,35 @@ def write_digits() -> None:
             pd.DataFrame({"id": test, "y_true": digits[test], "y_pred": predicted}),
             f"digits/{name}.csv",
         )
+    pictures = [picture(pixels) for pixels in images[test]]
+    truth = pd.DataFrame({"id": test, "y_true": digits[test], "image": pictures})
+    truth.to_parquet(HERE / "digit_images.parquet", index=False)
+
+
+def picture(pixels: np.ndarray) -> bytes:
+    """A digit's 64 levels of ink, from 0 to 16, as a PNG."""
+    file = io.BytesIO()
+    Image.fromarray((255 - pixels * 255 / 16).astype(np.uint8).reshape(8, 8)).save(file, "png")
+    return file.getvalue()
+
+
+def write_messages() -> None:
+    """The candidates have four times the training data, but the chats were left out of it."""
+    random = np.random.default_rng(SEED)
+    old, new, test = (simulate_messages(random, count) for count in (1500, 7500, 2400))
+    new = new[new["channel"] != "chat"]
+    models = {
+        "main": (old, LogisticRegression(C=5, max_iter=1000)),
+        "retrained": (new, LogisticRegression(C=5, max_iter=1000)),
+        "bayes": (new, MultinomialNB()),
+    }
+    for name, (train, classifier) in models.items():
+        model = make_pipeline(TfidfVectorizer(), classifier).fit(train["text"], train["y_true"])
+        scores = pd.DataFrame(model.predict_proba(test["text"]), columns=model.classes_).round(4)
+        # What describes a row need be in only one of the files.
+        run = test if name == "main" else test[["id", "y_true"]]
+        run = run.assign(y_pred=model.predict(test["text"])).join(scores.add_prefix("prob_"))
+        save(run, f"messages/{name}.csv")
 
 
 def save(table: pd.DataFrame, name: str) -> None:
@@ -99,3 +132,4 @@ if __name__ == "__main__":
     write_faults()
     write_wafer()
     write_digits()
+    write_messages()

@@ -16,7 +16,7 @@ from classwise.inputs.table.arrow import from_numpy, strings
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.table import TableRows
-from classwise.inputs.table.text import as_text, from_python, normal
+from classwise.inputs.table.text import as_text, from_python, is_opaque, normal
 from classwise.metrics.counts import Codes
 
 GLANCE = 500  # This many rows show whether two files hold the same column.
@@ -68,6 +68,12 @@ class InputColumn:
         is_strong = role in (Role.TRUTH, Role.ID, Role.WEIGHT) and strength is Strength.STRONG
         is_a_run = role is Role.MODEL or (role is Role.PREDICTION and strength > Strength.WEAK)
         return is_strong or is_a_run or bool(names.predicting_model(self.title))
+
+    @property
+    def is_bulky(self) -> bool:
+        """Whether it holds images, lists or such, which a table's top leaves out."""
+        kind = self.origin.rows.table.top[self.index].data.type
+        return pa.types.is_null(kind) or is_opaque(kind)
 
     def read(self) -> Column:
         """Read it in the sample's order."""
@@ -152,6 +158,10 @@ class RowOrigins:
         """List the columns that hold no label, score, id, weight or model's name."""
         return _merged(self._with_roles(None, Role.SLICE, Role.GROUP))
 
+    def unused(self) -> list[InputColumn]:
+        """List the columns that have no role, and hold plain cells."""
+        return _merged(column for column in self._with_roles(None) if not column.is_bulky)
+
     @property
     def has_unused_columns(self) -> bool:
         """Whether any column has no role."""
@@ -201,7 +211,7 @@ def _merged(columns: Iterable[InputColumn]) -> list[InputColumn]:
 def _agree(known: InputColumn, other: InputColumn) -> bool:
     """Compare a column with the top of another, whose file then need not be parsed again."""
     places, top = other.origin.rows.places, other.origin.rows.table.top[other.index]
-    if top.data.null_count == len(top):  # The top has no bulky cells, such as images.
+    if known.is_bulky or other.is_bulky:
         return True
     if places is None:
         rows = places = np.arange(min(len(top), GLANCE))

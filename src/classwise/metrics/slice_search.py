@@ -17,6 +17,7 @@ LEAST_ROWS, LEAST_EXCESS = 30, 0.05
 MOST_SLICES, SEEDS = 5, 10
 GLANCED_ROWS = 20_000  # A seed's partners are chosen on about this many of its rows.
 MEASURED_PAIRS = 3  # These best pairs are then measured on all the rows.
+PAIR_DISCOUNT = 0.9  # A second condition that only trims a few rows is not worth reading.
 
 Choice = tuple[int, int]  # These are a feature, and one of its conditions.
 
@@ -145,6 +146,7 @@ class _Round:
             float(evidence(totals, self.variance) * _is_large(totals)) ** 2 - bar**2
             for _, totals, bar in slices
         ]
+        margins[1:] = [margin * PAIR_DISCOUNT for margin in margins[1:]]
         choices, _, bar = slices[int(np.argmax(margins))]
         return (choices if max(margins) >= 0 else ()), bar
 

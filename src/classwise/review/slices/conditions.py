@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from classwise.inputs.table.arrow import from_numpy, strings, to_numpy
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.cuts import exact_numbers, round_quantiles
-from classwise.inputs.table.text import as_text, is_opaque, normal
+from classwise.inputs.table.text import as_text, normal
 from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
 from classwise.metrics.slice_search import LEAST_ROWS, Feature
 from classwise.review.results.slices import Condition, Operator
@@ -32,8 +32,6 @@ class Conditions:
 
 def column_conditions(column: Column, title: str, *, with_words: bool) -> list[Conditions]:
     """Give the conditions on a column that hold enough rows, and not all."""
-    if is_opaque(column.data.type):
-        return []
     found: list[Conditions] = []
     if (numbers := exact_numbers(column)) is not None:
         glance = np.unique(numbers[:: len(numbers) // GLANCED_ROWS + 1])

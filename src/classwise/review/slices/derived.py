@@ -38,9 +38,9 @@ class DerivedColumns:
             self.rows = np.unique(np.random.default_rng(0).integers(len(truth), size=GLANCED_ROWS))
         true = truth[self.rows].astype(np.int64)
         answers = [run.predicted(self.rows).astype(np.int64) for run in runs]
-        self.labels = [true, *answers]
-        self.outcomes = [true * (int(own.max()) + 1) + own for own in answers]
-        self.outcomes += [2 * (own == true) + (answers[0] == true) for own in answers]
+        outcomes = [true * (int(own.max()) + 1) + own for own in answers]
+        outcomes += [2 * (own == true) + (answers[0] == true) for own in answers]
+        self.by_label, self.by_outcome = _first_alike([true, *answers]), _first_alike(outcomes)
         scores = [own for run in runs if run.has_scores for own in self._scores(run)]
         self.score_ranks = [_ranks(own) for own in scores]
 
@@ -54,15 +54,13 @@ class DerivedColumns:
         if _OUTPUT_NAMES.fullmatch(" ".join(words)):
             return True
         cells = Column("", column.at(self.rows), column.origin.rows.table.decimal_comma)
-        codes, values = cells.labels.codes, cells.labels.values
-        if any(_follows_from(codes, own) for own in self.labels):
+        codes = cells.encoded[0]
+        if _follows_from(codes, self.by_label):
             return True
         # A real slice may hold all the mistakes too, so only a flag or a verdict is ruled out so.
-        is_verdict = {value.lower() for value in values} <= {*_VERDICTS.split(), ""}
-        if (is_verdict or cells.numbers is not None) and any(
-            _follows_from(codes, own) for own in self.outcomes
-        ):
-            return True
+        if _follows_from(codes, self.by_outcome):
+            words = [value.lower() for value in cells.labels.values if value]
+            return cells.numbers is not None or set(words) <= set(_VERDICTS.split())
         ranks = None if cells.numbers is None or not self.score_ranks else _ranks(cells.numbers)
         return ranks is not None and any(abs(ranks @ own) >= CLOSE for own in self.score_ranks)
 
@@ -72,11 +70,15 @@ class DerivedColumns:
         return [run.confidence(self.rows), of_truth, *run.run.scores[0].values[self.rows, :20].T]
 
 
-def _follows_from(codes: Codes, keys: Codes) -> bool:
-    """Tell whether rows with one key have one code, where enough keys repeat to show that."""
-    different, first, key = np.unique(keys, return_index=True, return_inverse=True)
-    varies = codes.min() < codes.max()
-    return bool(varies and 2 * len(different) <= len(keys) and (codes[first][key] == codes).all())
+def _first_alike(columns: Sequence[Codes]) -> list[Codes]:
+    """Give each row the first that has its key, in each column whose keys repeat enough to tell."""
+    found = (np.unique(own, return_index=True, return_inverse=True) for own in columns)
+    return [first[key] for _, first, key in found if 2 * len(first) <= len(key)]
+
+
+def _follows_from(codes: Codes, first_alike: list[Codes]) -> bool:
+    """Tell whether the codes vary, but never among rows that are alike in one of these ways."""
+    return bool(codes.any()) and any((codes[first] == codes).all() for first in first_alike)
 
 
 def _ranks(values: Floats) -> Floats:

@@ -1,10 +1,11 @@
 """Searches the unused columns for slices where a candidate fell, or where a run is weak."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
+from itertools import chain
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from classwise.inputs.origins import InputColumn
 from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.inputs.table.keys import SIDE_BY_SIDE
 from classwise.metrics.counts import Codes, Flags, Floats, narrow, sums
-from classwise.metrics.slice_search import Losses, find_slices
+from classwise.metrics.slice_search import LEAST_EXCESS, Losses, find_slices
 from classwise.options import Options
 from classwise.review.results.slices import FoundSlice, SliceSearch
 from classwise.review.rows.answers import RunAnswers, run_answers
@@ -45,12 +46,14 @@ def search_slices(
     questions += [_Question(model=name, against=None, answers=own) for name, own in runs.items()]
     alpha = (1 - options.confidence) / len(questions)
 
-    found, tried, left_out = [], [], []
+    found: list[tuple[FoundSlice, Flags]] = []
+    tried, left_out = [], []
     for sample in predictions.samples:
         own = [question for question in questions if question.answers.sample is sample]
         answers = [runs[name] for name in runs if name in sample.runs]
         conditions, derived = _conditions(sample, answers, predictions, options.show)
-        found += [one for question in own for one in _answer(question, conditions, alpha)]
+        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+            found += chain(*pool.map(partial(_answer, conditions=conditions, alpha=alpha), own))
         tried += [meaning for some in conditions for meaning in some.meanings]
         left_out += derived
     found.sort(key=lambda one: one[0].against is None)
@@ -68,7 +71,7 @@ def _conditions(
 ) -> tuple[list[Conditions], list[str]]:
     """Give the conditions on the slice columns and the unused ones, and the columns left out."""
     assert sample.origins is not None, "counted rows are refused while they are read"
-    unused = [column for column in sample.origins.others() if column.role is None]
+    unused = sample.origins.unused()
     derived = DerivedColumns(runs)
     left_out = [column.title for column in unused if derived.holds(column)]
     shown = {column.title for name in show for column in sample.origins.named(name)}
@@ -87,13 +90,14 @@ def _conditions(
 
 def _answer(
     question: _Question, conditions: list[Conditions], alpha: float
-) -> Iterator[tuple[FoundSlice, Flags]]:
+) -> list[tuple[FoundSlice, Flags]]:
     answers, sample = question.answers, question.answers.sample
     baseline = answers.baseline if question.against else None
     every_row = Losses.of(sample.truth, *_loss_levels(sample, answers.run, baseline))
     losses = every_row.without(sample.totals.weight == 0) if sample.totals.weighted else every_row
     features, sign = [own.feature for own in conditions], -1 if baseline else 1
 
+    slices: list[tuple[FoundSlice, Flags]] = []
     for choices, inside in find_slices(features, losses, sample.group, alpha):
         state, loss = every_row.state, sign * every_row.loss
         rows, all_rows = sums(state[inside], None, len(loss)), sums(state, None, len(loss))
@@ -110,7 +114,10 @@ def _answer(
             mistakes=round(rows @ is_mistake),
             all_mistakes=round(all_rows @ is_mistake),
         )
-        yield found, inside
+        # A later slice may stand out only among the rows that earlier ones left.
+        if not slices or sign * (found.inside - found.expected) >= LEAST_EXCESS:
+            slices.append((found, inside))
+    return slices
 
 
 def _loss_levels(sample: Sample, run: Run, baseline: Run | None) -> tuple[Codes, Floats]:
