@@ -3,6 +3,7 @@
 import difflib
 import math
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -109,6 +110,9 @@ class Options:
     match: Literal["auto", "exact", "loose"] = _option(
         "auto", LABELS, "HOW", "auto: 1.0 is 1 and Cat is cat; loose: true labels merge too; "
         "exact: every spelling is its own.")
+    extract: str | None = _option(
+        None, LABELS, "HOW", "The answer in free text: the first or last class that it names, a "
+        "pattern's first group, or none.")
     multi_label: bool | None = _option(
         None, LABELS, None, "Each true label is one class, even if it looks like several tags.",
         " /--no-multi-label")
@@ -159,6 +163,8 @@ class Options:
             check_fraction(f"--prevalence {name}", share, lambda x: 0 <= x <= 1)
         if (total := sum(self.shares().values())) > 1 + 1e-9:
             raise InputError(f"the --prevalence shares add up to {total:g}, which is more than 1")
+        if self.extract not in (None, "first", "last", "none"):
+            _check_pattern(str(self.extract))
         self.thresholds()
         self.facts()
 
@@ -247,6 +253,20 @@ def check_fraction(name: str, value: float, is_valid: Callable[[float], bool]) -
     if not is_valid(value):
         hint = f"give it as a fraction: {value / 100:g}" if is_valid(value / 100) else None
         raise InputError(f"{name} cannot be {value:g}", hint)
+
+
+def _check_pattern(pattern: str) -> None:
+    try:
+        groups = re.compile(pattern).groups
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InputError(
+            f"--extract {quoted(pattern)} is no regular expression: {error}"
+        ) from error
+    if not groups:
+        raise InputError(
+            f"--extract {quoted(pattern)} is not first, last or none, and has no group",
+            "put brackets around the answer, as in 'ANSWER: (\\w+)'",
+        )
 
 
 def _named_numbers(option: str, texts: Texts) -> dict[str, float]:

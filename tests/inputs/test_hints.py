@@ -332,8 +332,9 @@ def test_score_columns_in_any_other_order(report):
 def test_answers_in_sentences_can_be_scored_as_they_stand(report):
     guess = [f"I would say {word} here" for word in WORDS[GUESS[:-9]]] + [*WORDS[GUESS[-9:]]]
     stop = report("a.csv", {"a.csv": csv(y_true=WORDS[TRUTH], y_pred=guess)})
-    stop.assert_refused("75.0%", "first class", "--label")
-    assert report("a.csv --label ham --label spam").score() < 0.1
+    stop.assert_refused("--extract first", "--extract none")
+    assert report("a.csv --extract first").score() == 0.75
+    assert report("a.csv --extract none").score() < 0.1
 
 
 FILES = np.char.add("img", IDS.astype(str))

@@ -101,10 +101,10 @@ def test_rows_keep_their_origin(tmp_path):
     sources = find_sources([tmp_path / "a.csv", tmp_path / "b.csv"], options)
     origins = load_sources(sources, options, {}).samples[0].origins
     assert not any(rows.table.loaded for rows in origins.tables)
-    assert [origins.name(row) for row in range(3)] == ["1", "3", "4"]
-    assert origins.column("text").data.to_pylist() == ["one", "three", "four"]
-    assert origins.column("age").data.to_pylist() == ["10", "", "40"]
-    assert origins.column("height") is None
+    assert origins.names(np.arange(3)) == ["1", "3", "4"]
+    assert origins.named("text")[0].read().data.to_pylist() == ["one", "three", "four"]
+    assert origins.named("age")[0].read().data.to_pylist() == ["10", "", "40"]
+    assert origins.named("height") == []
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet"])

@@ -33,7 +33,9 @@ def described(
     notes = [note for part in parts for note in (*part.read.source.notes, *_pooled(part))]
     notes += [*_guessed_id(parts[0].schema), *_respelt(vocabulary), *predictions.notes]
     flags = ["--matrix"] if vocabulary.options.matrix else _flags(parts)
-    reading = Reading(_summary(parts, {note.code for note in notes}), shlex.join(flags))
+    extract = vocabulary.options.extract
+    summary = _summary(parts, {note.code for note in notes}, extract)
+    reading = Reading(summary, shlex.join([*flags, *(["--extract", extract] if extract else [])]))
     return replace(
         predictions,
         inputs=tuple(_inputs(parts)),
@@ -43,9 +45,9 @@ def described(
 
 
 def _inputs(parts: Sequence[Part]) -> Iterator[Input]:
-    for _, same_source in groupby(parts, key=lambda part: id(part.read)):
+    for _, same_source in groupby(parts, key=lambda part: id(part.read.files)):
         first, *others = same_source
-        runs = tuple(run for part in (first, *others) for run in part.runs)
+        runs = tuple(dict.fromkeys(run for part in (first, *others) for run in part.runs))
         used = {
             role.value: first.schema.columns(role) for role in Role if first.schema.columns(role)
         }
@@ -61,7 +63,7 @@ def _schemas(parts: Sequence[Part], role: Role) -> list[Schema]:
     return runs if role in (Role.PREDICTION, Role.SCORE) else truth_file + runs
 
 
-def _summary(parts: Sequence[Part], codes: set[str]) -> str:
+def _summary(parts: Sequence[Part], codes: set[str], extract: str | None) -> str:
     titles = {}
     for role in SHOWN:
         found = (
@@ -74,6 +76,10 @@ def _summary(parts: Sequence[Part], codes: set[str]) -> str:
         "not paired": "unpaired" in codes,
     }
     pieces = [f"{role} {own}" for role, own in titles.items() if own]
+    if extract in ("first", "last"):
+        pieces.append(f"answers extracted as the {extract} class that they name")
+    elif extract and extract != "none":
+        pieces.append(f"answers extracted by the pattern {code(extract)}")
     if any(ways.values()):
         pieces.append(f"rows {' or '.join(filter(ways.get, ways))}")
     unused = len({part.schema.table.title(index) for part in parts for index in part.schema.unused})

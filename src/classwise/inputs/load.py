@@ -20,15 +20,15 @@ from classwise.inputs.rows.align import align
 from classwise.inputs.rows.classes import check_classes
 from classwise.inputs.rows.cross_examine import cross_examine
 from classwise.inputs.rows.encode import encode, with_arrays
+from classwise.inputs.rows.logged import check_one_task
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.rows.samples import make_predictions
 from classwise.inputs.rows.slices import named_slices, with_slices
 from classwise.inputs.schema.resolve import learn_classes, resolve
-from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source, run_names
-from classwise.inputs.sources.tables import read_tables
+from classwise.inputs.sources.tables import by_repeat, read_tables
 from classwise.options import Options, flag
 
 log = logging.getLogger("classwise")
@@ -47,6 +47,7 @@ def load_sources(
     )
     options = replace(options, slice=tuple(slices))
     truth_read = read.pop() if truth_source else None
+    read = [repeat for own in read for repeat in by_repeat(own)]
 
     tables = [own.table for own in read]
     resolved = resolve(tables, truth_read.table if truth_read else None, options, label_names)
@@ -56,11 +57,11 @@ def load_sources(
     runs, described = [], []
     for own, schema in parts:
         names = [named[own.source.name, run] for run in schema.runs]
-        runs.append(_encode(schema, resolved.vocabulary, names, own.source.repeat))
+        runs.append(encode(schema, resolved.vocabulary, names, own.source.repeat))
         described.append(describe.Part(own, schema, names))
     truth = None
     if truth_read and resolved.truth:
-        truth = with_arrays(_encode(resolved.truth, resolved.vocabulary), arrays)
+        truth = with_arrays(encode(resolved.truth, resolved.vocabulary), arrays)
         described.append(describe.Part(truth_read, resolved.truth, []))
     else:
         runs[0] = with_arrays(runs[0], arrays)
@@ -88,13 +89,9 @@ def load_engine(
     whole, counts = count_in_engine(frame, options, label_names)
     vocabulary = learn_classes(counts, options, label_names)
     runs = [
-        _encode(schema, vocabulary, [run or "model" for run in schema.runs]) for schema in counts
+        encode(schema, vocabulary, [run or "model" for run in schema.runs]) for schema in counts
     ]
     return _matched(with_slices(runs, slices), None, [whole], vocabulary)
-
-
-def _encode(schema: Schema, vocabulary: Vocabulary, *runs: Any) -> Rows:
-    return replace(encode(schema, vocabulary, *runs), schemas=(schema,))
 
 
 def _matched(
@@ -113,6 +110,7 @@ def _match_lineup(
     lineup: Lineup, truth: Rows | None, parts: list[describe.Part], vocabulary: Vocabulary
 ) -> Predictions:
     runs, options = lineup.runs, vocabulary.options
+    check_one_task(runs)
     check_classes(runs, truth, vocabulary)
     aligned = align(runs, truth, vocabulary)
     for rows in aligned:

@@ -49,6 +49,10 @@ class Strength(IntEnum):
     FLAG = 8
 
 
+class Nested(str):
+    """The name of a field within another, which is its path. Its last steps may be a known name."""
+
+
 NAMES: dict[Role, dict[Strength, str]] = {
     Role.TRUTH: {
         Strength.STRONG: "y_true y_test truth true_label true_labels true_class ground_truth "
@@ -60,7 +64,8 @@ NAMES: dict[Role, dict[Strength, str]] = {
         Strength.STRONG: "y_pred y_predicted y_hat pred preds predict predicted pred_label "
         "pred_labels pred_class predicted_label predicted_labels predicted_class "
         "prediction_label scored_labels",
-        Strength.USUAL: "prediction predictions",
+        Strength.USUAL: "prediction predictions choices.0.message.content message.content.0.text "
+        "response.output",
         Strength.WEAK: "assigned response outputs",
     },
     Role.SCORE: {
@@ -69,11 +74,12 @@ NAMES: dict[Role, dict[Strength, str]] = {
         Strength.WEAK: "score y_score prediction_score",
     },
     Role.ID: {
-        Strength.STRONG: "id row_id row_ids sample_id example_id doc_id uuid rownames rowIndex",
+        Strength.STRONG: "id row_id row_ids sample_id example_id doc_id uuid rownames rowIndex "
+        "custom_id testIdx",
         Strength.WEAK: "row instance filename",
         Strength.LAST_RESORT: "index idx",
     },
-    Role.MODEL: {Strength.WEAK: "model model_name"},
+    Role.MODEL: {Strength.WEAK: "model model_name provider.label"},
     Role.WEIGHT: {Strength.STRONG: "sample_weight"},
     Role.COUNT: {Strength.WEAK: "count counts cnt count(*) n freq frequency size len nPredictions"},
     Role.GROUP: {Strength.WEAK: "patient_id subject_id user_id speaker_id session_id group_id"},
@@ -85,8 +91,11 @@ _NAMED_AFTER_MODEL = re.compile(
     r"(?:y_)?pred(?:iction)?[\s_.-](.+)|(.+)[\s_.-]pred(?:iction)?", re.IGNORECASE
 )
 _SCORE_WORD = re.compile(
-    r"(?<![a-zA-Z])(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?|icted)?|confidence|score|logit)"
+    r"(?<![a-zA-Z])(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?|icted)?|confidences?|scores?|logits?)"
     r"(?:\s*[(\[]|[\s_.:-]|(?=[0-9A-Z]))"
+)
+_LISTS_SCORES = re.compile(
+    r"(?<![a-z])(prob(a?s|abilities|ability\.values)|scores|logits|confidences?|softmax)$", re.I
 )
 _VERDICTS = {"correct", "iscorrect", "right", "wrong", "ok", "error"}  # pred_correct is no model.
 _ENDS_IN_ID = re.compile(r".*(Id|ID|[\s_.-]id)")
@@ -109,10 +118,28 @@ KNOWN = {
 
 def strength(name: str, *roles: Role) -> Strength | None:
     """Say how strongly a name stands for one of these roles, if it does."""
-    role, found = KNOWN.get(simplify(name), (None, None))
+    role, found = KNOWN.get(simplify(name)) or _known_within(name) or (None, None)
     # prob_A is class A's score, though it simplifies to proba.
     is_letter_score = role is Role.SCORE and re.search(r"[\s_.-]\w$", name)
     return found if role in roles and not is_letter_score else None
+
+
+def _known_within(name: str) -> tuple[Role, Strength] | None:
+    """Rate a path by its last steps. It is never strong, as it may describe something else."""
+    steps = name.split(".") if isinstance(name, Nested) else []
+    parents = [KNOWN[step] for step in map(simplify, steps[:-1]) if step in KNOWN]
+    endings = (simplify("".join(steps[start:])) for start in range(1, len(steps)))
+    found = next((KNOWN[ending] for ending in endings if ending in KNOWN), None)
+    if not found or _LISTS_SCORES.search(steps[-2]):  # probs.true is a class's score.
+        return None
+    if parents and found == (Role.TRUTH, Strength.WEAK):  # predictions.0.label is no truth.
+        found = parents[-1]
+    return found[0], min(found[1], Strength.WEAK if found[0] is Role.ID else Strength.USUAL)
+
+
+def may_list_scores(name: str) -> bool:
+    """Tell whether a column of this name would hold scores, if its cells are lists."""
+    return bool(strength(name, Role.SCORE, Role.PREDICTION) or _LISTS_SCORES.search(name))
 
 
 def predicted_truth(name: str) -> str:
@@ -135,6 +162,12 @@ def score_readings(name: str) -> list[tuple[str, str]]:
     ]
 
 
+def one_hot_prefix(name: str) -> str:
+    """Give the start of a name such as label_cat, if that is a name of the truth, or else ""."""
+    starts = [name[: mark.end()] for mark in re.finditer(r"[\s_.=-](?=.)", name)]
+    return next((start for start in reversed(starts) if strength(start, Role.TRUTH)), "")
+
+
 def is_unnamed(name: str) -> bool:
     """Tell whether a column has no name, or only the one that a tool gives its index."""
     return bool(_UNNAMED.fullmatch(name))
@@ -147,9 +180,8 @@ def ends_in_id(name: str) -> bool:
 
 def is_known(name: str) -> bool:
     """Tell whether a name suggests any role."""
-    return simplify(name) in KNOWN or bool(
-        predicted_truth(name) or predicting_model(name) or score_readings(name)
-    )
+    is_role = simplify(name) in KNOWN or _known_within(name)
+    return bool(is_role or predicted_truth(name) or predicting_model(name) or score_readings(name))
 
 
 def flagged(options: Options, *roles: Role) -> list[tuple[Role, str]]:
@@ -178,6 +210,11 @@ def matching(names: Sequence[str], wanted: str) -> list[int]:
     return exact or loose or numbered or [i for i, n in enumerate(names) if fnmatchcase(n, pattern)]
 
 
+def flagged_columns(names: Sequence[str], options: Options) -> list[int]:
+    """Find the columns that any flag names."""
+    return [index for _, wanted in flagged(options) for index in matching(names, wanted)]
+
+
 def likely_columns(names: Sequence[str], options: Options) -> list[int]:
     """Find all the columns that a role is likely to go to, and none of the features."""
     truths = set(map(predicted_truth, names)) - {""}
@@ -186,7 +223,8 @@ def likely_columns(names: Sequence[str], options: Options) -> list[int]:
         for index, name in enumerate(names)
         if is_known(name) or is_unnamed(name) or simplify(name) in truths or len(names) <= 2
     ]
-    likely += [index for _, wanted in flagged(options) for index in matching(names, wanted)]
+    likely += [index for index, name in enumerate(names) if _LISTS_SCORES.search(name)]
+    likely += flagged_columns(names, options)
     return [0, *likely] if names and (ends_in_id(names[0]) or not likely) else likely
 
 

@@ -49,6 +49,23 @@ def class_by_cutoff(score: Floats, predicted: Codes, vocabulary: Vocabulary) -> 
     return None
 
 
+def classes_in_order(vocabulary: Vocabulary, count: int, origin: str) -> tuple[str, ...]:
+    """Name scores by their order: that of `--label-names`, or else of the sorted classes."""
+    true_labels = vocabulary.true_labels
+    if len(vocabulary.label_names) == count:
+        return tuple(map(vocabulary.true_spelling, sorted(vocabulary.label_names, key=int)))
+    if len(true_labels) == count:
+        return tuple(true_labels)
+    numbered = tuple(vocabulary.true_spelling(str(number)) for number in range(count))
+    if set(true_labels) <= set(numbered):
+        return numbered
+    raise InputError(
+        f"{origin} has {count:,} scores for each row, but there are "
+        f"{len(true_labels):,} true classes: {listed(true_labels, quoted)}",
+        "name the scores' classes, in order, with --label-names",
+    )
+
+
 def highest_scoring(scores: Scores) -> Labels:
     """Predict the class with the highest score, and nothing where a score is empty."""
     return _labels(scores.values.argmax(axis=1), list(scores.labels), scores.values)

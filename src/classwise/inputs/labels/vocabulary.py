@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from classwise.errors import InputError
+from classwise.inputs.labels.extraction import Extractor
 from classwise.inputs.labels.several import check_single
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Labels
@@ -57,6 +58,25 @@ class Vocabulary:
             lines = np.bincount(self.encode_truth(truth) - IGNORED)[-IGNORED:]
             support |= Counter(dict(zip(self.texts, lines.tolist(), strict=False)))
         return support
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        """What finds these classes in free text."""
+        return Extractor(self.texts[: self.known])
+
+    def extracted(self, answers: Labels, how: str | None = None) -> Labels:
+        """Replace each answer that is no class by the one in it, as `--extract` or `how` says."""
+        how = how or self.options.extract or "none"
+        if how == "none":
+            return answers
+        return answers.renamed(
+            [
+                text
+                if self.find(self.name(text)) is not None
+                else self.extractor.extract(text, how)
+                for text in answers.values
+            ]
+        )
 
     def key(self, text: str) -> str:
         """Reduce a label to what decides whether it matches another."""

@@ -1,6 +1,7 @@
 """Parquet, Feather and NumPy's arrays."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +12,18 @@ from numpy.typing import NDArray
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role
+from classwise.inputs.readers.archives import open_zip
 from classwise.inputs.readers.content import Content
-from classwise.inputs.table.arrow import from_numpy
+from classwise.inputs.readers.nested import Steps, arrow_cells, arrow_fields, name
+from classwise.inputs.readers.records import column_lists
+from classwise.inputs.table.amounts import is_one_hot
+from classwise.inputs.table.arrow import from_numpy, number_lists
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import from_python, is_opaque
 from classwise.options import Options
+from classwise.text import quoted
+
+PICKLED = b"'descr': '|O'"
 
 
 def read_parquet(content: Content, origin: str, options: Options) -> Table:
@@ -23,49 +31,75 @@ def read_parquet(content: Content, origin: str, options: Options) -> Table:
     from pyarrow.parquet import ParquetFile
 
     schema = ParquetFile(content.open()).schema_arrow
-    stored = _index_first(schema)
-    plain = [name for name in stored if not is_opaque(schema.field(name).type)]
+    fields = arrow_fields(_index_first(schema), options)
+    paths, titles = list(fields), [name(steps) for steps in fields]
+    plain = {steps for steps, kind in fields.items() if not is_opaque(kind)}
     # Labels are stored as a dictionary already; ids would only be slower as one.
-    labels = [name for name in plain if names.strength(name, Role.TRUTH, Role.PREDICTION)]
+    labels = [name(p) for p in plain if names.strength(name(p), Role.TRUTH, Role.PREDICTION)]
+
+    def stored(wanted: Iterable[Steps]) -> list[str]:
+        """Parquet can read a record's field alone, but not a list's item."""
+        return [name(steps) if steps in plain else steps[0] for steps in wanted]
 
     def read(wanted: list[int], rows: int | None) -> list[Any]:
         file = ParquetFile(content.open(), read_dictionary=labels, buffer_size=1 << 20)
+        own = [paths[index] for index in wanted]
         if rows is None:
-            table = file.read([stored[index] for index in wanted])
-            return [table[stored[index]] for index in wanted]
-        top = next(file.iter_batches(rows, columns=plain))  # The others may be whole images.
-        return [top[stored[i]] if stored[i] in plain else pa.nulls(len(top)) for i in wanted]
+            table = file.read(stored(own))
+            return [arrow_cells(table, steps) for steps in own]
+        top = next(file.iter_batches(rows, columns=stored(plain)))  # The others may be images.
+        return [arrow_cells(top, s) if s in plain else pa.nulls(len(top)) for s in own]
 
-    return _with_range_index(Table(origin, stored, read), schema)
+    return _with_range_index(Table(origin, titles, read), schema)
 
 
 def read_feather(content: Content, origin: str, options: Options) -> Table:
     """Read Arrow's file format, or its streaming one, which Hugging Face writes."""
     open_arrow = pa.ipc.open_file if content.head().startswith(b"ARROW1") else pa.ipc.open_stream
     schema = open_arrow(content.open()).schema
-    stored = _index_first(schema)
+    paths = list(arrow_fields(_index_first(schema), options))
 
     def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
-        fields = [schema.names.index(stored[index]) for index in wanted]
+        fields = sorted({schema.names.index(paths[index][0]) for index in wanted})
         file = open_arrow(content.open(), options=pa.ipc.IpcReadOptions(included_fields=fields))
         if rows is None:
             table = file.read_all()
         else:
             table = file.get_batch(0) if hasattr(file, "get_batch") else file.read_next_batch()
         table.validate(full=True)  # The format has no checksum.
-        return [table[stored[index]][:rows] for index in wanted]
+        return [arrow_cells(table[:rows], paths[index]) for index in wanted]
 
-    return _with_range_index(Table(origin, stored, read), schema)
+    return _with_range_index(Table(origin, [name(steps) for steps in paths], read), schema)
 
 
 def read_array(content: Content, origin: str, options: Options) -> Table:
     """Read a .npy file, without ever unpickling."""
-    if b"'descr': '|O'" in content.head()[:100]:
-        raise InputError(
-            f"{origin} holds pickled Python objects, which are never loaded",
-            "save it as numbers or text: np.save(path, labels.astype(str))",
-        )
+    if PICKLED in content.head()[:100]:
+        raise _pickled(origin)
     return array_table(np.load(content.open(), allow_pickle=False), origin)
+
+
+def read_arrays(content: Content, origin: str, options: Options) -> Table:
+    """Read a .npz file, in which each array of a value or of numbers for each row is a column."""
+    arrays = {}
+    with open_zip(content.open(), origin) as archive:
+        for member in archive.namelist():
+            title = member.removesuffix(".npy")
+            is_wanted = names.is_known(title) or bool(names.flagged_columns([title], options))
+            with archive.open(member) as file:
+                is_pickled = PICKLED in file.read(100)
+                if not is_pickled:
+                    file.seek(0)
+                    arrays[title] = np.lib.format.read_array(file, allow_pickle=False)
+                elif is_wanted:
+                    raise _pickled(f"{quoted(title)} in {origin}")
+    arrays = {title: a for title, a in arrays.items() if a.ndim == 1 or _is_matrix(a)}
+    if not arrays:
+        raise InputError(f"{origin} has no array of one label, or of scores, for each row")
+    if list(arrays) == ["arr_0"]:
+        return array_table(arrays["arr_0"], origin)
+    columns = column_lists(arrays, origin)
+    return Table.of(origin, list(columns), [_cells(title, columns[title]) for title in columns])
 
 
 def array_table(array: NDArray[Any], origin: str) -> Table:
@@ -82,6 +116,28 @@ def array_table(array: NDArray[Any], origin: str) -> Table:
     return replace(table, is_array=array.dtype.kind in "iufb")
 
 
+def _pickled(origin: str) -> InputError:
+    return InputError(
+        f"{origin} holds pickled Python objects, which are never loaded",
+        "save it as numbers or text, as with labels.astype(str)",
+    )
+
+
+def _is_matrix(array: NDArray[Any]) -> bool:
+    return array.ndim == 2 and (array.shape[1] == 1 or array.dtype.kind in "iufb")
+
+
+def _cells(title: str, array: Any) -> pa.Array:
+    """Give a matrix as a list for each row, unless it is one-hot labels."""
+    if isinstance(array, list):
+        return from_python(array)
+    if array.size == len(array):
+        return _arrow(array.ravel())
+    if names.strength(title, Role.TRUTH, Role.PREDICTION) and is_one_hot(array):
+        return _arrow(array.argmax(axis=1))
+    return number_lists(array, np.full(len(array), array.shape[1]))
+
+
 def _pandas_index(schema: pa.Schema) -> list[Any]:
     return list(json.loads((schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", []))
 
@@ -96,10 +152,10 @@ def _with_range_index(table: Table, schema: pa.Schema) -> Table:
     return table.with_column(0, str(ranges[0]["name"]), ids) if is_whole else table
 
 
-def _index_first(schema: pa.Schema) -> list[str]:
+def _index_first(schema: pa.Schema) -> list[pa.Field]:
     """pandas stores its index last, though it shows it first."""
     index = _pandas_index(schema)
-    return sorted(schema.names, key=lambda name: name not in index)
+    return sorted(schema, key=lambda field: field.name not in index)
 
 
 def _arrow(column: NDArray[Any]) -> pa.Array:

@@ -8,11 +8,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from classwise.errors import InputError
-from classwise.inputs.names import likely_columns
-from classwise.inputs.readers import arff, columnar, delimited, records, workbook
+from classwise.inputs.names import flagged_columns, likely_columns
+from classwise.inputs.readers import (
+    archives,
+    arff,
+    columnar,
+    delimited,
+    fasttext,
+    inspect_log,
+    records,
+    workbook,
+)
 from classwise.inputs.readers.content import Content, read_content
 from classwise.inputs.table.table import Table
 from classwise.options import Options
@@ -37,11 +44,19 @@ def _refuse(content: Content, origin: str, options: Options) -> Table:
     )
 
 
+ZIP = rb"(?s)PK\x03\x04.{26}"  # The name of its first member follows.
 DELIMITED = Format("delimited text", ".csv .tsv .txt .tab .psv", delimited.read, is_text=True)
 JSON = Format("JSON", ".json .jsonl .ndjson", records.read, rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', True)
+FASTTEXT = Format("fastText's lines", "", fasttext.read, fasttext.SIGNATURE, is_text=True)
+INSPECT = Format(
+    "a log of Inspect", ".eval", inspect_log.read_archive, ZIP + rb"(_journal|samples)/"
+)
 FORMATS = (
     DELIMITED,
     JSON,
+    FASTTEXT,
+    INSPECT,
+    Format("NumPy arrays", ".npz", columnar.read_arrays, ZIP + rb"[ -~]+?\.npy"),
     Format("ARFF", ".arff", arff.read, is_text=True),
     Format("Parquet", ".parquet .pq", columnar.read_parquet, rb"PAR1[^ -~]"),
     Format("Feather", ".feather .arrow", columnar.read_feather, rb"ARROW1\0"),
@@ -76,34 +91,39 @@ def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
     with _guarded(path, compression or "a file", version):
         content = read_content(path, digest)
         if compression:
-            with pa.CompressedInputStream(content.open(), compression) as stream:
-                content = Content.of(stream.read())
+            content = Content.of(archives.unpacked(content.open(), compression, path))
         if content.is_blank():
             return None, digest.hexdigest()
         format = _format(path, content)
         content = content.as_utf8(path, options.encoding) if format.is_text else content
     with _guarded(path, format.name, version):
-        parsed = [format.read(content, str(path), options)]
+        parsed = format.read(content, str(path), options)
 
     def read(wanted: list[int], rows: int | None) -> Sequence[Any]:
         with _guarded(path, format.name, version):
-            source = parsed[0] if parsed else format.read(content, str(path), options)
-            return source.read(wanted, rows)
+            return parsed.read(wanted, rows)
 
-    table = replace(parsed[0], read=read)
-    table.load(likely_columns(table.names, options))
-    if format is JSON:  # Its objects take ten times the file's size, so they are not kept.
-        table.top.load([])
-        parsed.clear()
+    table = replace(parsed, read=read)
+    load_likely(table, options)
     return table, digest.hexdigest()
+
+
+def load_likely(table: Table, options: Options) -> None:
+    """Parse, in one pass, the columns that are likely to get a role."""
+    if table.log:
+        own = map(table.names.index, table.log.roles.values())
+        table.load([*own, *flagged_columns(table.names, options)])
+    else:
+        table.load(likely_columns(table.names, options))
 
 
 def _format(path: Path, content: Content) -> Format:
     """Go by the name, or by how the file starts where that says nothing, as a pipe's does."""
     named, seen = split_suffixes(path.name)[1], _by_signature(content)
-    if named is None or (seen is JSON and ".txt" in path.suffixes):
+    if named is None or (seen.is_text and ".txt" in path.suffixes):
         return seen
-    if seen not in (named, DELIMITED):
+    is_zip = content.head().startswith(b"PK") and named.signature.startswith(ZIP)
+    if seen not in (named, DELIMITED, FASTTEXT) and not is_zip:
         raise InputError(
             f"{path} is {seen.name}, although its name says {named.name}",
             "give it the suffix of what it holds, or save it again",

@@ -9,10 +9,12 @@ import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs.readers.columnar import array_table
+from classwise.inputs.readers.nested import arrow_cells, arrow_fields, asked_paths, name, pluck
 from classwise.inputs.readers.records import list_table, value_table
 from classwise.inputs.table.indexes import is_pandas
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import from_python
+from classwise.options import Options
 
 ENGINES = {"polars": "Polars", "pyspark": "Spark", "dask": "Dask", "duckdb": "DuckDB"}
 FROM_ZERO = range(2**62)  # This is the index of what has none of its own.
@@ -24,26 +26,30 @@ def engine_name(data: object) -> str | None:
     return engine if engine and hasattr(type(data), "columns") else None
 
 
-def object_table(data: Any, origin: str, *, with_index: bool = False) -> Table:
-    """Make a table whose rows are named by their index. `with_index` makes that a column too."""
+def object_table(data: Any, origin: str, options: Options | None = None) -> Table:
+    """Make a table whose rows are named by their index. A matrix has that as a column too."""
+    options = options or Options()
     if is_pandas(data, "DataFrame"):
-        return _frame_table(data, origin, with_index)
+        return _frame_table(data, origin, options)
     if is_pandas(data, "Series"):
         return replace(Table.of(origin, [""], [_cells(data)]), index=data.index)
-    return replace(_plain_table(data, origin), index=FROM_ZERO)
+    return replace(_plain_table(data, origin, options), index=FROM_ZERO)
 
 
-def _plain_table(data: Any, origin: str) -> Table:
+def _plain_table(data: Any, origin: str, options: Options) -> Table:
     if isinstance(data, pa.Array | pa.ChunkedArray):
         return Table.of(origin, [""], [data])
     is_frame = hasattr(data, "__arrow_c_stream__") and hasattr(type(data), "columns")
     if is_frame and engine_name(data) != "Spark":  # Its rows may not fit this machine.
         table = pa.table(data)
-        return Table.of(origin, table.column_names, table.columns)
+        if not any(map(pa.types.is_nested, table.schema.types)):  # Its names may repeat.
+            return Table.of(origin, table.column_names, table.columns)
+        paths = arrow_fields(table.schema, options)
+        return Table.of(origin, [name(p) for p in paths], [arrow_cells(table, p) for p in paths])
     if hasattr(data, "__array__") and not engine_name(data):
         return array_table(np.asarray(data), origin)
     if isinstance(data, Mapping):
-        return value_table({str(key): _plain(item) for key, item in data.items()}, origin)
+        return value_table({str(key): _plain(item) for key, item in data.items()}, origin, options)
     if not isinstance(data, Iterable) or engine_name(data) or isinstance(data, set | bytes):
         raise InputError(
             f"{origin} is a {type(data).__name__}, which classwise cannot read as one run",
@@ -52,21 +58,21 @@ def _plain_table(data: Any, origin: str) -> Table:
     items = list(data)
     if items and hasattr(items[0], "__array__") and np.ndim(items[0]):
         items = [np.asarray(item).tolist() for item in items]
-    return list_table(items, origin)
+    return list_table(items, origin, options)
 
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _frame_table(frame: Any, origin: str, with_index: bool) -> Table:
+def _frame_table(frame: Any, origin: str, options: Options) -> Table:
     frame = frame.copy(deep=False)  # Columns are read later, when the user's may be sorted anew.
-    index = frame.index
-    levels = [i for i, name in enumerate(index.names) if name is not None or with_index]
+    index, with_index = frame.index, options.matrix
+    levels = [i for i, title in enumerate(index.names) if title is not None or with_index]
     levels = [i for i in levels if index.names[i] not in frame.columns]
     numbered = list(frame.columns) == list(range(frame.shape[1])) and not with_index
     names = [str(index.names[level] or "") for level in levels]
-    names += ["" if numbered else str(name) for name in frame.columns]
+    names += ["" if numbered else str(title) for title in frame.columns]
 
     def column(position: int, rows: int | None) -> pa.Array:
         if position < len(levels):
@@ -75,7 +81,14 @@ def _frame_table(frame: Any, origin: str, with_index: bool) -> Table:
         is_bulky = rows is not None and np.ndim(series.iloc[0]) > 0  # It may hold whole images.
         return pa.nulls(len(series)) if is_bulky else _cells(series)
 
-    return Table(origin, names, lambda wanted, rows: [column(i, rows) for i in wanted], index=index)
+    table = Table(
+        origin, names, lambda wanted, rows: [column(i, rows) for i in wanted], index=index
+    )
+    for steps in asked_paths(options):
+        if steps[0] in frame.columns and name(steps) not in names:
+            cells = from_python(pluck(frame[steps[0]].tolist(), steps[1:]))
+            table = table.with_column(len(table.names), name(steps), cells)
+    return table
 
 
 def _cells(series: Any) -> pa.Array:

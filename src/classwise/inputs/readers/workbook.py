@@ -11,6 +11,7 @@ from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role
 from classwise.inputs.readers import delimited
+from classwise.inputs.readers.archives import open_zip
 from classwise.inputs.readers.content import Content
 from classwise.inputs.readers.header import HEADER_ROWS
 from classwise.inputs.table.table import Table
@@ -25,6 +26,8 @@ def read(content: Content, origin: str, options: Options) -> Table:
     """Read one sheet as CSV, so that titles, blank rows and headers are found by the same code."""
     import python_calamine as calamine
 
+    if content.head().startswith(b"PK"):
+        open_zip(content.open(), origin).close()  # This refuses one that unpacks past the limit.
     book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content.whole()))
     if options.sheet and options.sheet not in book.sheet_names:
         raise InputError(

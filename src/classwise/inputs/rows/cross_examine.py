@@ -23,6 +23,7 @@ from classwise.text import listed, percent, quoted
 
 MOST_ROWS = 20_000  # So many, evenly spread, show any gap that is worth a stop.
 FEW_ROWS = 20  # A model may well get so few rows all right.
+MOST_UNREAD = 0.05  # This share of a run's rows may name a class without being read as it.
 FAR = 0.2  # A rival must gain this much skill, and at least double it.
 
 
@@ -43,6 +44,10 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
         reading = RunReading(rows, answer, truth_file or answer.schema, vocabulary)
         own = _skill(rows, rows.true_codes, answer.codes)
         has_strays = answer.codes.max() >= vocabulary.known
+        if has_strays and vocabulary.options.extract is None:
+            _check_not_free_text(reading)
+        if answer.schema.table.log and answer.schema.strength(Role.PREDICTION) < Strength.FLAG:
+            continue  # The tool has said what each column is, and a model may well fail every row.
         rules = (
             rivals.RULES if own.above_chance < 0.5 else [rivals.renumbered] if has_strays else []
         )
@@ -105,6 +110,29 @@ def _check_not_a_copy(reading: RunReading) -> None:
 def _looks_like_answers(column: ColumnProfile) -> bool:
     is_list = str(column.top.data[0].as_py()).startswith("[")
     return column.class_share >= 0.5 or column.top.has_fractions or is_list
+
+
+def _check_not_free_text(reading: RunReading) -> None:
+    """Stop where many invalid answers name a class. Whether they mean it is the user's to say."""
+    rows, vocabulary, log = reading.rows, reading.vocabulary, reading.answer.schema.table.log
+    codes, counts = reading.answer.codes, rows.numbers.get(Role.COUNT, np.ones(rows.size))
+    limit, found = MOST_UNREAD * counts.sum(), 0
+    strays = np.flatnonzero(codes >= vocabulary.known)
+    for row in strays.tolist() if counts[strays].sum() > limit else ():
+        text = vocabulary.texts[codes[row]]
+        if not vocabulary.extractor.names_a_class(text):
+            continue
+        named = [vocabulary.extractor.extract(text, how) for how in ("first", "last")]
+        # A tool that marked the answers has read them, so only those that it missed count.
+        is_missed = not (log and log.marks) or vocabulary.texts[rows.true_codes[row]] in named
+        if (found := found + is_missed * counts[row]) > limit:
+            raise InputError(
+                f"over {MOST_UNREAD:.0%} of the answers of {quoted(reading.answer.run)} are no "
+                f"class, but name one, as {quoted(text)} does",
+                "--extract first or --extract last takes the first or last class that an answer "
+                "names, and --extract 'ANSWER: (\\w+)' a pattern's group; --extract none counts "
+                "them as mistakes",
+            )
 
 
 def _check_same_kind(reading: RunReading) -> None:

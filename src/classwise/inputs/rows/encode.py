@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from classwise.errors import InputError
-from classwise.inputs.labels import from_scores
+from classwise.inputs.labels import from_lists, from_scores
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note, Scores
+from classwise.inputs.rows.logged import log_notes
 from classwise.inputs.rows.rows import Answer, Rows
-from classwise.inputs.rows.slices import read_slices, slice_labels
+from classwise.inputs.rows.slices import slice_labels
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.arrays import Arrays
@@ -41,8 +42,12 @@ def encode(
         ids=table.keys(ids) if ids else None,
         groups=table.keys(groups) if groups else None,
         numbers=numbers,
-        slices=read_slices(schema, vocabulary.options),
-        notes=(*schema.notes(), *(note for a in answers for note in _notes(a))),
+        schemas=(schema,),
+        notes=(
+            *schema.notes(),
+            *(note for a in answers for note in _notes(a)),
+            *log_notes(schema, truth, answers),
+        ),
     )
 
 
@@ -72,14 +77,22 @@ def _answer(
     table, thresholds = schema.table, vocabulary.options.thresholds()
     threshold = thresholds.get(run, thresholds.get(""))
     has_labels = column is not None and ColumnProfile(table, column, vocabulary).holds_labels
-    scores = None
-    if column is not None and not has_labels:
-        scores = Scores(read_scores(table, (column,)), ())
-    elif found := schema.candidate(Role.SCORE):
-        scores = Scores(read_scores(table, found.columns), found.subjects)
+    found = schema.candidate(Role.SCORE)
+    columns = (column,) if column is not None and not has_labels else found.columns if found else ()
+    scores, ranked = None, None
+    if columns and table[columns[0]].lists_scores:
+        ranked = from_lists.read_score_lists(table, columns[0], vocabulary)
+        scores = ranked if from_lists.is_whole(ranked, vocabulary) else None
+    elif columns:
+        scores = Scores(
+            read_scores(table, columns),
+            found.subjects if found and found.columns == columns else (),
+        )
 
     if column is not None and has_labels and threshold is None:
-        codes = vocabulary.encode(table[column].labels)
+        codes = vocabulary.encode(vocabulary.extracted(table[column].labels))
+    elif ranked and not scores and threshold is None:
+        codes = vocabulary.encode(from_scores.highest_scoring(ranked))
     elif scores is None:
         raise InputError(
             f"--threshold needs a score, and {table.origin} has none that is surely one class's",

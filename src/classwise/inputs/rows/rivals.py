@@ -1,11 +1,11 @@
 """The other plausible readings of a run. Each rule in `RULES` yields those of one kind."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from classwise.inputs.labels.from_lists import names_its_classes
 from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD, positive_class
 from classwise.inputs.labels.vocabulary import Vocabulary, naming_hint
 from classwise.inputs.names import Role, Strength, strength
@@ -15,7 +15,7 @@ from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.lazy import lazy
-from classwise.inputs.table.table import TableRows
+from classwise.inputs.table.table import Table, TableRows
 from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
 from classwise.text import quoted
 
@@ -127,20 +127,6 @@ def counted(reading: RunReading) -> Iterator[Rival]:
             yield replace(reading.rival(condition, remedy, reading.answer.codes), counts=counts)
 
 
-def extracted(reading: RunReading) -> Iterator[Rival]:
-    """Take the first class that each answer names."""
-    vocabulary = reading.vocabulary
-    firsts = {
-        text: next((w for w in re.findall(r"[\w-]+", text) if vocabulary.find(w) is not None), "")
-        for text in reading.predicted.values
-        if vocabulary.find(text) is None and not vocabulary.declared
-    }
-    remedy = f"if so, save the class alone as the prediction; {AS_THEY_STAND}"
-    yield reading.rival(
-        "each answer meant the first class that it names", remedy, reading.renamed(firsts)
-    )
-
-
 def reordered_scores(reading: RunReading) -> Iterator[Rival]:
     """Give the scores that made the labels to other classes."""
     answer, vocabulary = reading.answer, reading.vocabulary
@@ -158,20 +144,26 @@ def reordered_scores(reading: RunReading) -> Iterator[Rival]:
         remedy = f"if so, give --positive {quoted(other)}; if not, --positive {quoted(positive)}"
         swapped = reading.renamed({positive: other, other: positive})
         yield reading.rival(f"a high score meant {quoted(other)}", remedy, swapped)
-    if not found or found.strength is Strength.FLAG or answer.schema.columns(Role.PREDICTION):
+    found = answer.schema.candidate(Role.PREDICTION) or found
+    if not found or found.strength is Strength.FLAG:
         return
+    is_vector = any(_is_vector(answer.schema.table, index) for index in found.columns)
+    classes = vocabulary.true_labels if is_vector else classes if found.role is Role.SCORE else []
     seen = [vocabulary.texts[code] for code in dict.fromkeys(reading.rows.true_codes.tolist())]
     orders = {
         "sorted as text": sorted(classes),
         "as they first occur": seen,
         "in reverse": classes[::-1],
     }
-    if found.strength is Strength.LAST_RESORT:
+    if is_vector or found.strength is Strength.LAST_RESORT:
         orders["in another order"] = [_commonest_truth(reading, text) for text in classes]
     for how, order in orders.items():
         if len(classes) > 1 and sorted(order) == sorted(classes):
             remedy = "name each column prob_CLASS, after the class that it scores"
-            if found.strength is Strength.LAST_RESORT:  # Columns without names go by their order.
+            if is_vector:
+                flags = answer.schema.flags(found.role, *found.columns)
+                remedy = f"if so, {naming_hint(dict(enumerate(order)))}; if not, {flags}"
+            elif found.strength is Strength.LAST_RESORT:  # Columns without names go by their order.
                 columns = (found.columns[order.index(text)] for text in classes)
                 remedy = f"if so, give {answer.schema.flags(Role.SCORE, *columns)}; or {remedy}"
             meant = reading.renamed(dict(zip(classes, order, strict=True)))
@@ -258,13 +250,16 @@ RULES = [
     renumbered,
     percentages,
     counted,
-    extracted,
     reordered_scores,
     other_predictions,
     submitted_labels,
     other_truths,
     by_position,
 ]
+
+
+def _is_vector(table: Table, index: int) -> bool:
+    return table[index].lists_scores and not names_its_classes(table, index)
 
 
 def _commonest_truth(reading: RunReading, predicted: str) -> str:

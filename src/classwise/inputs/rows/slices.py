@@ -82,8 +82,3 @@ def _values(column: Column, name: str) -> Labels:
             else f"cut them into ranges, as in --slice {quoted(f'{name}:10,100')}",
         )
     return column.labels.renamed(normal(strings(column.labels.values)).to_pylist())
-
-
-def read_slices(*_: object) -> dict[str, Labels]:
-    """Leave the slices to `with_slices`, which sees all the tables."""
-    return {}

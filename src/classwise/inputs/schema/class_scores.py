@@ -6,14 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from classwise.errors import InputError
 from classwise.inputs import names
+from classwise.inputs.labels.from_scores import classes_in_order
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import Draft
-from classwise.inputs.schema.schema import Candidate, is_one_hot
-from classwise.inputs.table.amounts import read_scores
+from classwise.inputs.schema.schema import Candidate
+from classwise.inputs.table.amounts import is_one_hot, read_scores
 from classwise.metrics.scores import are_probabilities
-from classwise.text import listed, quoted
 
 Family = dict[int, str]  # Each column leads to the class that its name ends in.
 PLAIN = ("prob", "pred", "yprob", "ypred")  # These prefixes can mean nothing else.
@@ -49,7 +48,10 @@ def array_scores(draft: Draft) -> Iterator[Candidate]:
         yield Candidate(Role.SCORE, columns, Strength.DOUBTFUL, reason, remedy)
     else:
         yield Candidate(
-            Role.SCORE, columns, Strength.LAST_RESORT, subjects=in_order(draft, columns)
+            Role.SCORE,
+            columns,
+            Strength.LAST_RESORT,
+            subjects=classes_in_order(draft.vocabulary, len(columns), draft.table.origin),
         )
 
 
@@ -86,23 +88,6 @@ def is_array(draft: Draft, columns: Sequence[int]) -> bool:
     return not any(titles) or titles == [str(number) for number in range(len(titles))]
 
 
-def in_order(draft: Draft, columns: tuple[int, ...]) -> tuple[str, ...]:
-    """Name an array's columns: the classes in the order of `--label-names`, or else sorted."""
-    vocabulary, true_labels = draft.vocabulary, draft.vocabulary.true_labels
-    if len(vocabulary.label_names) == len(columns):
-        return tuple(map(vocabulary.true_spelling, sorted(vocabulary.label_names, key=int)))
-    if len(true_labels) == len(columns):
-        return tuple(true_labels)
-    numbered = tuple(vocabulary.true_spelling(str(number)) for number in range(len(columns)))
-    if set(true_labels) <= set(numbered):
-        return numbered
-    raise InputError(
-        f"{draft.table.origin} has {len(columns):,} columns of scores, but there are "
-        f"{len(true_labels):,} true classes: {listed(true_labels, quoted)}",
-        "name the columns' classes, in order, with --label-names",
-    )
-
-
 def _judge(draft: Draft, prefix: str, family: Family) -> Candidate | None:
     """Every class needs a column, but of two classes one will do."""
     table, classes = draft.table, set(draft.vocabulary.classes)
@@ -126,6 +111,8 @@ def _judge(draft: Draft, prefix: str, family: Family) -> Candidate | None:
         strength = Strength.USUAL if prefix.startswith(PLAIN) else Strength.WEAK
     elif len(known) > 1 and are_probabilities(values):
         strength = Strength.USUAL
+    elif not prefix and draft.truth_file and len(draft.truth_file.columns(Role.TRUTH)) > 1:
+        strength = Strength.WEAK  # They are named as the columns of a one-hot truth are.
     elif prefix:  # The rest of the family scores classes that have no rows here.
         known = [index for index in family if table[index].numbers is not None]
         strength = (

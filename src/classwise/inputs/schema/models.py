@@ -35,8 +35,11 @@ def named_models(draft: Draft) -> Iterator[Candidate]:
     if varying and _likeness(draft, varying) is Likeness.SAME:
         yield Candidate(Role.MODEL, tuple(varying), Strength.USUAL)
     for column in (column for column in draft.unused if column.strength(Role.MODEL)):
+        values = column.whole.labels.values
+        if len(values) == 2 and "" in values and isinstance(column.name, names.Nested):
+            continue  # A failed request has no response to name the model in.
         likeness = _likeness(draft, [column.index])
-        if len(column.whole.encoded[1]) == 1 or likeness is Likeness.SAME:
+        if len(values) == 1 or likeness is Likeness.SAME:
             yield Candidate(Role.MODEL, (column.index,), Strength.WEAK)
         elif likeness is Likeness.NEAR:
             reason = "may name several models, as its values have classes of about the same sizes"
@@ -71,12 +74,15 @@ def stacked_models(draft: Draft) -> Iterator[Candidate]:
     if any(_repeats_truth(table[index].encoded[0], truth.codes) for index in explained):
         return
     top = table.top.keys(draft.schema.columns(Role.TRUTH)).numbered[0]
+    # Unless the first rows come again, a column that is constant in them is not worth reading.
+    starts_again = truth.codes.tobytes().find(truth.codes[: len(top)].tobytes(), 1) > 0
     items = [c.index for c in _item_ids(draft) if c.strength(Role.ID) is not Strength.STRONG]
     for column in sorted(draft.features, key=lambda column: column.top.numbers is not None):
         if LEAST_ITEMS * len(column.top.encoded[1]) > len(top) or column.index in items:
             continue
         longest, *others = _parts(column.top.encoded[0], top)
         start_alike = all((part == longest[: len(part)]).all() for part in others)
+        start_alike = start_alike and (bool(others) or starts_again)
         if (start_alike and _repeats_truth(column.whole.encoded[0], truth.codes)) or (
             items and _is_crossed(draft, items[0], column.index)
         ):

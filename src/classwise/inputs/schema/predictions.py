@@ -29,7 +29,9 @@ def models_labels(draft: Draft) -> Iterator[Candidate]:
         return
     scores = {index for family in class_scores(draft) for index in family.columns}
     if runs := {
-        c.index: names.predicting_model(c.name) for c in found if c.index not in scores and _fits(c)
+        c.index: names.predicting_model(c.name)
+        for c in found
+        if c.index not in scores and (_fits(c) or _is_listed_run(c))
     }:
         yield Candidate(Role.PREDICTION, tuple(runs), Strength.USUAL, subjects=tuple(runs.values()))
 
@@ -104,6 +106,12 @@ def _plainly_named(draft: Draft) -> list[ColumnProfile]:
     ]
 
 
+def _is_listed_run(column: ColumnProfile) -> bool:
+    """pred_svm may list that model's scores, but pred_logits is no model."""
+    return column.lists_scores and not names.may_list_scores(column.name)
+
+
 def _fits(column: ColumnProfile) -> bool:
-    """Most cells are classes; or, of a language model's free text, some are."""
-    return column.class_share >= 0.5 or (column.class_share > 0 and column.top.numbers is None)
+    """Most cells are classes; or, of a language model's free text, some are or name one."""
+    is_text = column.holds_labels and column.top.numbers is None
+    return column.class_share >= 0.5 or (is_text and column.class_share + column.answer_share > 0)

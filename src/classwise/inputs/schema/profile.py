@@ -1,5 +1,6 @@
 """What a rule may look at: each column's profile, and all that is settled so far."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -8,13 +9,18 @@ import numpy as np
 from classwise.inputs import names
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
-from classwise.inputs.schema.schema import Candidate, Schema, is_one_hot
+from classwise.inputs.schema.schema import Candidate, Schema
 from classwise.inputs.table import spelling
+from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
+from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes
 from classwise.options import Options
+
+FEW_ANSWERS = 100
+OWN_IDS = ("custom_id", "testIdx")  # Beside these, id names a service's request and no item.
 
 
 @dataclass(frozen=True)
@@ -61,9 +67,31 @@ class ColumnProfile:
         return float((self.vocabulary.look_up(labels) >= 0).sum() / max(filled, 1))
 
     @lazy
+    def answer_share(self) -> float:
+        """The share of its first rows that are free text in which a class is found."""
+        column = self.table.loaded.get(self.index) or self.top
+        top = Column.of(self.name, column.data[:FEW_ANSWERS])
+        if top.numbers is not None or top.first_cell.startswith("["):
+            return 0
+        how = self.vocabulary.options.extract
+        answers = self.vocabulary.extracted(top.labels, "first" if how in (None, "none") else how)
+        return float((self.vocabulary.look_up(answers) >= 0).mean())
+
+    @property
+    def lists_scores(self) -> bool:
+        """Whether each of its cells lists a row's scores."""
+        is_named = self.strength(Role.SCORE) or not self.strength(Role.PREDICTION)
+        column = self.table.loaded.get(self.index) or self.top
+        return column.lists_scores and bool(is_named or not self.holds_labels)
+
+    @lazy
     def holds_labels(self) -> bool:
         """Whether it holds labels rather than scores, which are numbers that are no class."""
         column, vocabulary = self.table.loaded.get(self.index) or self.top, self.vocabulary
+        if column.lists_scores:  # Lists of whole numbers are several labels.
+            return not re.search(
+                r"\.\d*[1-9]|e-|\{", "".join(as_text(column.data[:20]).to_pylist())
+            )
         has_threshold = bool(vocabulary.options.threshold) and len(vocabulary.classes) <= 2
         if not (column.has_fractions or has_threshold) or column.numbers is None:
             return True
@@ -79,7 +107,8 @@ class ColumnProfile:
 
     def strength(self, *roles: Role) -> Strength | None:
         """Say how strongly its name stands for one of these roles, if it does."""
-        return names.strength(self.name, *roles)
+        is_request = self.name == "id" and any(name in self.table.names for name in OWN_IDS)
+        return None if is_request else names.strength(self.name, *roles)
 
 
 @dataclass(frozen=True)
@@ -107,6 +136,8 @@ class Draft:
     @lazy
     def free(self) -> list[ColumnProfile]:
         """The columns that may still get a role. A slice may have another one too."""
+        if self.table.log:  # Its reader has named every role.
+            return []
         indexes = {*self.schema.unused, *self.schema.columns(Role.SLICE)}
         indexes -= {i for c in self.schema.chosen if c.role is not Role.SLICE for i in c.columns}
         return [self.profile(index) for index in sorted(indexes)]
@@ -114,7 +145,7 @@ class Draft:
     @lazy
     def unused(self) -> list[ColumnProfile]:
         """The columns that have no role at all."""
-        return [self.profile(index) for index in self.schema.unused]
+        return [] if self.table.log else [self.profile(index) for index in self.schema.unused]
 
     @lazy
     def features(self) -> list[ColumnProfile]:
@@ -180,7 +211,9 @@ class Draft:
 
     def predicted(self) -> Codes | None:
         """Give the classes in that column."""
-        return self.vocabulary.look_up(self.labels.whole.labels) if self.labels else None
+        if not self.labels:
+            return None
+        return self.vocabulary.look_up(self.vocabulary.extracted(self.labels.whole.labels))
 
 
 Rule = Callable[[Draft], Iterable[Candidate]]

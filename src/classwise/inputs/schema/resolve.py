@@ -29,7 +29,7 @@ from classwise.text import listed, quoted
 
 RULES: dict[Role, tuple[Rule, ...]] = {
     Role.WEIGHT: (counts.weights,),
-    Role.TRUTH: (truth.named_truth,),
+    Role.TRUTH: (truth.named_truth, truth.one_hot_truth),
     Role.PREDICTION: (
         predictions.named_labels,
         predictions.models_labels,
@@ -40,6 +40,7 @@ RULES: dict[Role, tuple[Rule, ...]] = {
         scores.family_scores,
         class_scores.array_scores,
         scores.lone_scores,
+        scores.listed_scores,
         scores.models_scores,
     ),
     Role.MODEL: (models.named_models, models.training_stages, models.stacked_models),
@@ -111,6 +112,10 @@ def _settle(
     schema, proposed = draft.schema, list(candidates)
     strongest = max((candidate.strength for candidate in proposed), default=Strength.UNFIT)
     winners = [c for c in proposed if c.strength == strongest > Strength.UNFIT]
+    depths = [_depth(schema.table, winner) for winner in winners]
+    winners = [
+        winner for winner, depth in zip(winners, depths, strict=True) if depth == min(depths)
+    ]
     if is_optional and len(winners) > 1:
         proposed = [replace(c, reason="may be the score, as may others") for c in winners]
     if len(winners) > 1 or strongest is Strength.DOUBTFUL:
@@ -121,6 +126,12 @@ def _settle(
     return replace(
         draft, schema=replace(schema, chosen=(*schema.chosen, *winners), lost=schema.lost + lost)
     )
+
+
+def _depth(table: Table, candidate: Candidate) -> int:
+    """Of equal names, one that is nested more deeply is less likely to be about the row."""
+    name = table.names[candidate.columns[0]]
+    return name.count(".") if isinstance(name, names.Nested) else 0
 
 
 def _decide(draft: Draft, role: Role, *more: Rule, is_optional: bool = False) -> Draft:
@@ -150,10 +161,17 @@ def _start(table: Table, vocabulary: Vocabulary, *foreign: Role) -> Draft:
         if columns:
             titles = tuple(map(table.title, columns)) if role is Role.PREDICTION else ()
             chosen.append(Candidate(role, columns, Strength.FLAG, subjects=titles))
+        elif logged := _logged_column(table, role, vocabulary.options):
+            chosen.append(Candidate(role, (table.names.index(logged),), Strength.STRONG))
     schema = Schema(table, tuple(chosen))
     if set(schema.columns(Role.TRUTH)) & set(schema.columns(Role.PREDICTION)):
         raise InputError(f"in {table.origin}, one column is named as both truth and prediction")
     return _decide(Draft(schema, vocabulary), Role.WEIGHT)
+
+
+def _logged_column(table: Table, role: Role, options: Options) -> str | None:
+    is_off = options.no_id if role is Role.ID else names.is_switched_off(options, role)
+    return table.log.roles.get(role) if table.log and not is_off else None
 
 
 def _with_truth(draft: Draft, *more: Rule) -> Draft:
@@ -187,6 +205,10 @@ def _ways_to_name_answers(draft: Draft) -> str:
     if len(as_classes) == draft.vocabulary.known > 1:
         return f"if those are scores, give {draft.schema.flags(Role.SCORE, *as_classes)}"
     likely = [column.index for column in draft.unused if column.class_share >= 0.5]
+    texts = [] if likely else [column for column in draft.unused if column.answer_share >= 0.5]
+    if texts := sorted(texts, key=lambda column: len(column.top.first_cell))[:3]:
+        choices = (draft.schema.flags(Role.PREDICTION, column.index) for column in texts)
+        return f"if the answers are free text, give {', or '.join(choices)}"
     flags = draft.schema.flags(Role.PREDICTION, *likely[:3]) or Role.PREDICTION.flag
     return f"name each model's column, with {flags}"
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.names import NONE, Role, Strength
+from classwise.inputs.names import NONE, Role, Strength, one_hot_prefix
 from classwise.inputs.predictions import Note
+from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
-from classwise.metrics.counts import Floats, narrow
+from classwise.metrics.counts import narrow
 from classwise.text import code, quoted
 
 MOST_CLASSES = 100_000
@@ -137,9 +138,13 @@ class Schema:
                 yield Note(*UNUSED[loser.role], message, grave=loser.role is not Role.SCORE)
 
 
-def is_one_hot(cells: Floats | None) -> bool:
-    """Tell whether each row is all zeros but for a single 1."""
-    return cells is not None and bool(np.isin(cells, (0, 1)).all() and (cells.sum(1) == 1).all())
+def one_hot_classes(titles: list[str]) -> list[str]:
+    """Name the classes after their columns, less a prefix such as label_; or else number them."""
+    if not all(titles):
+        return [str(number) for number in range(len(titles))]
+    prefix = one_hot_prefix(titles[0])
+    is_shared = all(title.startswith(prefix) for title in titles)
+    return [title.removeprefix(prefix) for title in titles] if is_shared else titles
 
 
 def _from_one_hot(table: Table, columns: tuple[int, ...]) -> Labels:
@@ -151,4 +156,5 @@ def _from_one_hot(table: Table, columns: tuple[int, ...]) -> Labels:
             "give one true label a row, or choose a column with --truth-column",
         )
     used, codes = np.unique(cells.argmax(axis=1), return_inverse=True)
-    return Labels(narrow(codes, len(used)), [str(number) for number in used])
+    classes = one_hot_classes([table.names[index] for index in columns])
+    return Labels(narrow(codes, len(used)), [classes[number] for number in used])

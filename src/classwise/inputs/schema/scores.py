@@ -3,20 +3,30 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD, class_by_cutoff, positive_class
+from classwise.inputs.labels.from_lists import is_whole, read_score_lists
+from classwise.inputs.labels.from_scores import (
+    DEFAULT_THRESHOLD,
+    class_by_cutoff,
+    classes_in_order,
+    positive_class,
+)
 from classwise.inputs.names import Role, Strength
+from classwise.inputs.predictions import Scores
 from classwise.inputs.schema.class_scores import (
     class_scores,
     families,
-    in_order,
     is_array,
     top_class,
 )
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table.amounts import read_scores
+from classwise.metrics.counts import Codes
+from classwise.metrics.scores import are_probabilities
 from classwise.text import listed, quoted
 
 
@@ -30,7 +40,7 @@ def family_scores(draft: Draft) -> Iterator[Candidate]:
 def lone_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose each column that is named as a score, or as the prediction but holds scores."""
     has_labels = bool(draft.schema.columns(Role.PREDICTION))
-    for column in draft.free:
+    for column in (column for column in draft.free if not column.lists_scores):
         strength = column.strength(Role.SCORE)
         if (as_prediction := draft.prediction_strength(column)) and not column.holds_labels:
             strength = Strength.WEAK if has_labels else as_prediction
@@ -38,9 +48,27 @@ def lone_scores(draft: Draft) -> Iterator[Candidate]:
             yield _tested(draft, Candidate(Role.SCORE, (column.index,), strength))
 
 
+def listed_scores(draft: Draft) -> Iterator[Candidate]:
+    """Propose each column that lists the scores. Beside labels, the lists must bear those out."""
+    for column in (c for c in draft.free if names.may_list_scores(c.name) and c.lists_scores):
+        predicted, reason = draft.predicted(), ""
+        try:
+            scores = read_score_lists(draft.table, column.index, draft.vocabulary)
+        except InputError:  # As the only answer it wins, so that reading it names the row.
+            scores = None
+        if predicted is not None and not (scores and is_whole(scores, draft.vocabulary)):
+            reason = "does not list a score for each class in every row"
+        elif predicted is not None and scores and not _bear_out(scores, predicted, draft):
+            reason = "lists scores that do not go with the labels, as if in another order"
+        is_usual = scores and are_probabilities(scores.values)
+        strength = Strength.UNFIT if reason else Strength.USUAL if is_usual else Strength.WEAK
+        yield Candidate(Role.SCORE, (column.index,), strength, reason)
+
+
 def models_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose columns such as pred_svm and pred_knn that hold scores, as one run each."""
     found = [c for c in draft.free if names.predicting_model(c.name) and not c.holds_labels]
+    found = [column for column in found if not column.lists_scores]
     columns = tuple(column.index for column in found)
     if not found or any(class_scores(draft)):
         return
@@ -54,12 +82,14 @@ def models_scores(draft: Draft) -> Iterator[Candidate]:
 def flagged_classes(draft: Draft, columns: tuple[int, ...]) -> tuple[str, ...]:
     """Find the classes of the columns that `--score-column` names: by name, or else by order."""
     vocabulary, classes = draft.vocabulary, draft.vocabulary.classes
+    if draft.table[columns[0]].lists_scores:
+        return ()
     for family in families(draft, columns).values() if not is_array(draft, columns) else ():
         known = {text for text in family.values() if vocabulary.find(text) is not None}
         if len(family) == len(columns) and len(known) >= (1 if len(classes) == 2 else len(classes)):
             return tuple(family.values())
     if len(columns) > 1:
-        return in_order(draft, columns)
+        return classes_in_order(vocabulary, len(columns), draft.table.origin)
     if (predicted := draft.predicted()) is None:
         return ()
     score = read_scores(draft.table, columns)[:, 0]
@@ -96,6 +126,18 @@ def _tested(draft: Draft, candidate: Candidate) -> Candidate:
             if _is_cut_elsewhere(draft.profile(index), other):
                 return _doubted(draft, candidate, other, "may have been cut elsewhere than 0.5 for")
     return replace(candidate, strength=Strength.LAST_RESORT) if has_many_classes else candidate
+
+
+def _bear_out(scores: Scores, predicted: Codes, draft: Draft) -> bool:
+    """Tell whether, wherever a class is predicted, its own score rises the most above its mean."""
+    usable = np.isfinite(scores.values).all(axis=1)
+    values, predicted = scores.values[usable], predicted[usable]
+    values -= values.mean(axis=0)
+    for place, text in enumerate(scores.labels):
+        rises = values[predicted == draft.vocabulary.find(text)].sum(axis=0)
+        if rises[place] < rises.max() - 1e-9:
+            return False
+    return True
 
 
 def _may_be_labels(column: ColumnProfile) -> bool:

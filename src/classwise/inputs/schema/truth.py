@@ -1,14 +1,17 @@
 """Rules for the column of true labels."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from classwise.inputs import names
+from classwise.inputs.labels.from_lists import class_column
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table import spelling
+from classwise.inputs.table.amounts import is_one_hot
 from classwise.metrics.counts import Codes
 
 OPENML = {"repeat", "fold", "rowid"}  # Beside these, "correct" is the truth, even of 0 and 1.
@@ -28,11 +31,23 @@ def named_truth(draft: Draft) -> Iterator[Candidate]:
         yield Candidate(Role.TRUTH, (column.index,), strength)
 
 
+def one_hot_truth(draft: Draft) -> Iterator[Candidate]:
+    """Propose columns such as label_cat and label_dog that have a single 1 in each row."""
+    families = defaultdict(list)
+    for column in draft.free if not _named(draft) else ():
+        families[names.one_hot_prefix(column.name)].append(column.index)
+    for prefix, columns in families.items():
+        if prefix and len(columns) > 1 and is_one_hot(draft.table.numbers(columns)):
+            yield Candidate(Role.TRUTH, tuple(columns), Strength.WEAK)
+
+
 def only_labels(draft: Draft) -> Iterator[Candidate]:
-    """In a truth file, propose the one column that is no id, or an array as one-hot labels."""
+    """In a truth file, propose the one column that is no id, or one-hot columns."""
     left = [column for column in draft.unexplained if column.name != KAGGLE_SPLIT]
-    is_array = bool(left) and not any(column.name for column in left)
-    if (len(left) == 1 or is_array) and not _named(draft):
+    if len(left) > 1 and any(column.name for column in left):
+        left = [column for column in left if _holds_flags(column)]
+        left = left if len(left) > 1 else []
+    if left and not _named(draft):
         yield Candidate(Role.TRUTH, tuple(column.index for column in left), Strength.LAST_RESORT)
 
 
@@ -51,6 +66,10 @@ def copy_of_truth(draft: Draft) -> Iterator[Candidate]:
             return
 
 
+def _holds_flags(column: ColumnProfile) -> bool:
+    return column.top.numbers is not None and bool(np.isin(column.top.numbers, (0, 1)).all())
+
+
 def _named(draft: Draft) -> list[tuple[ColumnProfile, Strength]]:
     titles = set(map(names.simplify, draft.table.names))
     predicted = set(map(names.predicted_truth, draft.table.names)) - {""}
@@ -59,17 +78,21 @@ def _named(draft: Draft) -> list[tuple[ColumnProfile, Strength]]:
         (c.strength(Role.PREDICTION) or Strength.WEAK) > Strength.WEAK for c in draft.free
     )
     as_subject = Strength.WEAK if has_rival else Strength.USUAL
+    # A pipeline's "labels" lists the classes of its "scores".
+    scores = [c.index for c in draft.free if names.may_list_scores(c.name) and c.lists_scores]
+    class_lists = [class_column(draft.table, index) for index in scores]
     found = []
     for column in draft.free:
         name = names.simplify(column.name)
         strength = column.strength(Role.TRUTH) or (as_subject if name in predicted else None)
         is_a_score = name == "true" and "false" in titles
         is_a_verdict = (
-            name == "correct"
+            name.endswith("correct")
+            and strength is Strength.WEAK
             and not titles >= OPENML
             and set(map(spelling.key, column.whole.labels.values)) <= YES_OR_NO
         )
-        if strength and not (is_a_score or is_a_verdict):
+        if strength and not (is_a_score or is_a_verdict or column.index in class_lists):
             found.append((column, strength))
     return found
 

@@ -12,6 +12,7 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.readers.files import split_suffixes
 from classwise.inputs.sources.folders import folder_sources
+from classwise.inputs.sources.logs import SUMMARY, identify, log_sources, logs_by_task
 from classwise.inputs.sources.source import Source, check_run_count, is_path, with_distinct_names
 from classwise.options import Options
 from classwise.text import code, folded, quoted
@@ -45,6 +46,12 @@ def side_source(name: str, given: Any, options: Options) -> Source:
     partitions = {file: keys for part in parts for file, keys in part.partitions.items()}
     notes = tuple(note for part in parts for note in part.notes)
     return Source(name, str(given), tuple(files), partitions=partitions, notes=notes)
+
+
+def logged_test_sets(folder: Path) -> dict[str, list[Path]]:
+    """List a tool's output folder as each task's logs. It gives {} for any other folder."""
+    tasks = logs_by_task(_files(folder))
+    return {task: [log.path for log in logs] for task, logs in sorted(tasks.items())}
 
 
 def input_files(sources: Sequence[Source], options: Options) -> list[Path]:
@@ -92,7 +99,8 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
     if text and path.exists() and not path.is_dir():
         stem = split_suffixes(path.name)[0]
         lineage = () if name else (*path.absolute().parent.parts, stem, path.name)
-        return [Source(name or stem, str(path), (path,), lineage=lineage)]
+        model = log.model if (log := identify(path)) else ""
+        return [Source(name or model or stem, str(path), (path,), lineage=lineage)]
 
     root, found = (path, _files(path)) if text and path.is_dir() else _matches(text)
     side = [path.resolve() for path in _side_paths(options)]
@@ -101,12 +109,18 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
         for file in found
         if not (_is_document(file) or any(map(file.resolve().is_relative_to, side)))
     ]
+    if tasks := logs_by_task(found):
+        read = [log.path for logs in tasks.values() for log in logs]
+        found = [file for file in found if not SUMMARY.fullmatch(file.name)]
+        first, *others = log_sources(name, root, tasks, options)
+        return [replace(first, notes=tuple(_skipped(found, read, root, "are logs"))), *others]
     data = [file for file in found if split_suffixes(file.name)[1]]
     files = [file for file in data if "pred" in file.name.lower()] or data
     if not files:
         raise InputError(f"{path} holds no file of predictions", "such as .csv, .jsonl or .parquet")
     first, *others = folder_sources(name, root, files, options)
-    notes = (*first.notes, *_skipped(found, files, root, grave=len(data) > len(files)))
+    reason = "have “pred” in their names" if len(data) > len(files) else "have a known format"
+    notes = (*first.notes, *_skipped(found, files, root, reason))
     return [replace(first, notes=notes), *others]
 
 
@@ -149,10 +163,10 @@ def _is_document(file: Path) -> bool:
         return bool(re.match(rb'\{\s*"schema": ?\d+,\s*"rows"', opened.read(64)))
 
 
-def _skipped(found: list[Path], read: list[Path], root: Path, *, grave: bool) -> Iterator[Note]:
+def _skipped(found: list[Path], read: list[Path], root: Path, reason: str) -> Iterator[Note]:
     skipped = sorted(set(found) - set(read), key=lambda f: (not split_suffixes(f.name)[1], f))
     if skipped:
-        reason = "have “pred” in their names" if grave else "have a known format"
+        grave = bool(split_suffixes(skipped[0].name)[1])
         message = (
             f"In {code(root)}, only the files that {reason} were read, and not "
             f"{folded([file.relative_to(root) for file in skipped], code, 5)}. "

@@ -1,7 +1,7 @@
 """Reading every source's table, two at a time."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from threading import Lock
@@ -13,7 +13,7 @@ from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.predictions import Input
-from classwise.inputs.readers.files import JSON, read_file, split_suffixes
+from classwise.inputs.readers.files import JSON, load_likely, read_file, split_suffixes
 from classwise.inputs.readers.matrices import counted_table
 from classwise.inputs.readers.objects import object_table
 from classwise.inputs.sources.source import Source
@@ -21,6 +21,7 @@ from classwise.inputs.table.arrow import from_numpy, strings
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import SIDE_BY_SIDE, Keys
 from classwise.inputs.table.table import Table, concatenate
+from classwise.metrics.counts import rows_by_code
 from classwise.options import Options
 
 log = logging.getLogger("classwise")
@@ -74,10 +75,7 @@ def read_table(source: Source, options: Options, *, as_counts: bool = True) -> S
         if path:
             piece, digest = read_file(path, options)
         else:
-            piece, digest = (
-                object_table(source.data, source.origin, with_index=options.matrix),
-                None,
-            )
+            piece, digest = object_table(source.data, source.origin, options), None
         if piece and options.matrix:
             piece = counted_table(piece) if as_counts else piece
         elif piece and path:
@@ -88,8 +86,22 @@ def read_table(source: Source, options: Options, *, as_counts: bool = True) -> S
     if not pieces:
         raise InputError(f"{source.origin} has no rows")
     table = concatenate(pieces, source.origin)
-    table.load(names.likely_columns(table.names, options))
+    load_likely(table, options)
     return SourceTable(source, table, files)
+
+
+def by_repeat(read: SourceTable) -> Iterator[SourceTable]:
+    """Split a log that went through its test set several times."""
+    source, table = read.source, read.table
+    column = table.log.repeat if table.log else ""
+    labels = table[table.names.index(column)].labels if column else None
+    if labels is None or len(labels.values) == 1:
+        yield read
+        return
+    for value, rows in zip(labels.values, rows_by_code(labels.codes), strict=True):
+        repeat = f"{source.repeat} {column} {value}".strip()
+        part = table.take(rows, f"{table.origin} ({column} {value})")
+        yield SourceTable(replace(source, repeat=repeat), part, read.files)
 
 
 def _with_partition(table: Table, partition: dict[str, str]) -> Table:

@@ -26,6 +26,11 @@ def read_scores(table: Table, columns: tuple[int, ...]) -> Floats:
     return scores
 
 
+def is_one_hot(cells: Floats | None) -> bool:
+    """Tell whether each row is all zeros but for a single 1."""
+    return cells is not None and bool(np.isin(cells, (0, 1)).all() and (cells.sum(1) == 1).all())
+
+
 def read_weights(table: Table, index: int) -> Floats:
     """Read each row's weight."""
     weights = read_amounts(table, index, "weight")

@@ -4,6 +4,7 @@ pyarrow's own `array` and `to_numpy` do, and that alone takes 0.15 s, a third of
 """
 
 from collections.abc import Sequence
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -37,15 +38,21 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(encoded.indices, strings(found.tolist()))
 
 
+def number_lists(numbers: NDArray[Any], lengths: Any) -> pa.Array:
+    """Cut numbers into lists of these lengths."""
+    offsets = from_numpy(np.append(0, np.cumsum(lengths)))
+    return pa.LargeListArray.from_arrays(offsets, from_numpy(numbers.ravel().astype(np.float64)))
+
+
 def chunked(data: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     """Give either kind of array as a chunked one."""
     return data if isinstance(data, pa.ChunkedArray) else pa.chunked_array([data], data.type)
 
 
 def strings(texts: Sequence[str]) -> pa.Array:
-    """Convert Python's strings."""
-    joined = "".join(texts)
-    lengths = map(len, texts if joined.isascii() else map(str.encode, texts))
+    """Convert Python's strings. JSON can hold half of an emoji, which becomes a question mark."""
+    joined, encode = "".join(texts), methodcaller("encode", "utf-8", "replace")
+    lengths = map(len, texts if joined.isascii() else map(encode, texts))
     offsets = np.append(0, np.fromiter(lengths, np.int64, len(texts)).cumsum())
-    buffers = pa.py_buffer(offsets), pa.py_buffer(joined.encode())
+    buffers = pa.py_buffer(offsets), pa.py_buffer(encode(joined))
     return pa.LargeStringArray.from_buffers(len(texts), *buffers).cast(pa.string())

@@ -1,6 +1,6 @@
 """A column of any format, seen as labels, as numbers or as keys."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from classwise.inputs.table.arrow import chunked, from_numpy, strings, to_numpy
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.lazy import lazy
+from classwise.inputs.table.lists import ScoreLists, lists_scores, parse_score_lists
 from classwise.inputs.table.spelling import MISSING_WORDS
-from classwise.inputs.table.text import as_text, clean
+from classwise.inputs.table.text import as_text, clean, spell
 from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
 
 GLANCE = 100  # This many rows show whether a column is worth parsing as numbers.
@@ -111,15 +112,31 @@ class Column:
         numbers = _parse(self.encoded[1], self.decimal_comma) if is_dictionary else self.numbers
         return numbers is not None and bool((np.floor(numbers) < numbers).any())
 
+    @lazy
+    def first_cell(self) -> str:
+        """The first filled cell near the top."""
+        return next(filter(None, (spell(cell.as_py()) for cell in self.data[:GLANCE])), "")
+
+    @lazy
+    def lists_scores(self) -> bool:
+        """Whether the cells seem to be lists of scores."""
+        return lists_scores(self.first_cell)
+
+    @lazy
+    def score_lists(self) -> ScoreLists | None:
+        """The cells as lists of scores; None if any is something else."""
+        return parse_score_lists(self.data, self.first_cell)
+
     def first_word(self) -> int:
-        """Find the row of the first cell that is no number, by bisection."""
-        text, start, end = as_text(self.data), 0, len(self)
+        """Find the row of the first cell that is no number."""
+        return self.first_failing(lambda part: _parse(as_text(part), self.decimal_comma) is None)
+
+    def first_failing(self, fails: Callable[[pa.ChunkedArray], bool]) -> int:
+        """Find, by bisection, the first row that makes a test of many cells fail."""
+        start, end = 0, len(self)
         while end - start > 1:
             middle = (start + end) // 2
-            if _parse(text[start:middle], self.decimal_comma) is None:
-                end = middle
-            else:
-                start = middle
+            start, end = (start, middle) if fails(self.data[start:middle]) else (middle, end)
         return start
 
 

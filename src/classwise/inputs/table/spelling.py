@@ -14,6 +14,7 @@ _WRAPPED = re.compile(
     r"""(?:tensor|array|(?:np|numpy)\.\w+)\((.+?)(?:,\ (?:device|dtype)=.*)?\)
     | \[(.+)\] | label_(-?[0-9]+) | __label__(.+)
     | b?"(.+)" | b?'(.+)' | “(.+)” | ‘(.+)’ | `(.+)` | \*(.+)\*
+    | \(([^()]+)\) | \$+([^$]+)\$+
     | (-?[0-9]+),00? | (.+)[.。]""",
     re.VERBOSE | re.DOTALL,
 )
@@ -23,13 +24,19 @@ _WRAPPED = re.compile(
 def key(label: str) -> str:
     """Strip a label of its case, its wrappings and its spelling of a number."""
     text = " ".join(unicodedata.normalize("NFKC", label).casefold().replace("−", "-").split())
-    while len(text) <= LONGEST_WRAPPED and (found := _WRAPPED.fullmatch(text)):
-        text = found[found.lastindex or 0].strip()
+    text = unwrapped(text)
     if is_number(text):
         digits = f"{Decimal(text):f}"
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
         return "0" if digits == "-0" else digits
     return BOOLEANS.get(text, text)
+
+
+def unwrapped(text: str) -> str:
+    """Take a label out of its quotes, brackets and markup."""
+    while len(text) <= LONGEST_WRAPPED and (found := _WRAPPED.fullmatch(text)):
+        text = found[found.lastindex or 0].strip()
+    return text
 
 
 def slice_key(value: str) -> str:

@@ -1,6 +1,6 @@
 """The one table that every format is read into. A column is parsed only when it is asked for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,6 +23,19 @@ TOP_ROWS = 500
 Reader = Callable[[list[int], int | None], Sequence[Any]]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Log:
+    """What the reader of an evaluation tool's log knows about its table."""
+
+    tool: str
+    task: str
+    roles: Mapping[str, str]  # Each role leads to its column. Others get a role only by a flag.
+    marks: str = ""  # In this column the tool marked each answer, from 0 for wrong to 1.
+    repeat: str = ""  # This column numbers the repeats of the run.
+    is_whole: bool = True  # The evaluation ran to its end.
+    reducer: str = "mean"  # This is how the tool merged the repeats into its score.
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Named columns of equal length. A column that has no name is called ""."""
@@ -36,6 +49,7 @@ class Table:
     index: Any = None  # Python's objects name their rows, by a pandas index or by a range.
     pieces: tuple[int, ...] = ()  # These are the sizes of the files that it was joined from.
     partition_keys: tuple[str, ...] = ()  # These columns come from folders such as site=x.
+    log: Log | None = None
     loaded: dict[int, Column] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -166,7 +180,7 @@ def concatenate(tables: Sequence[Table], origin: str) -> Table:
     def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
         needed = tables if rows is None or first.size < rows else [first]
         parts = [table.cells(places(table, wanted), rows) for table in needed]
-        return [_stack(pieces)[:rows] for pieces in zip(*parts, strict=True)]
+        return [stack(pieces)[:rows] for pieces in zip(*parts, strict=True)]
 
     return replace(
         first,
@@ -178,7 +192,8 @@ def concatenate(tables: Sequence[Table], origin: str) -> Table:
     )
 
 
-def _stack(pieces: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+def stack(pieces: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Put pieces of a column end to end, as text if their types differ."""
     if len({piece.type for piece in pieces}) > 1:
         pieces = [as_text(piece) for piece in pieces]
     return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pieces[0].type)

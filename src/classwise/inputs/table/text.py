@@ -3,13 +3,14 @@
 import json
 import unicodedata
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.table.arrow import from_numpy, strings
+from classwise.inputs.table.arrow import from_numpy, number_lists, strings
 
 INVISIBLE = "\ufeff\u200b"
 _DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d:\d\d"
@@ -84,6 +85,8 @@ def from_python(cells: Any) -> pa.Array:
             return pa.array(cells, from_pandas=True)
         if kinds in ({int}, {float}):
             return from_numpy(np.array(cells, *kinds))
+        if kinds == {list} and set(map(type, items := list(chain(*cells)))) == {float}:
+            return number_lists(np.array(items), list(map(len, cells)))
     return strings(cells if kinds == {str} else [spell(cell) for cell in cells])
 
 

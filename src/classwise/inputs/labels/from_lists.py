@@ -1,0 +1,104 @@
+"""A column whose cells list scores, as a score for each row and class."""
+
+import re
+from itertools import chain
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs.labels.from_scores import classes_in_order
+from classwise.inputs.labels.vocabulary import Vocabulary
+from classwise.inputs.predictions import Scores
+from classwise.inputs.table.arrow import strings
+from classwise.inputs.table.column import Column, Labels
+from classwise.inputs.table.lists import ScoreLists, parse_lists, parse_score_lists
+from classwise.inputs.table.table import Table
+from classwise.inputs.table.text import spell
+from classwise.metrics.counts import Codes
+from classwise.text import counted, quoted
+
+UNLISTED = -np.inf  # This is the score of a class that is not among a row's top few.
+CLASS_LISTS = ("classes", "labels", "displayNames", "class_names")
+
+
+def read_score_lists(table: Table, index: int, vocabulary: Vocabulary) -> Scores:
+    """Read the lists. Those that name no classes are in the classes' order."""
+    column = table[index]
+    if (lists := column.score_lists) is None:
+        row = table.describe_row(_first_unreadable(column))
+        raise InputError(f"{table.origin}: {row} of {quoted(column.name)} is no list of scores")
+    filled = lists.lengths > 0
+    width = int(np.bincount(lists.lengths[filled]).argmax())
+    _check_lengths(table, column, lists, np.full(table.size, width), "most rows have")
+    values = np.full((table.size, width), np.nan)
+    values[filled] = lists.scores.reshape(-1, width)
+    if (named := _classes(table, index, lists)) is None:
+        return Scores(values, classes_in_order(vocabulary, width, table.origin))
+
+    named = named.renamed([vocabulary.true_spelling(text) for text in named.values])
+    placed = np.full((table.size, len(named.values)), np.nan)
+    placed[filled] = UNLISTED
+    placed[np.flatnonzero(filled)[:, None], named.codes.reshape(-1, width)] = values[filled]
+    return Scores(placed, tuple(named.values))
+
+
+def is_whole(scores: Scores, vocabulary: Vocabulary) -> bool:
+    """Tell whether every class has a score in every row, and not only each row's top few."""
+    return set(vocabulary.classes) <= set(scores.labels) and UNLISTED not in scores.values
+
+
+def names_its_classes(table: Table, index: int) -> bool:
+    """Tell whether the lists' classes are given, and do not go by their order."""
+    lists = table[index].score_lists
+    return bool(lists and lists.classes) or class_column(table, index) is not None
+
+
+def class_column(table: Table, index: int) -> int | None:
+    """Find the list of classes beside a list of scores. One of numbers may be true labels."""
+    name = table.names[index]
+    parent = name[: name.rfind(".") + 1]
+    for sibling in (parent + title for title in CLASS_LISTS if parent + title in table.names):
+        first = table[table.names.index(sibling)].first_cell
+        if re.match(r"\[." if sibling.endswith("classes") else r"""\[\s*['"]""", first):
+            return table.names.index(sibling)
+    return None
+
+
+def _classes(table: Table, index: int, lists: ScoreLists) -> Labels | None:
+    """Give the class of each score."""
+    if lists.classes:
+        return Column.of("", strings(lists.classes)).labels
+    if (sibling := class_column(table, index)) is None:
+        return None
+    cells = table[sibling].labels
+    try:
+        distinct = parse_lists(list(cells.values))
+        lengths = np.array(list(map(len, distinct)))
+    except (ValueError, SyntaxError, TypeError) as error:
+        raise InputError(
+            f"{table.origin}: {table.titles([sibling])} holds more than lists"
+        ) from error
+    _check_lengths(
+        table, table[index], lists, lengths[cells.codes], f"{table.titles([sibling])} has"
+    )
+    flat = Column.of("", strings([spell(item) for item in chain(*distinct)])).labels
+    starts = (lengths.cumsum() - lengths)[cells.codes[lists.lengths > 0]]
+    return Labels(
+        flat.codes[(starts[:, None] + np.arange(lists.lengths.max())).ravel()], flat.values
+    )
+
+
+def _check_lengths(
+    table: Table, column: Column, lists: ScoreLists, expected: Codes, others: str
+) -> None:
+    if (odd := (lists.lengths != expected) & (lists.lengths > 0)).any():
+        row = int(odd.argmax())
+        raise InputError(
+            f"{table.origin}: {table.describe_row(row)} has {counted(lists.lengths[row], 'score')} "
+            f"in {quoted(column.name)}, but {others} {expected[row]:,}",
+            "give every row one score for each class",
+        )
+
+
+def _first_unreadable(column: Column) -> int:
+    return column.first_failing(lambda part: parse_score_lists(part, column.first_cell) is None)

@@ -1,0 +1,168 @@
+"""The samples that lm-evaluation-harness logs."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs.names import Role
+from classwise.inputs.readers import logs
+from classwise.inputs.readers.nested import Batches
+from classwise.inputs.table.table import Log, Table
+from classwise.inputs.table.text import spell
+from classwise.options import Options
+from classwise.text import quoted
+
+TOOL = "lm-evaluation-harness"
+FILE_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?\.jsonl")
+ROLES: dict[str, str] = {Role.ID: "doc_id", Role.TRUTH: "target", Role.PREDICTION: "filtered_resps"}
+GREEDY = ([True], [False], ["True"], ["False"])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sample:
+    """What is needed of one line. It has a generated answer, or choices with likelihoods."""
+
+    id: Any
+    filter: str
+    target: str
+    answer: str
+    choices: tuple[str, ...]
+    likelihoods: tuple[float, ...]
+    mark: float
+
+    @property
+    def chosen(self) -> int:
+        """The place of the likeliest choice."""
+        return self.likelihoods.index(max(self.likelihoods))
+
+
+def is_sample(record: Any) -> bool:
+    """Recognise one of its lines."""
+    return isinstance(record, dict) and record.keys() >= set(ROLES.values())
+
+
+def check_not_a_summary(value: Any, origin: str) -> None:
+    """Refuse the file of totals that lies beside the samples."""
+    if isinstance(value, dict) and value.keys() >= {"results", "versions"}:
+        raise InputError(
+            f"{origin} holds only the totals of {TOOL}",
+            "give its folder, or a samples_*.jsonl file, which lm_eval --log_samples writes",
+        )
+
+
+def read(batches: Batches, origin: str, options: Options) -> Table:
+    """Read a task's samples. Each of several filters is a run."""
+    named = FILE_NAME.match(PurePath(origin).name)
+    task = f"the task {quoted(named['task'])} in {origin}" if named else f"the task in {origin}"
+    first = next(iter(batches()))[0]
+    has_choices = bool(_likelihoods(first))
+    metrics = ("acc", "acc_norm") if has_choices else ("exact_match", "acc")
+    metric = next((name for name in metrics if name in first), "")
+    samples = [_sample(record, metric) for batch in batches() for record in batch]
+
+    columns = {"doc_id": [sample.id for sample in samples]}
+    roles = {**ROLES}
+    if len({sample.filter for sample in samples}) > 1:
+        columns["filter"], roles[Role.MODEL] = [sample.filter for sample in samples], "filter"
+    marks = [sample.mark for sample in samples]
+    if has_choices:
+        columns |= _choices(samples, task, with_scores=metric != "acc_norm")
+        roles |= {Role.SCORE: "probabilities"} if "probabilities" in columns else {}
+    else:
+        targets = [sample.target for sample in samples]
+        one_filter = [sample.target for sample in samples if sample.filter == samples[0].filter]
+        logs.check_are_classes(one_filter, task, options)
+        answers = logs.as_marked([sample.answer for sample in samples], targets, marks, options)
+        columns |= {"target": targets, "filtered_resps": answers}
+    columns |= {metric: marks} if metric else {}
+    log = Log(tool=TOOL, task=named["task"] if named else "", roles=roles, marks=metric)
+    return logs.log_table(columns, log, batches, origin, options)
+
+
+def _sample(record: dict[str, Any], metric: str) -> Sample:
+    likelihoods, choices = _likelihoods(record), list[str]()
+    if likelihoods:
+        requests = record.get("arguments") or []
+        if isinstance(requests, dict):  # Older versions wrote the pairs as lists.
+            requests = [(request["arg_0"], request["arg_1"]) for request in requests.values()]
+        choices = [str(request[1]).strip() for request in requests]
+    if "acc_mutual_info" in record:  # It asks for each choice again, without the question.
+        half = len(likelihoods) // 2
+        likelihoods, choices = likelihoods[:half], choices[:half]
+    if metric == "acc_norm" and choices:
+        likelihoods = [x / (len(text) or 1) for x, text in zip(likelihoods, choices, strict=True)]
+    answer = record["filtered_resps"]
+    while isinstance(answer, list) and len(answer) == 1:
+        answer = answer[0]
+    mark = record.get(metric)
+    return Sample(
+        id=record["doc_id"],
+        filter=record.get("filter", ""),
+        target=spell(record["target"]).strip(),
+        answer="" if likelihoods else spell(answer),
+        choices=tuple(choices),
+        likelihoods=tuple(likelihoods),
+        mark=float(mark) if isinstance(mark, int | float) else math.nan,
+    )
+
+
+def _likelihoods(record: dict[str, Any]) -> list[float]:
+    """Read the pairs of a log-likelihood and whether it is the greedy one, often saved as text."""
+    pairs = record["filtered_resps"] or []
+    are_pairs = all(isinstance(pair, list) and pair[1:] in GREEDY for pair in pairs)
+    return [float(pair[0]) for pair in pairs] if are_pairs else []
+
+
+def _choices(samples: list[Sample], task: str, *, with_scores: bool) -> dict[str, list[Any]]:
+    """Name the classes by their text if all questions share it, and else by their place from 0."""
+    sizes = {len(sample.likelihoods) for sample in samples}
+    if max(sizes) < 2:
+        raise logs.no_classes(task, "it rates one text for each row, and offers no choices")
+    if any(0 < sample.mark < 1 for sample in samples):
+        raise logs.no_classes(task, "several of a row's choices may be right")
+    truth = _true_places(samples, task)
+    texts = {text for sample in samples for text in sample.choices}
+    are_named = len(texts) == max(sizes)
+    places = tuple(map(str, range(max(sizes))))
+    classes = [sample.choices if are_named else places for sample in samples]
+    rows = list(zip(samples, classes, truth, strict=True))
+    columns: dict[str, list[Any]] = {
+        "target": [sample.target if true is None else own[true] for sample, own, true in rows],
+        "filtered_resps": [own[s.chosen] if s.likelihoods else "" for s, own, _ in rows],
+    }
+    if with_scores and len(sizes) == len(set(classes)) == 1:
+        likelihoods = np.array([sample.likelihoods for sample in samples])
+        shares = np.exp(likelihoods - likelihoods.max(axis=1, keepdims=True))
+        columns["probabilities"] = (shares / shares.sum(axis=1, keepdims=True)).tolist()
+        columns["classes"] = [spell(classes[0])] * len(samples)
+    return columns
+
+
+def _true_places(samples: list[Sample], task: str) -> list[int | None]:
+    """A target such as "2" may be a place or a choice's text, and the tool's marks tell which."""
+
+    def by_place(sample: Sample) -> int | None:
+        is_place = sample.target.isdecimal() and int(sample.target) < len(sample.likelihoods)
+        return int(sample.target) if is_place else None
+
+    def by_text(sample: Sample) -> int | None:
+        if sample.choices == (sample.target,) * 2 and sample.mark in (0, 1):
+            # As in WinoGrande, the choices are two beginnings, and the target is their one end.
+            return sample.chosen if sample.mark else 1 - sample.chosen
+        is_text = sample.target in sample.choices and len(set(sample.choices)) > 1
+        return sample.choices.index(sample.target) if is_text else None
+
+    def fit(truth: list[int | None]) -> int:
+        known = [pair for pair in zip(samples, truth, strict=True) if pair[1] is not None]
+        return len(known) + sum((sample.chosen == true) == sample.mark for sample, true in known)
+
+    truth = max(([*map(reading, samples)] for reading in (by_place, by_text)), key=fit)
+    if 2 * truth.count(None) > len(truth):
+        target = quoted(samples[truth.index(None)].target)
+        raise logs.no_classes(task, f"a target such as {target} is not one of its row's choices")
+    return truth

@@ -1,0 +1,170 @@
+"""Records within records, as a flat table whose columns are named by their paths."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classwise.errors import InputError
+from classwise.inputs import names
+from classwise.inputs.names import Nested, Role
+from classwise.inputs.table.arrow import chunked
+from classwise.inputs.table.table import Table, stack
+from classwise.inputs.table.text import from_python
+from classwise.options import Options
+
+DEEPEST = 100
+MOST_FIELDS = 2000  # Past so many nested ones, their keys are data, such as hashes or tokens.
+
+Steps = tuple[Any, ...]  # These are the keys, and the places in lists, that lead to a field.
+Batches = Callable[[], Iterable[list[Any]]]  # Each call gives all the records, a few at a time.
+
+
+def record_table(batches: Batches, origin: str, options: Options, *, scan: bool = True) -> Table:
+    """Find all the fields in one pass, and keep only the likely ones. Others take another pass.
+
+    Without `scan`, the fields are those of the first batch, and nothing is kept.
+    """
+    fields: dict[Steps, bool] = {}  # This says whether any record has a value there.
+    kept: dict[Steps, list[pa.ChunkedArray]] = {}
+    asked = asked_paths(options)
+    for number, records in enumerate(islice(batches(), None if scan else 1)):
+        found = [*_fields(records, (), origin)]
+        found += [(steps, True) for steps in asked if set(map(type, pluck(records, steps))) - _NULL]
+        for steps, is_filled in found:
+            if steps in fields or len(fields) < MOST_FIELDS or _is_needed(steps, asked):
+                fields[steps] = is_filled or fields.get(steps, False)
+        if scan and not number:
+            first = list(fields)
+            kept = {first[i]: [] for i in names.likely_columns(list(map(name, first)), options)}
+        for steps, pieces in kept.items():
+            pieces.append(_cells(records, steps))
+
+    # A failed request has null where the others have a record, and that is no column.
+    parents = {steps[:end] for steps in fields for end in range(len(steps))}
+    columns = [steps for steps, is_filled in fields.items() if is_filled or steps not in parents]
+
+    def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
+        paths = [columns[index] for index in wanted]
+        unread = {steps: list[Any]() for steps in paths if rows or steps not in kept}
+        for records in _first(batches(), rows) if unread else ():
+            for steps, pieces in unread.items():
+                pieces.append(_cells(records, steps))
+        return [stack(unread.get(steps) or kept.pop(steps)) for steps in paths]
+
+    return Table(origin, [name(steps) for steps in columns], read)
+
+
+def pluck(values: list[Any], steps: Steps) -> list[Any]:
+    """Follow a path in each value, and give None where it leads nowhere."""
+    for step in steps:
+        if isinstance(step, str) and step.removeprefix("-").isdecimal():
+            values = [_item(value, step) for value in values]
+        else:
+            values = [value.get(step) if isinstance(value, dict) else None for value in values]
+    return values
+
+
+def name(steps: Steps) -> str:
+    """Name a field by its path."""
+    return Nested(".".join(map(str, steps))) if steps[1:] else str(steps[0])
+
+
+def check_depth(values: list[Any], origin: str, depth: int = 0) -> None:
+    """Refuse values that are nested past the limit."""
+    while not {dict, list}.isdisjoint(map(type, values)):
+        if (depth := depth + 1) > DEEPEST:
+            raise too_deep(origin)
+        inner = (v.values() if type(v) is dict else v for v in values if type(v) in (dict, list))
+        values = list(chain.from_iterable(inner))
+
+
+def too_deep(origin: str) -> InputError:
+    """Say that a file is nested past the limit."""
+    return InputError(f"{origin} is nested more than {DEEPEST} levels deep, which is the limit")
+
+
+def arrow_fields(fields: Iterable[pa.Field], options: Options) -> dict[Steps, pa.DataType]:
+    """List the fields within Arrow's records, and those within lists that a flag names."""
+    found = dict(chain.from_iterable(_arrow_fields(field.type, (field.name,)) for field in fields))
+    lists = [steps for steps, kind in found.items() if pa.types.is_nested(kind)]
+    for steps in asked_paths(options):
+        for own in (own for own in lists if own == steps[: len(own)]):
+            found[steps] = found[own]
+    return found
+
+
+def arrow_cells(table: Any, steps: Steps) -> Any:
+    """Follow a path in an Arrow table."""
+    data = table[steps[0]]
+    for place, step in enumerate(steps[1:], 1):
+        if not pa.types.is_struct(data.type) or data.type.get_field_index(step) < 0:
+            return from_python(pluck(data.to_pylist(), steps[place:]))
+        data = pc.struct_field(data, [step])
+    return data
+
+
+_NULL = {type(None)}
+
+
+def asked_paths(options: Options) -> list[Steps]:
+    """List the paths that the options name. They may lead into any place of a list."""
+    wanted = [*(text for _, text in names.flagged(options)), *options.show]
+    return [tuple(text.split(".")) for text in wanted if "." in text and "*" not in text]
+
+
+def _fields(values: list[Any], steps: Steps, origin: str) -> Iterator[tuple[Steps, bool]]:
+    """Open records, and lists of a single record. Anything else is a column."""
+    kinds = set(map(type, values)) - _NULL
+    if kinds & {dict, list} and len(steps) >= DEEPEST:
+        raise too_deep(origin)
+    if dict in kinds:
+        records = [value for value in values if type(value) is dict]
+        keys = dict.fromkeys(chain.from_iterable(records))
+        if steps and len(keys) > 100 and len(keys) * len(records) > 10 * sum(map(len, records)):
+            check_depth(records, origin, len(steps))  # Few records share a key, so keys are data.
+        else:
+            kinds.remove(dict)
+            for key in keys:
+                yield from _fields([record.get(key) for record in records], (*steps, key), origin)
+    if list in kinds:
+        lists = [value for value in values if type(value) is list]
+        if max(map(len, lists)) == 1 and type(next(filter(None, lists))[0]) is dict:
+            kinds.remove(list)
+            yield from _fields(list(chain.from_iterable(lists)), (*steps, "0"), origin)
+        else:
+            check_depth(lists, origin, len(steps))
+    if steps:
+        yield steps, bool(kinds)
+
+
+def _arrow_fields(kind: pa.DataType, steps: Steps) -> Iterator[tuple[Steps, pa.DataType]]:
+    """Keep a record whole if it holds bytes, as an image does."""
+    if not pa.types.is_struct(kind) or any("binary" in str(field.type) for field in kind):
+        yield steps, kind
+        return
+    for field in kind:
+        yield from _arrow_fields(field.type, (*steps, field.name))
+
+
+def _is_needed(steps: Steps, asked: Sequence[Steps]) -> bool:
+    return len(steps) == 1 or steps in asked or names.is_known(name(steps))
+
+
+def _item(value: Any, step: str) -> Any:
+    if isinstance(value, list):
+        return value[int(step)] if -len(value) <= int(step) < len(value) else None
+    return value.get(step, value.get(int(step))) if isinstance(value, dict) else None
+
+
+def _cells(records: list[Any], steps: Steps) -> pa.ChunkedArray:
+    """Store labels as a dictionary, which takes a fraction of the memory."""
+    data = from_python(pluck(records, steps))
+    is_label = data.type == pa.string() and names.strength(name(steps), Role.TRUTH, Role.PREDICTION)
+    return chunked(data.dictionary_encode() if is_label else data)
+
+
+def _first(batches: Iterable[list[Any]], rows: int | None) -> Iterable[list[Any]]:
+    return [list(islice(chain.from_iterable(batches), rows))] if rows else batches

@@ -1,0 +1,78 @@
+"""Checking runs against their logs: one task, and the score that the tool itself gave."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from classwise.errors import InputError
+from classwise.inputs.predictions import Note
+from classwise.inputs.rows.rows import Answer, Rows
+from classwise.inputs.schema.schema import Schema
+from classwise.metrics.counts import Codes, Floats
+from classwise.text import code, counted, model, percent, quoted
+
+TITLE = "A run is not scored as its log is."
+
+
+def check_one_task(runs: Sequence[Rows]) -> None:
+    """Stop for two tasks that only number their rows alike. Two prompts may share a test set."""
+    logs = {rows.table.log.task: rows for rows in runs if rows.table.log and rows.truth is not None}
+    for (task, ours), (other_task, theirs) in pairwise(logs.items()):
+        if not (ours.ids and theirs.ids):
+            continue
+        [places] = ours.ids.locate([theirs.ids])
+        places = np.arange(ours.size) if places is None else places
+        if (ours.true_codes != theirs.true_codes[places])[places >= 0].any():
+            raise InputError(
+                f"{ours.origin} and {theirs.origin} are logs of different tasks, {quoted(task)} "
+                f"and {quoted(other_task)}, whose rows are not one test set",
+                "give the logs of one task",
+            )
+
+
+def log_notes(schema: Schema, truth: Codes | None, answers: Sequence[Answer]) -> Iterator[Note]:
+    """Set each answer against the tool's own marks."""
+    table, log = schema.table, schema.table.log
+    if not log:
+        return
+    marks = table[table.names.index(log.marks)].numbers if log.marks else None
+    for answer in answers:
+        who = model(answer.run) + (f" ({code(answer.repeat)})" if answer.repeat else "")
+        if not log.is_whole:
+            message = f"{log.tool} did not finish {model(answer.run)}, so its log may lack rows."
+            yield Note("log-unfinished", "A log is unfinished.", message, answer.run, grave=True)
+        if answer.repeat and log.reducer != "mean":
+            message = (
+                f"{log.tool} merged the epochs of {model(answer.run)} by {code(log.reducer)}. "
+                "Here each is a repeat, and their scores are averaged."
+            )
+            yield Note("logged-score", TITLE, message, answer.run)
+        if truth is None or marks is None or np.isnan(marks).all():
+            continue
+        if reasons := list(_differences(truth, answer.codes, marks)):
+            accuracy, logged = (answer.codes == truth)[truth >= 0].mean(), float(np.nanmean(marks))
+            message = (
+                f"{who} has an accuracy of {percent(accuracy)}, and by its {code(log.marks)} "
+                f"{log.tool} gives it {percent(logged)}. "
+                f"They differ in {'; and in '.join(reasons)}."
+            )
+            yield Note("logged-score", TITLE, message, answer.run)
+
+
+def _differences(truth: Codes, predicted: Codes, marks: Floats) -> Iterator[str]:
+    is_right, is_scored = predicted == truth, truth >= 0
+    reasons = {
+        "marked wrong there, but right here once trimmed, unwrapped or extracted": is_right
+        & (marks == 0),
+        "marked right there, but whose answer here is not the true class": (
+            is_scored & ~is_right & (marks == 1)
+        ),
+        "with partial credit there": (marks > 0) & (marks < 1),
+        "not scored there, as after a failed request, but counted here": is_scored
+        & np.isnan(marks),
+        "with an empty or ignored target": ~is_scored,
+    }
+    for reason, rows in reasons.items():
+        if count := int(rows.sum()):
+            yield f"{counted(count, 'row')} {reason}"

@@ -1,0 +1,100 @@
+"""Which files are evaluation tools' logs, and of which task and model."""
+
+import json
+import re
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from classwise.errors import InputError
+from classwise.inputs.readers import harness, inspect_log
+from classwise.inputs.readers.archives import open_zip
+from classwise.inputs.sources.source import Source
+from classwise.options import Options
+from classwise.text import listed, quoted
+
+# The tools write these beside their logs.
+SUMMARY = re.compile(r"results(_\d{4}-.*)?\.json|logs\.json|listing\.json|eval-set\.json")
+_INSPECT_START = re.compile(rb'\s*\{[^{]{0,200}"eval"\s*:\s*(?=\{)')
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogFile:
+    """One model's log of one task. The model is "" where nothing names it."""
+
+    path: Path
+    task: str
+    model: str
+    time: str
+
+
+def identify(path: Path) -> LogFile | None:
+    """Recognise a log. One that is broken is left to its reader, which says what is wrong."""
+    with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, zipfile.BadZipFile):
+        if not path.is_fifo():
+            return _harness_log(path) or _inspect_log(path)
+    return None
+
+
+def logs_by_task(files: Iterable[Path]) -> dict[str, list[LogFile]]:
+    """Group the logs among some files by their task."""
+    tasks = defaultdict(list)
+    for log in filter(None, map(identify, files)):
+        tasks[log.task].append(log)
+    return dict(tasks)
+
+
+def log_sources(
+    name: str | None, root: Path, tasks: dict[str, list[LogFile]], options: Options
+) -> Iterator[Source]:
+    """Make a run of each of a folder's logs. With `--repeats`, a model's logs are one run."""
+    if len(tasks) > 1:
+        raise InputError(
+            f"{root} holds the logs of {len(tasks):,} tasks, whose rows are not one test set: "
+            f"{listed(sorted(tasks), quoted, 5)}",
+            f"give the logs of one task, as in {next(iter(tasks.values()))[0].path}",
+        )
+    [logs] = tasks.values()
+    models = [log.model or log.path.resolve().parent.name for log in logs]
+    uses = Counter(models)
+    for log, model in zip(logs, models, strict=True):
+        again = (log.time or log.path.stem) if uses[model] > 1 else ""
+        parts = [name, model if len(uses) > 1 or not name else "", "" if options.repeats else again]
+        yield Source(
+            name="/".join(filter(None, parts)),
+            origin=str(log.path),
+            paths=(log.path,),
+            repeat=again if options.repeats else "",
+            lineage=() if name else (*root.resolve().parts, *filter(None, parts), ""),
+        )
+
+
+def _harness_log(path: Path) -> LogFile | None:
+    if not (named := harness.FILE_NAME.match(path.name)):
+        return None
+    if not named["time"]:  # Such a name could be anyone's.
+        with path.open("rb") as file:
+            if not harness.is_sample(json.loads(file.readline())):
+                return None
+    summary = path.parent / f"results_{named['time']}.json"
+    model = path.parent.name.replace("__", "/") if "__" in path.parent.name else ""
+    if summary.exists():
+        model = json.loads(summary.read_bytes()).get("model_name") or model
+    return LogFile(path=path, task=named["task"], model=model, time=named["time"] or "")
+
+
+def _inspect_log(path: Path) -> LogFile | None:
+    if path.suffix not in (".eval", ".json"):
+        return None
+    with path.open("rb") as file:
+        if path.suffix == ".eval":
+            about = inspect_log.read_header(open_zip(file, path), str(path))["eval"]
+        elif start := _INSPECT_START.match(file.read(300)):
+            file.seek(start.end())
+            about = json.JSONDecoder().raw_decode(file.read().decode())[0]
+        else:
+            return None
+    return LogFile(path=path, task=about["task"], model=about["model"], time=path.stem)
