@@ -16,21 +16,6 @@ from timing import CLASSWISE, print_table, race
 
 CLASSES = ["billing", "delivery", "refund", "other"]
 WORDS = ["my", "order", "never", "came", "and", "the", "café’s", "invoice", "is", "wrong"]
-    "my",
-    "order",
-    "never",
-    "came",
-    "and",
-    "the",
-    "café’s",
-    "invoice",
-    "was",
-    "charged",
-    "twice",
-    "so",
-    "please",
-    "help",
-]
 PANDAS = "import sys, pandas; pandas.read_json(sys.argv[1], lines=True)"
 
 Record = dict[str, Any]
