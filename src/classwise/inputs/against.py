@@ -1,7 +1,8 @@
 """Reads the runs together with their baselines from Git, and their history."""
 
-import logging
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from classwise.errors import InputError
-from classwise.inputs.changes import change_since, is_one_test_set
+from classwise.inputs.changes import TestSetMark, change_since
 from classwise.inputs.load import load_sources
 from classwise.inputs.past import Past, Version
 from classwise.inputs.predictions import Note, Predictions
@@ -23,10 +24,9 @@ from classwise.inputs.sources.revisions import (
     find_revisions,
 )
 from classwise.inputs.sources.source import Source
+from classwise.inputs.table.keys import SIDE_BY_SIDE
 from classwise.options import Options
 from classwise.text import code, counted
-
-log = logging.getLogger("classwise")
 
 Change = tuple[Commit, datetime, str]
 
@@ -59,7 +59,7 @@ def load_against(
         limits = ("--first-parent", f"--max-count={options.history}")
         changes = list(islice(versions(start.commit, start.path, *limits), options.history))
         notes += _cut_short(start.commit, changes, options.history)
-        history = _read_versions(start.name, changes[::-1], first, options)
+        history = _read_versions(start.name, changes[::-1], TestSetMark.of(first), options)
     predictions = replace(first, further=tuple(further), notes=(*notes, *first.notes))
     return predictions, Past(absent=absent, has_baseline=bool(baselines), versions=history)
 
@@ -84,24 +84,29 @@ def _have_same_bytes(one: Path, other: Path) -> bool:
 
 
 def _read_versions(
-    name: str, changes: Sequence[Change], now: Predictions, options: Options
+    name: str, changes: Sequence[Change], now: TestSetMark, options: Options
 ) -> Iterator[Version]:
+    """Read a few versions ahead, while Git unpacks others and the caller scores the last."""
     last = None
-    for commit, date, path in changes:
-        log.info("Reading %s", f"{commit.name}:{path}")
-        try:
-            predictions = _load_version(name, commit, path, options)
-        except InputError as error:
-            yield Version(commit=commit.hash, date=date, problem=error.message)
-            continue
-        yield Version(
-            commit=commit.hash,
-            date=date,
-            predictions=predictions,
-            new_test_set=last is not None and not is_one_test_set(last, predictions),
-            on_this_test_set=is_one_test_set(predictions, now),
-        )
-        last = predictions
+    with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
+        waiting = (pool.submit(_load_version, name, own, path, options) for own, _, path in changes)
+        ahead = deque(islice(waiting, SIDE_BY_SIDE))
+        for commit, date, _ in changes:
+            ahead.extend(islice(waiting, 1))
+            try:
+                predictions = ahead.popleft().result()
+            except InputError as error:
+                yield Version(commit=commit.hash, date=date, problem=error.message)
+                continue
+            mark = TestSetMark.of(predictions)
+            yield Version(
+                commit=commit.hash,
+                date=date,
+                predictions=predictions,
+                new_test_set=last is not None and not mark.matches(last),
+                on_this_test_set=mark.matches(now),
+            )
+            last = mark
 
 
 def _load_version(name: str, commit: Commit, path: str, options: Options) -> Predictions:
@@ -125,6 +130,7 @@ def _load_alone(sources: list[Source], options: Options) -> Predictions:
         threshold=_as_option(own),
         slice=(),
         show=(),
+        find_slices=False,
         output=(),
         fail_on_regression=False,
         require=(),

@@ -1,6 +1,8 @@
 """How far a run's test rows are from an older one's, which a gate and a history must know."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from classwise.inputs.names import Role
 from classwise.inputs.predictions import Predictions, Sample, TestSetChange
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.table.keys import Keys
-from classwise.metrics.counts import Codes, Flags, Floats, sums
+from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
 
 
 def changes_to_test_set(
@@ -62,17 +64,28 @@ def change_since(old: Predictions, new: Predictions, run: str) -> TestSetChange:
     )
 
 
-def is_one_test_set(old: Predictions, new: Predictions) -> bool:
-    """Tell whether two readings have the same rows: by id, or else by their classes' sizes."""
-    before, after = old.samples[0], new.samples[0]
-    sizes = [
-        {name: rows for name, rows in zip(own.classes, _support(sample, own), strict=True) if rows}
-        for own, sample in ((old, before), (new, after))
-    ]
-    if sizes[0] != sizes[1]:
-        return False
-    have_ids = all(sample.origins and sample.origins.ids for sample in (before, after))
-    return not (have_ids and change_since(old, new, next(iter(after.runs))).lost.any())
+@dataclass(frozen=True)
+class TestSetMark:
+    """A mark is two sums that tell test sets apart, whatever their order, without their rows."""
+
+    of_classes: int
+    of_ids: int | None
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> Self:
+        """Sum a number for each row's class, alone and times its id's. The sums wrap around."""
+        sample = predictions.samples[0]
+        numbers = np.array([hash(name) | 1 for name in predictions.classes]).view(np.uint64)
+        rows = look_up(numbers, sample.truth)
+        if not sample.totals.single:
+            rows *= sample.totals.count.astype(np.uint64)
+        ids = sample.origins and sample.origins.ids
+        return cls(int(rows.sum()), int(rows @ ids.fingerprints) if ids else None)
+
+    def matches(self, other: Self) -> bool:
+        """Compare by id where both have ids, and otherwise by the sizes of the classes."""
+        both_have_ids = None not in (self.of_ids, other.of_ids)
+        return self == other if both_have_ids else self.of_classes == other.of_classes
 
 
 def _support(sample: Sample, predictions: Predictions) -> Floats:
