@@ -322,6 +322,13 @@ class TestCommittedTruth:
         branch(self.files(95, 100, True), self.files(95, 97, True))
         assert report(f"p.csv --truth truth.csv {GATE}").code == 0
 
+    def test_new_rows_are_not_held_against_the_baseline(self, branch, report):
+        old, new = self.files(95, 100, True), self.files(75, 100, True)
+        more = "".join(f"new{n},fraud\n" for n in range(50))
+        branch(old, {name: text + more for name, text in new.items()})
+        report(f"p.csv --truth truth.csv {GATE} --missing wrong").assert_refused("50 rows")
+        assert_caught(report(f"p.csv --truth truth.csv {GATE} --missing drop"), "main:p.csv")
+
     def test_renaming_the_truth_hides_nothing(self, branch, report):
         old, new = self.files(95, 100, True), self.files(40, 40, True)
         renamed = {"truth.csv": None, "labels.csv": old["truth.csv"]}

@@ -59,6 +59,7 @@ def test_rows_that_the_release_lacks_still_count_against_main(report):
     )
     assert failures(outcome) == [("--fail-on-regression", "new", None)]
     assert outcome.data["also_against"]["release"]["new"]["verdict"] == "identical"
+    assert "Against release: release.csv lacks 40 ids" in outcome.findings["rows-left-out"]
 
 
 def test_test_set_is_checked_against_each(report):

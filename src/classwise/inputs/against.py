@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from classwise.errors import InputError
-from classwise.inputs.changes import TestSetMark, change_since
+from classwise.inputs.changes import TestSetMark, change_since, rows_added
 from classwise.inputs.load import load_sources
 from classwise.inputs.past import Past, Version
 from classwise.inputs.predictions import Note, Predictions
@@ -66,12 +66,21 @@ def load_against(
 
 def _with_old_truth(lineup: Predictions, revision: Revision, options: Options) -> Predictions:
     """Let the gate see the rows that a committed truth has lost or relabelled since a revision."""
-    if not options.has_gate or options.unpaired or options.test_set_tolerance == 1:
+    counts_lacking = options.missing == "wrong"
+    is_wanted = options.has_gate and (options.test_set_tolerance < 1 or counts_lacking)
+    if options.unpaired or not is_wanted:
         return lineup
     truth = committed_truth(revision.commit, options)
     if truth is None or _have_same_bytes(truth, Path(options.truth)):
         return lineup
-    old = _load_alone(revision.sources, replace(options, truth=truth, costs=None, missing="drop"))
+    then = replace(options, truth=truth, costs=None, missing="wrong" if counts_lacking else "drop")
+    old = _load_alone(revision.sources, then)
+    if counts_lacking and (added := rows_added(old, lineup)):
+        raise InputError(
+            f"{options.truth} has {counted(added, 'row')} that {truth} lacks, and --missing wrong "
+            "could count them against the baseline, which would hide a regression",
+            "give --missing drop while the test set grows",
+        )
     changes = dict(lineup.changes)
     for run in lineup.runs:
         known = [change_since(old, lineup, run), *filter(None, [changes.get(run)])]

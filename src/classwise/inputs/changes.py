@@ -64,6 +64,12 @@ def change_since(old: Predictions, new: Predictions, run: str) -> TestSetChange:
     )
 
 
+def rows_added(old: Predictions, new: Predictions) -> int:
+    """Count the rows that an older reading lacks."""
+    found = _find_rows(new.samples[0], old.samples[0])
+    return 0 if found is None else int((found < 0).sum())
+
+
 @dataclass(frozen=True)
 class TestSetMark:
     """A mark is two sums that tell test sets apart, whatever their order, without their rows."""

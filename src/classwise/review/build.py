@@ -16,7 +16,7 @@ from classwise.review.past import review_further, review_history
 from classwise.review.results.review import Cover, Review
 from classwise.review.wording.findings import collect_findings
 from classwise.review.wording.leads import word_leads
-from classwise.review.wording.past import note_gaps
+from classwise.review.wording.past import note_gaps, notes_of_all
 from classwise.review.wording.verdict import word_verdict
 
 
@@ -50,7 +50,7 @@ def build_review(
     else:
         gate = baselines.gate_without_baseline(evaluation, rules, predictions, options)
 
-    notes = [note for lineup in (predictions, *predictions.further) for note in lineup.notes]
+    notes = notes_of_all(predictions)
     history = None
     if past.versions is not None:
         history = review_history(past.versions, options, evaluation.metric)
@@ -58,7 +58,7 @@ def build_review(
     return Review(
         evaluation=evaluation,
         verdict=word_verdict(evaluation),
-        findings=collect_findings(evaluation, dict.fromkeys(notes)),
+        findings=collect_findings(evaluation, notes),
         leads=word_leads(evaluation),
         gate=gate and baselines.naming_skipped(gate, skipped),
         skipped=skipped,

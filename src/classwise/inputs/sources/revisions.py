@@ -79,7 +79,7 @@ def committed_truth(commit: Commit, options: Options) -> Path | None:
             return CommittedPath.of(entry, f"{commit.name}:{path}")
         remedy = (
             "rename the truth in a commit that changes nothing else; "
-            "--test-set-tolerance 1 does without the old truth"
+            "--test-set-tolerance 1 lets a gate do without the old truth"
         )
         current = find_data(repository.commit("HEAD"), path)
         if current and (entry := find_renamed(current, commit, remedy)):
@@ -116,7 +116,8 @@ def _only_path(runs: Any, revision: str) -> str:
     given = [value for _, value in named_runs(runs)]
     if len(given) == 1 and is_path(given[0]):
         path = str(os.fspath(given[0]))
-        if os.path.exists(path) or not glob.has_magic(path):
+        is_pattern = glob.has_magic(path) and not os.path.exists(path)
+        if not (is_pattern or Path(path).is_fifo()):
             return path
     raise InputError(
         "--against needs a path, unless just one file or folder is given",

@@ -13,6 +13,7 @@ from classwise.review.gate.rules import Rule
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Check, Gate
 from classwise.review.results.past import FurtherBaseline
+from classwise.review.wording.past import naming_baseline
 from classwise.text import code, counted, folded, model
 
 
@@ -99,9 +100,7 @@ def _checks(
 
 
 def _against(baseline: str, check: Check) -> Check:
-    name = model(baseline)
-    message = check.message if name in check.message else f"Against {name}: {check.message}"
-    return replace(check, baseline=baseline, message=message)
+    return replace(check, baseline=baseline, message=naming_baseline(baseline, check.message))
 
 
 def _gate(checks: Sequence[Check], if_passed: str, like: Gate) -> Gate:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from classwise.inputs.predictions import Note
+from classwise.inputs.predictions import Note, Predictions
 from classwise.metrics.catalogue import Metric
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.past import Point
@@ -33,6 +34,23 @@ def word_standing(evaluation: Evaluation, comparison: Comparison) -> str:
     least, most = map(unit.size, sorted(map(abs, (change.low, change.high))))
     size = better(size) if comparison.outcome == "better" else worse(size)
     return f"{start} is {size} {comparison.outcome} (likely {least} to {most})."
+
+
+def naming_baseline(baseline: str, sentence: str) -> str:
+    """Say which further baseline a sentence is about, unless it says so itself."""
+    name = model(baseline)
+    return sentence if name in sentence else f"Against {name}: {sentence[:1].lower()}{sentence[1:]}"
+
+
+def notes_of_all(predictions: Predictions) -> list[Note]:
+    """List the notes on reading, with those that hold only against a further baseline."""
+    further = [
+        replace(note, message=naming_baseline(lineup.baseline, note.message))
+        for lineup in predictions.further
+        for note in lineup.notes
+        if note not in predictions.notes
+    ]
+    return [*predictions.notes, *further]
 
 
 def word_trend(points: Sequence[Point], metric: Metric, *, reaches_this_test_set: bool) -> str:
