@@ -12,7 +12,6 @@ from classwise.inputs.sources.arrays import Arrays, separate_arrays
 from classwise.inputs.sources.source import Source
 from classwise.options import Options
 from classwise.outputs import check_output
-from classwise.render.scripts import prepare_scripts
 from classwise.report import Report
 from classwise.review.build import build_review, checked_headline
 from classwise.review.gate.rules import Rule, parse_rule
@@ -41,8 +40,6 @@ def compare(runs: Any, **options: Any) -> Report:
     sources = [] if engine_name(runs) else find_sources(runs, settings)
     inputs = input_files(sources, settings)
     formats = {path: check_output(path, inputs) for path in settings.output}
-    if "html" in formats.values() and not settings.static:
-        prepare_scripts()
     cover = _cover(settings)
 
     predictions, past = _load(runs, sources, settings, arrays, rules)
