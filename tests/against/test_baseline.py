@@ -88,6 +88,7 @@ def test_file_with_several_models(branch, report):
         ("ignored.csv --against main", "Git ignores it"),
         ("empty --against main", "empty is committed neither"),
         ("p.csv untracked.csv --against main", "needs a path"),
+        ("prod=p.csv untracked.csv --against main:p.csv", "whether 'prod' is a baseline"),
         ("'p*.csv' --against main", "needs a path"),
         ("main=p.csv --against main", "second run named 'main'"),
         ("p.csv --against main --against heads/main", "second run named 'main'"),

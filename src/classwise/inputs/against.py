@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from classwise.errors import InputError
+from classwise.inputs.baseline import USUAL_NAMES
 from classwise.inputs.changes import TestSetMark, change_since, rows_added
 from classwise.inputs.load import load_sources
 from classwise.inputs.past import Past, Version
@@ -26,7 +27,7 @@ from classwise.inputs.sources.revisions import (
 from classwise.inputs.sources.source import Source
 from classwise.inputs.table.keys import SIDE_BY_SIDE
 from classwise.options import Options
-from classwise.text import code, counted
+from classwise.text import code, counted, quoted
 
 Change = tuple[Commit, datetime, str]
 
@@ -40,6 +41,7 @@ def load_against(
     if arrays and options.history:
         raise InputError("arrays cannot be matched with past rows", "add them as columns")
     revisions = find_revisions(runs, sources, options)
+    _check_usual_names(sources, revisions[0].name, options)
     found = {revision.name: revision for revision in revisions if revision.sources}
     absent = tuple(revision.name for revision in revisions if not revision.sources)
     baselines = tuple(name for name in (*options.baseline, *found) if name not in absent)
@@ -62,6 +64,17 @@ def load_against(
         history = _read_versions(start.name, changes[::-1], TestSetMark.of(first), options)
     predictions = replace(first, further=tuple(further), notes=(*notes, *first.notes))
     return predictions, Past(absent=absent, has_baseline=bool(baselines), versions=history)
+
+
+def _check_usual_names(sources: Sequence[Source], revision: str, options: Options) -> None:
+    """Among several runs, one named `prod` could be a baseline or a candidate."""
+    names = {source.name for source in sources}
+    usual = sorted(name for name in names if name.casefold() in USUAL_NAMES)
+    if usual and len(names) > 1 and options.has_gate and not options.baseline:
+        raise InputError(
+            f"a gate must know whether {quoted(usual[0])} is a baseline too",
+            f"if so, give --baseline {usual[0]}; if it is a candidate, --baseline {revision}",
+        )
 
 
 def _with_old_truth(lineup: Predictions, revision: Revision, options: Options) -> Predictions:
