@@ -1,5 +1,6 @@
 """The docs' commands and examples run, and their tables agree with the code."""
 
+import json
 import re
 import shutil
 from types import SimpleNamespace
@@ -125,7 +126,9 @@ def test_every_key_of_the_json_is_documented():
         "costs": pd.DataFrame([[0, 1], [1, 0]]),
     }
     report = classwise.compare({"main": frame, "new": frame}, fail_on_regression=True, **options)
-    keys = set(re.findall(r'"(\w+)":', report.to_json()))
+    found = classwise.compare("sample_runs/messages", find_slices=True).to_dict()
+    of_rows = [found[key] for key in ("found_slices", "slice_search", "labels_to_check")]
+    keys = set(re.findall(r'"(\w+)":', report.to_json() + json.dumps(of_rows)))
     documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/json.md").read_text("utf-8")))
     assert keys - documented == {
         "0",

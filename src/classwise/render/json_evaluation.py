@@ -1,5 +1,6 @@
 """Gives the numbers of one test set as plain data."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,7 +22,7 @@ from classwise.review.results.runs import Comparison, Model, OperatingPoint
 from classwise.review.results.slices import Condition
 from classwise.review.wording.verdict import least_certain_class
 
-MOST_IDS = 20
+BROKEN_IDS, BROKEN_IDS_A_CLASS, DISPUTED_IDS = 5, 3, 20
 
 
 def evaluation_data(evaluation: Evaluation) -> Data:
@@ -139,8 +140,20 @@ def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
         "class_level": evaluation.levels.classes,
         "classes": by_name(classes, columns),
         "confusion": matrix_cells(classes, shift.true, shift.predicted, shift.weight),
-        "broken_examples": [row.id for row in comparison.broken_rows],
+        "broken_examples": _broken_examples(comparison, evaluation),
     }
+
+
+def _broken_examples(comparison: Comparison, evaluation: Evaluation) -> list[str]:
+    """Name a few broken rows, from the classes that lose most."""
+    by_class: dict[int, list[str]] = defaultdict(list)
+    for row in (
+        evaluation.examples.of(comparison.candidate, "broken") if evaluation.examples else ()
+    ):
+        by_class[row.true].append(row.name)
+    each = BROKEN_IDS_A_CLASS if len(by_class) > 1 else BROKEN_IDS
+    worst_first = sorted(by_class, key=lambda true: comparison.recall.value[true])
+    return [name for true in worst_first for name in by_class[true][:each]][:BROKEN_IDS]
 
 
 def _slicing(slicing: Slicing, evaluation: Evaluation) -> Data:
@@ -200,7 +213,7 @@ def _rows(evaluation: Evaluation) -> Data:
     """Give what was learnt from single rows. The shown cells are for the page alone."""
     data: Data = {}
     if (examples := evaluation.examples) and examples.disputed is not None:
-        first = [row.name for row in examples.labels_to_check[:MOST_IDS]]
+        first = [row.name for row in examples.labels_to_check[:DISPUTED_IDS]]
         data["labels_to_check"] = {"rows": examples.disputed, "examples": first}
     if search := evaluation.search:
         data["found_slices"] = [
