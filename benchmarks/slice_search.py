@@ -15,7 +15,7 @@ import classwise
 from classwise.metrics.counts import Flags
 
 RANDOM = np.random.default_rng(SEED)
-FALSE_TRIALS, PLANTED_TRIALS = 400, 100
+FALSE_TRIALS, PLANTED_TRIALS = 200, 100
 OPERATORS = {
     "=": lambda cells, value: cells.astype(str) == value,
     "<=": operator.le,

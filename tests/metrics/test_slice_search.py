@@ -58,3 +58,10 @@ def test_rows_that_change_both_ways_are_no_fall():
     assert found(loss, column) == []
     loss[110:200] = 0
     assert found(loss, column) == [((0, 1),)]
+
+
+def test_a_few_bad_groups_hide_no_real_slice():
+    row = np.arange(4000)
+    group, real = row // 40, (row % 40 == 0).astype(int)
+    loss = (group < 3) | ((real == 1) & (group % 2 == 0))
+    assert found(loss, (group < 3).astype(int), real, group=group) == [((1, 1),)]

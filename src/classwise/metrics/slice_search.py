@@ -101,15 +101,10 @@ def find_slices(
 ) -> Iterator[tuple[tuple[Choice, ...], Flags]]:
     """Give the clearest slice and its rows; then the clearest among the other rows, and so on."""
     for _ in range(MOST_SLICES if features else 0):
-        search = _Round(features, losses)
-        choices, bar = search.clearest(alpha)
-        if not choices:
+        search = _Round(features, losses, group)
+        if not (choices := search.clearest(alpha)):
             return
         inside = search.rows_of(choices)
-        if group is not None:
-            by_group = sums(group[inside], search.excess(inside), 0)
-            if by_group.sum() < bar * np.sqrt(by_group @ by_group):
-                return
         yield choices, inside
         losses = losses.without(inside)
 
@@ -117,55 +112,61 @@ def find_slices(
 class _Round:
     """A round looks for one slice among the rows that are still in."""
 
-    def __init__(self, features: Sequence[Feature], losses: Losses) -> None:
-        self.features = features
+    def __init__(self, features: Sequence[Feature], losses: Losses, group: Codes | None) -> None:
+        self.features, self.group = features, group
         self.choices = [(f, c) for f, own in enumerate(features) for c in range(len(own.members))]
         terms, (self.rows, _, self.variance, _) = losses.terms()
         # Small classes often have the same terms, so many classes still make few states.
         self.terms, merged = np.unique(terms, axis=0, return_inverse=True)
         self.state = look_up(narrow(merged, len(self.terms)), losses.state)
 
-    def clearest(self, alpha: float) -> tuple[tuple[Choice, ...], float]:
-        """Give the slice that clears its bar by most, and that bar; or no conditions."""
+    def clearest(self, alpha: float) -> tuple[Choice, ...]:
+        """Give the conditions of the slice that clears its bar by most, if any does."""
         singles = self._totals(slice(None))
         is_tried = (singles[:, 0] >= LEAST_ROWS) & (singles[:, 0] < self.rows)
         if not is_tried.any():
-            return (), 0
-        z = evidence(singles, self.variance) * is_tried
-        seeds = [seed for seed in np.argsort(-z, kind="stable")[:SEEDS].tolist() if z[seed]]
-        pairs = sorted((self._best_pair(s, singles[s, 0], is_tried) for s in seeds), reverse=True)
-
+            return ()
         single_bar, pair_bar = bars(int(is_tried.sum()), alpha)
-        best = int((z * _is_large(singles)).argmax())
-        slices: list[tuple[tuple[Choice, ...], Floats, float]]
-        slices = [((self.choices[best],), singles[best], single_bar)]
+        z = evidence(singles, self.variance) * is_tried
+        backed = z.copy()  # This is as much of each z as the groups bear out.
+        for index in np.flatnonzero(z >= single_bar).tolist():
+            backed[index] = min(z[index], self._group_evidence([self.choices[index]]))
+
+        margins: dict[tuple[Choice, ...], float] = {
+            (self.choices[index],): z[index] ** 2 - single_bar**2
+            for index in np.flatnonzero((backed >= single_bar) & _is_large(singles))
+        }
+        seeds = [seed for seed in np.argsort(-backed, kind="stable")[:SEEDS].tolist() if z[seed]]
+        is_partner = is_tried & ((backed >= single_bar) | (z < single_bar))
+        pairs = sorted((self._best_pair(s, singles[s, 0], is_partner) for s in seeds), reverse=True)
         for _, pair in pairs[:MEASURED_PAIRS]:
-            states = sums(self.state[np.flatnonzero(self.rows_of(pair))], None, len(self.terms))
-            slices.append((pair, states @ self.terms, pair_bar))
-        margins = [
-            float(evidence(totals, self.variance) * _is_large(totals)) ** 2 - bar**2
-            for _, totals, bar in slices
-        ]
-        margins[1:] = [margin * PAIR_DISCOUNT for margin in margins[1:]]
-        choices, _, bar = slices[int(np.argmax(margins))]
-        return (choices if max(margins) >= 0 else ()), bar
+            rows = np.flatnonzero(self.rows_of(pair))
+            totals = sums(self.state[rows], None, len(self.terms)) @ self.terms
+            own = float(evidence(totals, self.variance))
+            if _is_large(totals) and own >= pair_bar and self._group_evidence(pair) >= pair_bar:
+                margins[pair] = (own**2 - pair_bar**2) * PAIR_DISCOUNT
+        return max(margins, key=margins.__getitem__, default=())
 
     def rows_of(self, choices: Sequence[Choice]) -> Flags:
         """Find all the rows that meet these conditions, whether they are still in or not."""
         first, *others = (self.features[f].meets(c) for f, c in choices)
         return first & others[0] if others else first
 
-    def excess(self, rows: Flags) -> Floats:
-        """Give these rows' excess, which is 0 for those that are out."""
-        return look_up(self.terms[:, 1], self.state[rows])
+    def _group_evidence(self, choices: Sequence[Choice]) -> float:
+        """Give a slice's z with its groups as the units, which a few bad ones cannot make high."""
+        if self.group is None:
+            return np.inf
+        rows = np.flatnonzero(self.rows_of(choices))
+        by_group = sums(self.group[rows], look_up(self.terms[:, 1], self.state[rows]), 0)
+        return float(ratio(by_group.sum(), np.sqrt(by_group @ by_group)))
 
     def _best_pair(
-        self, seed: int, rows: float, is_tried: Flags
+        self, seed: int, rows: float, is_partner: Flags
     ) -> tuple[float, tuple[Choice, ...]]:
         (feature, condition), step = self.choices[seed], int(rows) // GLANCED_ROWS + 1
         some = np.flatnonzero(self.features[feature].meets(condition, slice(None, None, step)))
         totals = self._totals(some * step) * step
-        z = evidence(totals, self.variance) * (_is_large(totals) & is_tried)
+        z = evidence(totals, self.variance) * (_is_large(totals) & is_partner)
         return float(z.max()), (self.choices[seed], self.choices[int(z.argmax())])
 
     def _totals(self, rows: Codes | slice) -> Floats:

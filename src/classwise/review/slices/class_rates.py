@@ -4,8 +4,7 @@ A class in a slice is a small test set of two classes: that one, and the rest. L
 the classes of one sample, they are all estimated at once, by the methods of any other sample.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from classwise.review.measures import Measure
 from classwise.review.results.slices import ClassRates, RateTable
 
 MOST_CELLS = 12_000  # This limits slices × classes × runs.
-MOST_ENTRIES = 20_000_000  # This limits rows × classes × runs, where groups keep rows apart.
+MOST_ENTRIES = 3_000_000  # This limits rows × classes × runs, where groups keep rows apart.
 LEAST_CLASSES = 2
 RECALL, PRECISION = (
     Measure(METRICS[name], method)
@@ -49,12 +48,6 @@ def class_rates(
     slices = samples[baseline][1].partition(column).slices
     tables: dict[str, dict[str, RateTable]] = {}
 
-    def of_class(values: Floats) -> Floats:
-        return values[1::2].reshape(len(classes), slices)
-
-    def of_rest(values: Floats) -> Floats:
-        return values[::2].reshape(len(classes), slices)
-
     for name, (old_sample, sample) in samples.items():
         runs = dict.fromkeys([baseline, name] if old_sample is sample else [name])
         laid_out = _side_by_side(sample.counted, list(runs), column, slices, classes)
@@ -63,7 +56,7 @@ def class_rates(
             if old_sample is not sample:
                 laid_out = _side_by_side(old_sample.counted, [baseline], column, slices, classes)
             old = laid_out.run(baseline).rows
-        tables[name] = _tables(old, new, alphas, of_class, of_rest)
+        tables[name] = _tables(old, new, alphas, slices)
     return ClassRates(classes=classes, by_run=tables, change_level=1 - alphas[1])
 
 
@@ -71,10 +64,16 @@ def _tables(
     old: RunRows | None,
     new: RunRows,
     alphas: tuple[float, float],
-    of_class: Callable[[Any], Any],
-    of_rest: Callable[[Any], Any],
+    slices: int,
 ) -> dict[str, RateTable]:
     """The false-positive rate is what the recall of the rest leaves."""
+
+    def of_class(values: Floats) -> Floats:
+        return values[1::2].reshape(-1, slices)
+
+    def of_rest(values: Floats) -> Floats:
+        return values[::2].reshape(-1, slices)
+
     recall, precision = (own.estimate(new, alphas[0]) for own in (RECALL, PRECISION))
     changes: list[Estimate[Floats] | None] = [None, None]
     if old:
