@@ -15,3 +15,9 @@ def scored_runs(positive="bad"):
         score = 1 / (1 + np.exp(1 - skill * (truth - 0.5) - random.normal(size=600)))
         runs[name] = rows.assign(y_pred=np.where(score > 0.5, positive, "ok"), score=score)
     return runs
+
+
+def drawn(page):
+    """Wait until plotly has drawn every chart of a page."""
+    page.wait_for_function("() => !document.querySelector('.plotted:not(:has(.scatterlayer))')")
+    return page

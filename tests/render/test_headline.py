@@ -33,7 +33,7 @@ def test_every_headline_is_drawn(headline):
     report = classwise.compare(scored_runs(), metric=headline, slice="site", **options)
     page, comment = report.to_html(static=True), report.to_markdown()
     for shown in (page.partition("<body>")[2], comment):
-        assert not re.search(r"\b(nan|inf|None)\b|[\x01-\x03]", shown)
+        assert not re.search(r"\b(nan|inf|None)\b|[\x01-\x06]", shown)
         assert ("Lower is better" in shown) == METRICS[re.split(r"\W", headline)[0]].lower_is_better
     assert "depot" in section(report, "slices")
     assert "adjusted" in section(report, "leaderboard").lower()
@@ -76,7 +76,7 @@ def test_a_rough_interval_never_looks_sound():
 
 def test_equal_operating_points_share_a_row():
     report = classwise.compare(scored_runs(), metric="cost", costs=COSTS, positive="bad")
-    titles = re.findall(r'class="left point">([^<]*)', section(report, "scores"))
+    titles = re.findall(r'class="point">([^<]*)', section(report, "scores"))
     assert titles == ["Current", "Best · Cheapest"] * 2
     points = report.to_dict()["models"]["main"]["operating_points"]
     assert f"<td>{points['best']['threshold']}</td>" in section(report, "scores")

@@ -4,6 +4,7 @@ import builtins
 import re
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -60,7 +61,53 @@ def test_users_text_stays_text(read_back):
 
 def test_curves_are_drawn(read_back):
     scores = pd.DataFrame({"y_true": [0, 0, 1, 1], "prob": [0.1, 0.6, 0.4, 0.9]})
-    assert "False positive rate" in read_back(classwise.compare(scores))
+    assert "False-positive rate" in read_back(classwise.compare(scores))
+
+
+def test_a_review_to_sign(read_back, tmp_path):
+    (tmp_path / "why.md").write_text("We **propose** to ship.")
+    options = {"meta": {"Commit": "91b4fc"}, "sign_off": ["Risk", "Product owner"]}
+    options |= {"notes": tmp_path / "why.md", "costs": SAMPLES / "wafer_costs.csv"}
+    text = read_back(classwise.compare(SAMPLES / "wafer", **options))
+    *pages, _ = text.split("\f")
+    assert re.search(r"Commit\s+91b4fc", pages[0]) and "We propose to ship." in pages[0]
+    assert re.search(r"What each answer costs.*defect\s+1\s+1,000\s+good\s+1\s+0", text, re.DOTALL)
+    assert re.search(
+        r"Most alarms for a class are false.*Decision", text.partition("Sign-off")[2], re.DOTALL
+    )
+    assert (
+        re.findall(r"(Risk|Product owner)\s+Name\s+Signature\s+Date", pages[-1])
+        == options["sign_off"]
+    )
+
+
+def test_the_costs_of_many_classes_are_all_told(read_back):
+    names = [f"c{number}" for number in range(30)]
+    costs = pd.DataFrame(1 - np.eye(30), names, names)
+    costs.loc["c7", ["c1", "c2"]] = 50
+    report = classwise.compare(
+        simulate(names, runs=["main"]), prediction_column="main", costs=costs
+    )
+    text = read_back(report)
+    assert "A right answer costs 0, and a mistake 1, except for these." in text
+    assert "c7: 50 if called c1 and c2." in text
+
+
+@pytest.mark.parametrize(
+    ("classes", "runs", "options"),
+    [(2, 1, {}), (5, 2, {"sign_off": "Owner"}), (8, 4, {}), (20, 9, {}), (60, 3, {})],
+)
+def test_no_page_is_half_empty_nor_the_last_nearly_so(read_back, classes, runs, options):
+    names = [f"run{number}" for number in range(runs)]
+    frame = simulate([f"a_longer_class_{n}" for n in range(classes)], 3000, names[::-1])
+    report = classwise.compare(frame, prediction_column=names, **options)
+    pages = read_back(report, "pdftotext", "-bbox").split("<page ")[1:]
+    # These are the lowest words above the footer, as shares of an A4 page's 842 points.
+    ends = [
+        max(y for y in map(float, re.findall(r'yMax="([\d.]+)"', page)) if y < 800) / 842
+        for page in pages
+    ]
+    assert min(ends[:-1]) > 0.55 and ends[-1] > 0.2, ends
 
 
 def test_a_letter_that_no_font_has_is_pointed_out(pango, command):

@@ -1,4 +1,4 @@
-"""Reduces two classes' scores to what a report draws: curves, calibration and thresholds."""
+"""Reduces scores to what a report draws: curves, calibration and thresholds."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
 from classwise.metrics.ranking import Ranking
 
 CURVE_POINTS = 60  # They are spaced along each of three measures, so a curve has up to 180.
+CLASS_CURVE_POINTS = 21  # A curve for each of many classes has to be smaller.
 RELIABILITY_BINS = 10
 
 
@@ -30,6 +31,16 @@ class Curve:
             precision=ranking.precision[kept],
         )
 
+    @classmethod
+    def sketch(cls, ranking: Ranking) -> "Curve":
+        """Keep a few cuts: evenly spaced in recall, and in false alarms more where they are few."""
+        steps = np.linspace(0, 1, CLASS_CURVE_POINTS)
+        spaced = (
+            ranking.recall.searchsorted(steps),
+            ranking.false_positive_rate.searchsorted(steps[::2] ** 2),
+        )
+        return cls.of(ranking, np.unique(np.concatenate(spaced)))
+
 
 def cuts_to_draw(ranking: Ranking, needed: list[int]) -> Codes:
     """Choose the few cuts that are enough to draw the curves."""
@@ -43,7 +54,8 @@ def cuts_to_draw(ranking: Ranking, needed: list[int]) -> Codes:
 def round_threshold(ranking: Ranking, cut: int) -> float:
     """Give a round `--threshold` that flags just what a cut does. Cut −1 flags nothing."""
     if cut < 0:
-        return float(ranking.cut[0])
+        highest = float(ranking.cut[0])
+        return max(float(np.ceil(1000 * highest)) / 1000, highest)
     high = float(ranking.cut[cut])
     low = float(ranking.cut[cut + 1]) if cut + 1 < len(ranking.cut) else high - max(abs(high), 1)
     rounded = (round((low + high) / 2, digits) for digits in range(17))

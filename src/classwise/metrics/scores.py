@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from classwise.metrics.counts import Codes, Floats, sums
+from classwise.metrics.curves import Curve
 from classwise.metrics.jackknife import Influence
 from classwise.metrics.labels import thin
 from classwise.metrics.ranking import Ranking
@@ -71,6 +72,10 @@ class ScoreTable:
         """Give the area under the curve of precision and recall, likewise."""
         return self._ranked[1]
 
+    def curves(self) -> dict[int, tuple[Curve, float]]:
+        """Give each column's curve against the rest, and its average precision; of two, none."""
+        return self._ranked[2]
+
     def log_loss(self) -> Influence:
         """Give the mean of −ln(the probability of the true class)."""
         epsilon, own = np.finfo(np.float64).eps, self._own_score
@@ -111,20 +116,24 @@ class ScoreTable:
         )
 
     @cached_property
-    def _ranked(self) -> list[Influence]:
-        """Both areas are found together, so that only one class's ranking is held at a time."""
+    def _ranked(self) -> tuple[Influence, Influence, dict[int, tuple[Curve, float]]]:
+        """The areas and curves are found together, so that one ranking is held at a time."""
         if self.has_two_classes:
-            return [self.ranking.roc_auc(), self.ranking.average_precision()]
+            return self.ranking.roc_auc(), self.ranking.average_precision(), {}
         sizes = sums(self.true_column, self.units.weight, 0)
         present = np.flatnonzero(sizes)
         values, drops = np.zeros((2, 1)), np.zeros((2, len(self.units.copies)))
-        for ranking in map(self._ranking, present.tolist()):
-            for index, own in enumerate([ranking.roc_auc(), ranking.average_precision()]):
+        curves = {}
+        for column in present.tolist():
+            ranking = self._ranking(column)
+            areas = ranking.roc_auc(), ranking.average_precision()
+            curves[column] = Curve.sketch(ranking), float(areas[1].value[0])
+            for index, own in enumerate(areas):
                 values[index] += own.value / len(present)
                 drops[index] += own.drop / len(present)
         step = np.array([thin(sizes[present])])
         is_small = sizes[present].min() < ENOUGH_ROWS or (1 / sizes[present]).sum() > MOST_BIAS
-        return [
+        return (
             Influence(value=values[0], step=step / 2, drop=drops[0], copies=self.units.copies),
             Influence(
                 value=values[1],
@@ -133,4 +142,5 @@ class ScoreTable:
                 copies=self.units.copies,
                 rough=bool(is_small),
             ),
-        ]
+            curves,
+        )

@@ -1,21 +1,22 @@
-"""Chooses the runs, classes and cells that a report shows, within a format's limits."""
+"""Chooses the runs, classes and findings that a report shows, within a format's limits."""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
+from classwise.render.names import Names
 from classwise.review.results.evaluation import Evaluation, Slicing
 from classwise.review.results.judgements import Finding
 from classwise.review.results.review import Review
-from classwise.review.results.runs import Comparison, Model, OperatingPoint, Thresholds
-from classwise.text import label, model
+from classwise.review.results.runs import Comparison, Model
 
-CHANGED_CLASSES = 8  # With more in a table of changes, their heatmap would not fit beside it.
+SIDE_BY_SIDE = 4  # So many runs are always shown together.
+CHANGED_CLASSES = 10
+VERDICT_CLASSES = 8  # With more beside the verdict, the first screen would grow too long.
 LAST = 1e200  # It sorts an undefined value last, and is still finite after rounding.
-VERDICT_CLASSES = 6  # With more beside the verdict, the first screen would grow too long.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,162 +27,211 @@ class Limits:
         leaderboard: It limits the rows of the leaderboard.
         runs: It limits the runs shown in detail. With more, only so many `leaders` are.
         leaders: They include the baseline.
-        folded_runs: It limits the further runs that are a click away.
         candidates: It limits the candidates whose changes are shown.
         classes: It limits the classes. With more, only so many `worst_classes` are shown.
         pairs: It limits a run's most confused pairs of classes.
-        messages: It limits the messages of one kind of finding, and `findings` the kinds.
+        messages: It limits the messages of one kind of finding.
         failures: It limits the gate's failed checks.
     """
 
-    leaderboard: int = 200
+    leaderboard: int = 1000
     runs: int = 8
     leaders: int = 3
-    folded_runs: int = 0
     candidates: int = 3
     classes: int = 20
     worst_classes: int = 12
     pairs: int = 10
     slices: int = 12
     messages: int = 3
-    findings: int = 100
     failures: int = 5
-    inputs: int = 24
 
 
 @dataclass(frozen=True, kw_only=True)
 class FindingGroup:
-    """A finding group shows the findings of one kind together, and counts the `more` left out."""
+    """A finding group shows the findings of one kind together, and folds the `rest` away."""
 
-    first: Finding
-    messages: list[str]
-    more: int
+    shown: list[Finding]
+    rest: list[Finding]
+
+    @property
+    def first(self) -> Finding:
+        """Return the finding whose code, title and severity stand for them all."""
+        return self.shown[0]
+
+    @property
+    def runs(self) -> list[str]:
+        """Return the runs that have this finding."""
+        return [found.model for found in self.shown + self.rest if found.model is not None]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Excerpt:
-    """An excerpt is the part of a review that a report shows. Classes and slices are indexes.
-
-    Attributes:
-        runs: These are the runs that are shown in detail.
-        folded_runs: These are the runs that are a click away.
-        candidates: These are the runs whose changes are shown.
-        heatmap_classes: These are the classes of the confusion heatmaps.
-        verdict_classes: These stand beside the verdict: the most changed, or else the weakest.
-    """
+    """An excerpt is the part of a review that a report shows. Classes and slices are indexes."""
 
     review: Review
     limits: Limits
-    leaderboard: list[Model]
-    runs: list[Model]
-    folded_runs: list[Model]
-    candidates: list[Model]
-    classes: list[int]
-    heatmap_classes: list[int]
-    verdict_classes: list[int]
-    slices: list[tuple[Slicing, list[int]]]
-    findings: list[FindingGroup]
+    names: Names
 
     @property
-    def classes_left_out(self) -> int:
-        """Return the number of classes that are not shown."""
-        return len(self.review.evaluation.classes) - len(self.classes)
+    def evaluation(self) -> Evaluation:
+        """Return the review's numbers."""
+        return self.review.evaluation
 
-    @property
-    def runs_left_out(self) -> int:
-        """Return the number of runs that are not shown in detail."""
-        return len(self.review.evaluation.models) - len(self.runs)
+    @cached_property
+    def leaderboard(self) -> list[Model]:
+        """Return the runs of the leaderboard."""
+        return self.best(self.limits.leaderboard)
 
-    def confused_pairs(self, run: Model) -> list[int]:
-        """Return the few cells of a run's confusion matrix that hold its worst mistakes."""
-        return [int(cell) for cell in confused_pairs(run)[: self.limits.pairs]]
-
-    def changed_classes(self, run: Model) -> list[int]:
-        """Return the classes to show in a candidate's table of changes."""
-        comparison = self.review.evaluation.comparisons[run.name]
-        return _changed_most(comparison, CHANGED_CLASSES) if self.classes_left_out else self.classes
+    @cached_property
+    def runs(self) -> list[Model]:
+        """Return the runs that are shown in detail."""
+        count = len(self.evaluation.models)
+        return self.best(count if count <= self.limits.runs else self.limits.leaders)
 
     @property
     def leaders(self) -> list[Model]:
-        """Return the runs to show in a section that needs several columns for each."""
-        return (
-            self.runs
-            if len(self.runs) <= 4
-            else _leaders(self.review.evaluation, self.limits.leaders)
-        )
+        """Return the runs to show in a section that needs much room for each."""
+        return self.runs if len(self.runs) <= SIDE_BY_SIDE else self.best(self.limits.leaders)
+
+    @cached_property
+    def candidates(self) -> list[Model]:
+        """Return the candidates whose changes are shown, the one in focus first."""
+        evaluation = self.evaluation
+        runs = {run.name: run for run in (evaluation.focus, *self.runs)}
+        first = list(runs.values())[: self.limits.candidates + (evaluation.chosen is None)]
+        return [run for run in first if run is not evaluation.baseline][: self.limits.candidates]
+
+    @property
+    def compared(self) -> list[Model]:
+        """Return those candidates, and then the baseline."""
+        return [*self.candidates, self.evaluation.baseline]
+
+    @property
+    def changed(self) -> list[Comparison]:
+        """Return the comparisons of those candidates whose labels differ from the baseline's."""
+        comparisons = (self.evaluation.comparisons[run.name] for run in self.candidates)
+        return [own for own in comparisons if not own.same_labels]
 
     def is_tied(self, run: Model) -> bool:
         """Tell whether a run is one of several that share the lead."""
-        runs = self.review.evaluation.models.values()
+        runs = self.evaluation.models.values()
         return run.tied_with_best and sum(other.tied_with_best for other in runs) > 1
 
     @property
     def has_ties(self) -> bool:
         """Tell whether several runs share the lead."""
-        return self.is_tied(self.review.evaluation.best)
+        return self.is_tied(self.evaluation.best)
 
-    def operating_points(self, found: Thresholds) -> list[tuple[list[str], OperatingPoint]]:
-        """Return each different operating point once, with all the titles that it has."""
-        metrics = self.review.evaluation.metrics
-        alike: dict[str, tuple[list[str], OperatingPoint]] = {}
-        for name, point in found.points.items():
-            title = metrics[name].title if name in metrics else name.capitalize()
-            # Equal points may hold NaN, which only as text equals itself.
-            alike.setdefault(repr(point), ([], point))[0].append(title)
-        return list(alike.values())
+    @property
+    def has_many_classes(self) -> bool:
+        """Tell whether there are too many classes to show them all."""
+        return len(self.evaluation.classes) > self.limits.classes
 
-    def cost_bars(self) -> list[tuple[str, float]]:
-        """Return the name and cost of each model and of the best constant, cheapest first."""
-        evaluation = self.review.evaluation
-        name = evaluation.cost.name if evaluation.cost else ""
-        bars = [(model(run.name), run.metrics[name].value) for run in self.leaderboard]
-        if name in evaluation.cheapest_constants:
-            answer, cost = evaluation.cheapest_constants[name]
-            bars.append((f"Always answering {label(evaluation.classes[answer])}", cost))
-        return sorted(bars, key=lambda bar: bar[1])
+    @cached_property
+    def classes(self) -> list[int]:
+        """Return all the classes, or the worst of many."""
+        if self.has_many_classes:
+            return worst_classes(self.evaluation, self.limits.worst_classes)
+        return list(range(len(self.evaluation.classes)))
 
-    def noisy_classes(self) -> list[int]:
-        """Return the classes to show in the table of false alarms."""
-        if not self.classes_left_out:
+    @cached_property
+    def heatmap_classes(self) -> list[int]:
+        """Return all the classes; of many, those that fell most and those most confused."""
+        if not self.has_many_classes:
             return self.classes
-        confusion = self.review.evaluation.focus.confusion
-        return _lowest(
-            -ratio(confusion.false_alarms, confusion.flagged.count), self.limits.worst_classes
-        )
+        run, count = self.evaluation.focus, self.limits.worst_classes
+        confusion, cells = run.confusion, confused_pairs(run)
+        first = []
+        if comparison := self.evaluation.comparisons.get(run.name):
+            for fallen in _falls(comparison)[:2]:
+                first += cells[confusion.true[cells] == fallen][:2].tolist()
+        chosen: dict[int, None] = {}
+        for cell in [*first, *cells[: 4 * count]]:
+            pair = [int(confusion.true[cell]), int(confusion.predicted[cell])]
+            new = dict.fromkeys(c for c in pair if c not in chosen and c < confusion.classes)
+            if len(chosen) + len(new) <= count:
+                chosen |= new
+        return list(chosen) or self.classes
+
+    @cached_property
+    def verdict_classes(self) -> list[int]:
+        """Return the classes beside the verdict: the most changed, or else the weakest."""
+        focus = self.evaluation.focus
+        comparison = self.evaluation.comparisons.get(focus.name)
+        if comparison is None or comparison.same_labels:
+            return _lowest(focus.recall.value, VERDICT_CLASSES)
+        return _changed_most(comparison, VERDICT_CLASSES)
+
+    @property
+    def noisy_classes(self) -> list[int]:
+        """Return the classes of the table of false alarms."""
+        if not self.has_many_classes:
+            return self.classes
+        confusion = self.evaluation.focus.confusion
+        false_share = ratio(confusion.false_alarms, confusion.flagged.count)
+        return _lowest(-false_share, self.limits.worst_classes)
+
+    def changed_classes(self, run: Model) -> list[int]:
+        """Return the classes of a candidate's table of changes, from the worst to the best."""
+        return _changed_most(self.evaluation.comparisons[run.name], CHANGED_CLASSES)
+
+    def confused_pairs(self, run: Model) -> list[int]:
+        """Return the few cells of a run's confusion matrix that hold its worst mistakes."""
+        return [int(cell) for cell in confused_pairs(run)[: self.limits.pairs]]
+
+    def changed_pairs(self, run: Model, count: int) -> list[int]:
+        """Return the cells of a candidate's `shift` whose mistakes grew, or shrank, the most."""
+        shift = self.evaluation.comparisons[run.name].shift
+        wrong = np.flatnonzero(shift.true != shift.predicted)
+        largest = wrong[np.lexsort((-abs(shift.weight[wrong]), -abs(shift.share[wrong])))]
+        grown = largest[shift.share[largest] > 0][: count // 2]
+        chosen = list(dict.fromkeys([*grown.tolist(), *largest[:count].tolist()]))[:count]
+        return sorted(chosen, key=lambda cell: -shift.share[cell])
+
+    def worst_slices(self, slicing: Slicing) -> list[int]:
+        """Choose the worst slices, worst first, with those that regressed but still score well."""
+        metric, count = self.evaluation.metric, self.limits.slices
+        own = slicing.headline[self.evaluation.focus.name]
+        values = np.nan_to_num(metric.sign * own.value, nan=LAST)
+        regressed = [
+            index
+            for change in (slicing.change[run.name] for run in self.candidates)
+            for index in lowest_first(metric.sign * change.value, metric.fell(change))
+        ]
+        chosen = list(dict.fromkeys([*regressed[: count // 2], *_lowest(values, count)]))[:count]
+        return sorted(chosen, key=lambda index: values[index])
+
+    @cached_property
+    def findings(self) -> list[FindingGroup]:
+        """Group the findings by kind, so that twenty runs do not give twenty copies.
+
+        Where a reader has chosen a run, those of the other candidates are left out.
+        """
+        chosen, most = self.evaluation.chosen, self.limits.messages
+        alike: dict[tuple[str, str, bool], list[Finding]] = defaultdict(list)
+        for found in self.review.findings:
+            if chosen is None or found.model in (None, chosen, self.evaluation.baseline.name):
+                alike[found.code, found.title, found.is_new].append(found)
+        return [FindingGroup(shown=group[:most], rest=group[most:]) for group in alike.values()]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        """Return the warnings that bear on the run in focus."""
+        runs = (None, self.evaluation.focus.name)
+        return [f for f in self.review.findings if f.severity == "warning" and f.model in runs]
+
+    def best(self, count: int) -> list[Model]:
+        """Return the best few runs in order, always with the baseline and the run in focus."""
+        evaluation = self.evaluation
+        needed = [evaluation.baseline.name, evaluation.focus.name, *evaluation.models]
+        chosen = set(list(dict.fromkeys(needed))[: max(count, 2)])
+        return [run for name, run in evaluation.models.items() if name in chosen]
 
 
 def excerpt(review: Review, limits: Limits) -> Excerpt:
     """Choose what to show of a review within these limits."""
     evaluation = review.evaluation
-    ranked, focus = list(evaluation.models.values()), evaluation.focus
-    runs = ranked if len(ranked) <= limits.runs else _leaders(evaluation, limits.leaders)
-    shown = {run.name for run in runs}
-    candidates = [run for run in runs if run is not focus and run.name in evaluation.comparisons]
-    candidates = [focus, *candidates] if evaluation.comparisons else []
-
-    classes = heatmap_classes = list(range(len(evaluation.classes)))
-    if len(classes) > limits.classes:
-        classes = worst_classes(evaluation, limits.worst_classes)
-        heatmap_classes = _most_confused(focus, limits.worst_classes) or classes
-    groups = _grouped(review.findings, limits.messages)
-    return Excerpt(
-        review=review,
-        limits=limits,
-        leaderboard=_leaders(evaluation, limits.leaderboard),
-        runs=runs,
-        folded_runs=[run for run in ranked if run.name not in shown][: limits.folded_runs],
-        candidates=[c for c in candidates if not evaluation.comparisons[c.name].same_labels][
-            : limits.candidates
-        ],
-        classes=classes,
-        heatmap_classes=heatmap_classes,
-        verdict_classes=_verdict_classes(evaluation),
-        slices=[
-            (s, _worst_slices(s, evaluation.metric, focus.name, limits.slices))
-            for s in evaluation.slices
-        ],
-        findings=groups[: limits.findings],
-    )
+    return Excerpt(review, limits, Names(list(evaluation.models), evaluation.classes.tolist()))
 
 
 def confused_pairs(run: Model) -> Codes:
@@ -196,74 +246,23 @@ def worst_classes(evaluation: Evaluation, count: int) -> list[int]:
     focus, regressed = evaluation.focus, []
     named = np.flatnonzero(evaluation.classes == evaluation.metric.label).tolist()
     if comparison := evaluation.comparisons.get(focus.name):
-        falls = _lowest(comparison.recall.value, count // 2)
-        regressed = [index for index in falls if comparison.regressed[index]]
+        regressed = lowest_first(comparison.recall.value, comparison.regressed)[: count // 2]
     return list(dict.fromkeys([*named, *regressed, *_lowest(focus.recall.value, count)]))[:count]
 
 
-def _leaders(evaluation: Evaluation, count: int) -> list[Model]:
-    """Return the best few runs in order, always with the baseline and the verdict's run."""
-    needed = [evaluation.baseline.name, evaluation.focus.name, *evaluation.models]
-    chosen = list(dict.fromkeys(needed))[: max(count, 2)]
-    return [run for name, run in evaluation.models.items() if name in chosen]
-
-
-def _most_confused(run: Model, count: int) -> list[int]:
-    confusion, chosen = run.confusion, dict[int, None]()
-    for cell in confused_pairs(run)[: 4 * count]:
-        pair = [int(confusion.true[cell]), int(confusion.predicted[cell])]
-        new = dict.fromkeys(c for c in pair if c not in chosen and c < confusion.classes)
-        if len(chosen) + len(new) <= count:
-            chosen |= new
-    return list(chosen)
-
-
-def _verdict_classes(evaluation: Evaluation) -> list[int]:
-    focus = evaluation.focus
-    comparison = evaluation.comparisons.get(focus.name)
-    if comparison is None or comparison.same_labels:
-        return _lowest(focus.recall.value, VERDICT_CLASSES)
-    return _changed_most(comparison, VERDICT_CLASSES)
+def _falls(comparison: Comparison) -> list[int]:
+    """List the classes whose recall fell, the clear falls first."""
+    change, is_clear = comparison.recall.value, comparison.regressed
+    return lowest_first(change, is_clear) + lowest_first(change, (change < 0) & ~is_clear)
 
 
 def _changed_most(comparison: Comparison, count: int) -> list[int]:
-    """Choose the classes that changed most, and order them from the worst to the best.
-
-    Up to half of the places are kept for falls, the clear ones first.
-    """
+    """Choose the classes that changed most, worst first. Half of the places are kept for falls."""
     change = comparison.recall.value
-    falls = [lowest_first(change, which)[:count] for which in (comparison.regressed, change < 0)]
-    losers = list(dict.fromkeys([*falls[0], *falls[1]]))[: count // 2]
-    chosen = list(dict.fromkeys([*losers, *_lowest(-abs(change), count)]))[:count]
+    falls = _falls(comparison)[: count // 2]
+    chosen = list(dict.fromkeys([*falls, *_lowest(-abs(change), count)]))[:count]
     return sorted(chosen, key=lambda index: change[index])
-
-
-def _worst_slices(slicing: Slicing, metric: Metric, name: str, count: int) -> list[int]:
-    """Choose the worst slices, worst first, with those that regressed but still score well."""
-    values = np.nan_to_num(metric.sign * slicing.headline[name].value, nan=LAST)
-    regressed = [
-        index
-        for change in slicing.change.values()
-        for index in lowest_first(metric.sign * change.value, metric.fell(change))[: count // 2]
-    ]
-    chosen = list(dict.fromkeys([*regressed[: count // 2], *_lowest(values, count)]))[:count]
-    return sorted(chosen, key=lambda index: values[index])
 
 
 def _lowest(values: Floats, count: int) -> list[int]:
     return lowest_first(values)[:count]
-
-
-def _grouped(findings: tuple[Finding, ...], messages: int) -> list[FindingGroup]:
-    """Group the findings by kind, so that twenty models do not give twenty copies."""
-    alike: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        alike[finding.code, finding.title].append(finding)
-    return [
-        FindingGroup(
-            first=group[0],
-            messages=[finding.message for finding in group[:messages]],
-            more=len(group[messages:]),
-        )
-        for group in alike.values()
-    ]

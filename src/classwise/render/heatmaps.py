@@ -1,26 +1,40 @@
-"""Lays out confusion heatmaps. The page draws each as a table, which plotly reads."""
+"""Lays out a confusion matrix as a table, with room for every label and number."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from unicodedata import east_asian_width
 
 import numpy as np
 
 from classwise import text
-from classwise.metrics.confusion import Shift
-from classwise.metrics.counts import Floats, sums
+from classwise.metrics.counts import sums
 from classwise.render.excerpt import Excerpt, confused_pairs
+from classwise.render.names import told_apart
 from classwise.review.results.runs import Model
 
 RIGHT_STEPS = (0.25, 0.5, 0.75)
 WRONG_STEPS = (0.01, 0.05, 0.15, 0.3, 0.5)
-SHIFT_STEPS = (0.01, 0.05, 0.15)
+CHANGE_STEPS = (0.01, 0.05, 0.15)
 OTHER, REST = "(other)", "(rest)"
-LABEL_LENGTH = 22
-# These are the widths in rem of a printed page, a phone, a letter, and a cell at its extremes.
-PAGE, PHONE, LETTER, NARROW_CELL, WIDE_CELL = 57, 22, 0.34, 1.9, 5.5
+LABEL_LENGTH = 28
+PHONE_CLASSES = 8  # With more, a phone lists the worst pairs instead.
+ROOMY_CLASSES = 10  # With more, a cell has one line.
+# These are widths in rem, generous enough for a broad font.
+PRINTED_PAGE, PHONE, GAP, LETTER, DIGIT, PADDING, WIDE_CELL = 57, 17.5, 1.5, 0.43, 0.44, 0.4, 5.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heading:
+    """A heading names a row or a column.
+
+    Attributes:
+        code: This is its class; past the classes, no class; and None for all those left out.
+    """
+
+    code: int | None
+    whole: str
+    short: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,196 +42,165 @@ class Cell:
     """A cell is one square of a heatmap, with its numbers already written.
 
     Attributes:
-        shade: This is its class in the style sheet, or "" if it is empty.
+        shade: This is its class in the style sheet, as `change_shade` is where changes are shown.
+        change: This is in rows, or in points between different test sets.
     """
 
     shade: str
     share: str
     amount: str
-    is_diagonal: bool
+    change_shade: str = ""
+    change: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Heatmap:
-    """A heatmap is a grid of cells, with the true classes down. Its lengths are in rem.
+class Heatmaps:
+    """The heatmaps of some runs, all of one shape, with true classes down. Lengths are in rem."""
 
-    Attributes:
-        unit: It says what the cells' amounts count.
-        across: This is how many such heatmaps fit side by side.
-    """
+    rows: list[Heading]
+    columns: list[Heading]
+    cells: dict[str, list[list[Cell]]]
 
-    rows: list[str]
-    columns: list[str]
-    cells: list[list[Cell]]
-    unit: str
-    across: float
-
-    @property
+    @cached_property
     def label_width(self) -> float:
         """Return the width of the column that holds the rows' labels."""
-        return _label_width(self.rows)
+        return PADDING + max(
+            11 * LETTER, *(min(_width(row.short), 22 * LETTER) for row in self.rows)
+        )
+
+    @cached_property
+    def number_width(self) -> float:
+        """Return the width of a cell that holds the longest number."""
+        cells = [cell for grid in self.cells.values() for row in grid for cell in row]
+        numbers = {number for cell in cells for number in (cell.share, cell.amount, cell.change)}
+        # A percent sign is wider than a digit, and a comma narrower.
+        longest = max(len(own) + 0.6 * own.count("%") - 0.5 * own.count(",") for own in numbers)
+        return PADDING + DIGIT * longest
+
+    @cached_property
+    def column_label_width(self) -> float:
+        """Return the width of a cell over which the longest label lies level."""
+        return PADDING + max(_width(column.short) for column in self.columns)
+
+    @property
+    def across(self) -> int:
+        """Return how many heatmaps stand side by side, where there is room."""
+        fit = int(PRINTED_PAGE / (GAP + self.width(self.number_width)))
+        return max(1, min(fit, 3 if len(self.cells) == 3 else 2))
+
+    @property
+    def is_level(self) -> bool:
+        """Tell whether the columns' labels can lie level on a page, or must stand upright."""
+        return self.width(self.column_label_width) <= PRINTED_PAGE / self.across - GAP
+
+    @property
+    def is_level_on_a_phone(self) -> bool:
+        """Tell the same of a phone."""
+        return self.is_level and self.width(self.column_label_width) <= PHONE
 
     @property
     def cell_width(self) -> float:
-        """Return the width of a cell on a printed page."""
-        return min(WIDE_CELL, (PAGE / self.across - 1.5 - self.label_width) / len(self.columns))
+        """Return the least width of a cell on a page."""
+        return max(self.number_width, self.column_label_width * self.is_level)
 
     @property
-    def unslanted_cell_width(self) -> float:
-        """Return the width of a cell that lets the column labels lie level.
+    def phone_width(self) -> float:
+        """Return the least width of all the cells on a phone, whose type is smaller."""
+        cell = self.cell_width if self.is_level_on_a_phone else 0.86 * self.number_width
+        return cell * len(self.columns)
 
-        A long label may reach into the room of a short neighbour.
-        """
-        widths = [_width(column) for column in self.columns]
-        return LETTER * max(widths[-1] - 2, *((a + b) / 2 + 1 for a, b in pairwise([0, *widths])))
-
-    @property
-    def slanted_height(self) -> float:
-        """Return the height of the column labels if they must slant to fit, and else 0."""
-        on_a_phone = max((PHONE - self.label_width) / len(self.columns), 1.5 * NARROW_CELL)
-        if self.unslanted_cell_width <= min(self.cell_width, on_a_phone):
-            return 0
-        return 0.9 * LETTER * max(map(_width, self.columns)) + 1
-
-    @property
-    def is_dense(self) -> bool:
-        """Tell whether a cell has room for only one number."""
-        longest = max(len(cell.amount) for row in self.cells for cell in row)
-        return len(self.columns) > 14 or 0.36 * longest > self.cell_width
-
-    @property
-    def widths(self) -> tuple[float, float]:
-        """Return the least and the greatest width of the whole table."""
-        cells = (
-            max(NARROW_CELL, 0 if self.slanted_height else self.unslanted_cell_width),
-            WIDE_CELL,
-        )
-        least, most = (self.label_width + cell * len(self.columns) for cell in cells)
-        return least, most
+    def width(self, cell: float) -> float:
+        """Return the width of a heatmap that has cells of this width."""
+        return self.label_width + cell * len(self.columns)
 
 
-def confusion_map(view: Excerpt, run: Model, maps: int) -> Heatmap:
-    """Make the heatmap of a run's confusion, as one of so many `maps` that are shown together."""
+def lay_out(view: Excerpt, runs: list[Model]) -> Heatmaps:
+    """Make these runs' heatmaps. The baseline must be among them."""
+    evaluation, chosen = view.evaluation, view.heatmap_classes
+    classes = evaluation.classes
+    wholes = [classes[code] for code in chosen]
+    shorts = told_apart(wholes, LABEL_LENGTH)
+    rows = [
+        Heading(code=code, whole=whole, short=short)
+        for code, whole, short in zip(chosen, wholes, shorts, strict=True)
+    ]
+    columns = rows.copy()
+    if len(chosen) < len(classes):
+        columns.append(Heading(code=None, whole=REST, short=REST))
+    if any(run.metrics["invalid_share"].value for run in runs):
+        columns.append(Heading(code=len(classes), whole=OTHER, short=OTHER))
+
+    # The classes that are left out share the column after the chosen ones.
+    place = np.full(len(classes) + 1, len(chosen))
+    place[chosen], place[-1] = range(len(chosen)), len(columns) - 1
+
+    def shares_and_amounts(run: Model) -> np.ndarray:
+        confusion, size = run.confusion, len(columns) + 1
+        key = place[confusion.true] * size + place[confusion.predicted]
+        grids = [sums(key, own, size**2) for own in (confusion.shares, confusion.totals.weight)]
+        return np.stack(grids, axis=1).reshape(size, size, 2)[: len(rows), : len(columns)]
+
+    before, cells = shares_and_amounts(evaluation.baseline), {}
+    in_rows = evaluation.one_test_set
+    for run in runs:
+        now = shares_and_amounts(run)
+        numbers = np.concatenate([now, now - before], axis=2).round(9).tolist()
+        cells[run.name] = [
+            [_cell(x == y, in_rows, *own) for x, own in enumerate(row)]
+            for y, row in enumerate(numbers)
+        ]
+    return Heatmaps(rows=rows, columns=columns, cells=cells)
+
+
+def shade(share: float, is_right: bool) -> str:
+    """Return the class in the style sheet of a cell that holds this share of its true class."""
+    kind, steps = ("right", RIGHT_STEPS) if is_right else ("wrong", WRONG_STEPS)
+    return f"{kind}-{bisect_right(steps, share)}"
+
+
+def cell_of(run: Model, true: int, predicted: int) -> tuple[float, float]:
+    """Return one cell's share of its true class, and its weight."""
     confusion = run.confusion
-    shift = Shift(
-        true=confusion.true,
-        predicted=confusion.predicted,
-        share=confusion.shares,
-        weight=confusion.totals.weight,
-    )
-
-    def cell(share: float, amount: float, is_diagonal: bool) -> Cell:
-        kind, steps = ("right", RIGHT_STEPS) if is_diagonal else ("wrong", WRONG_STEPS)
-        shade = f"{kind}-{bisect_right(steps, share)}" if amount else ""
-        return Cell(
-            shade=shade,
-            share=text.percent(share, 0),
-            amount=text.amount(amount),
-            is_diagonal=is_diagonal,
-        )
-
-    heatmap = _heatmap(view, run, shift, cell, view.heatmap_classes, maps)
-    # Beside a list of pairs it has three fifths of the page.
-    return replace(heatmap, across=1.6) if view.classes_left_out else heatmap
-
-
-def shift_map(view: Excerpt, run: Model) -> Heatmap:
-    """Make the heatmap of a candidate's change in confusion. More on the diagonal is better."""
-    is_comparable = view.review.evaluation.one_test_set
-
-    def cell(share: float, amount: float, is_diagonal: bool) -> Cell:
-        kind = "gain" if (share > 0) == is_diagonal else "loss"
-        shade = f"{kind}-{bisect_right(SHIFT_STEPS, abs(share))}" if share else ""
-        # Between different test sets, a difference in rows says nothing.
-        rows = f"{'+' * (amount > 0)}{text.amount(amount)}" if is_comparable else ""
-        return Cell(shade=shade, share=text.signed(share), amount=rows, is_diagonal=is_diagonal)
-
-    return _heatmap(
-        view,
-        run,
-        view.review.evaluation.comparisons[run.name].shift,
-        cell,
-        view.changed_classes(run),
-        maps=2,
-    )
+    cell = (confusion.true == true) & (confusion.predicted == predicted)
+    return float(confusion.shares[cell].sum()), float(confusion.totals.weight[cell].sum())
 
 
 def worst_confusion(view: Excerpt, run: Model) -> str:
     """Word the mistake that takes most from a run's balanced accuracy."""
-    pairs, confusion = confused_pairs(run), run.confusion
+    pairs, confusion, classes = confused_pairs(run), run.confusion, view.evaluation.classes
     if not len(pairs):
         return "No mistakes"
-    names = [*view.review.evaluation.classes, OTHER]
-    true, predicted = (
-        text.label(names[side[pairs[0]]]) for side in (confusion.true, confusion.predicted)
+    true, predicted = confusion.true[pairs[0]], confusion.predicted[pairs[0]]
+    is_a_class = predicted < len(classes)
+    fate = f"is called {text.label(classes[predicted])}" if is_a_class else "gets no class"
+    share = text.percent(confusion.shares[pairs[0]], 0)
+    return f"Worst: {share} of {text.label(classes[true])} {fate}"
+
+
+@lru_cache(4096)  # Most cells are empty, and the baseline's come again for every run.
+def _cell(
+    is_right: bool, in_rows: bool, share: float, amount: float, gain: float, more: float
+) -> Cell:
+    change, change_shade = "", ""
+    if gain:
+        change = text.signed(more, lambda x: text.amount(abs(x))) if in_rows else text.signed(gain)
+        kind = "gain" if (gain > 0) == is_right else "loss"
+        change_shade = f"{kind}-{bisect_right(CHANGE_STEPS, abs(gain))}"
+    return Cell(
+        shade=shade(share, is_right) if amount else "",
+        share=text.percent(share, 0),
+        amount=text.amount(amount),
+        change_shade=change_shade,
+        change=change,
     )
-    fate = (
-        "gets no class"
-        if confusion.predicted[pairs[0]] == confusion.classes
-        else f"is called {predicted}"
-    )
-    return f"Worst: {text.percent(confusion.shares[pairs[0]], 0)} of {true} {fate}"
-
-
-def _heatmap(
-    view: Excerpt,
-    run: Model,
-    shift: Shift,
-    cell: Callable[[float, float, bool], Cell],
-    chosen: list[int],
-    maps: int,
-) -> Heatmap:
-    classes = view.review.evaluation.classes
-    size = len(chosen)
-    # This maps each class, and last "other", to its column. Those not chosen share one.
-    place = np.full(len(classes) + 1, size)
-    place[chosen], place[-1] = np.arange(size), size + 1
-    columns = {index: classes[code] for index, code in enumerate(chosen)}
-    if size < len(classes):
-        columns[size] = REST
-    if any(other.metrics["invalid_share"].value for other in (*view.runs, run)):
-        columns[size + 1] = OTHER
-
-    def grid(values: Floats) -> list[list[float]]:
-        key = place[shift.true] * (size + 2) + place[shift.predicted]
-        block = sums(key, values, (size + 2) ** 2).reshape(size + 2, -1)[:size, list(columns)]
-        return [[round(value, 12) for value in row] for row in block.tolist()]
-
-    cells = [
-        [
-            cell(share, amount, row == column)
-            for column, share, amount in zip(columns, shares, amounts, strict=True)
-        ]
-        for row, (shares, amounts) in enumerate(
-            zip(grid(shift.share), grid(shift.weight), strict=True)
-        )
-    ]
-    unit = "in weight" if run.test_set.weighted else "rows"
-    return Heatmap(
-        rows=list(columns.values())[:size],
-        columns=list(columns.values()),
-        cells=cells,
-        unit=unit,
-        across=_across(list(columns.values()), maps),
-    )
-
-
-def _across(columns: Sequence[str], maps: int) -> int:
-    """Return how many of these heatmaps to put side by side."""
-    fit = int(PAGE / (1.5 + _label_width(columns) + 1.1 * NARROW_CELL * len(columns)))
-    return max(1, min(fit, 2 if maps in (1, 2, 4) else 3))
-
-
-def _label_width(labels: Sequence[str]) -> float:
-    return 0.7 + 1.12 * LETTER * max(11, *map(_width, labels))
 
 
 def _width(label: str) -> float:
-    """Return the width of a label as it is drawn, in average Latin letters."""
+    """Estimate the width of a label as it is drawn."""
 
-    def width(letter: str) -> float:
+    def letters(letter: str) -> float:
         if east_asian_width(letter) in "WF":
-            return 2
-        return 1.4 if letter.isupper() or letter in "mw…" else 1
+            return 1.9
+        return 1.4 if letter.isupper() or letter in "mw…" else 0.6 if letter in "ijlt. " else 1
 
-    return sum(map(width, text.shorten(label, LABEL_LENGTH)))
+    return LETTER * sum(map(letters, label))

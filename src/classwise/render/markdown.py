@@ -1,7 +1,6 @@
 """Writes the report as a pull-request comment."""
 
 import re
-from dataclasses import replace
 from functools import cache
 from urllib.parse import quote
 
@@ -9,45 +8,32 @@ import jinja2
 
 from classwise import text
 from classwise.render.excerpt import Limits, excerpt
-from classwise.render.templating import context, environment
+from classwise.render.templating import context, environment, with_short_names
 from classwise.review.results.review import Review
 
 # GitHub takes 65,536 characters; `classwise comment` adds a marker and a link.
 MOST_CHARACTERS = 64_000
 NOTES_LENGTH = 2000
+OPEN_FINDINGS = 3
+# Each attempt has the limits of the comment, and the runs of the leaderboard that it folds away.
 ATTEMPTS = (
-    Limits(
-        leaderboard=6,
-        runs=4,
-        leaders=4,
-        folded_runs=200,
-        classes=30,
-        worst_classes=20,
-        pairs=5,
-        findings=3,
-        messages=2,
+    (
+        Limits(leaderboard=6, runs=4, leaders=4, classes=30, worst_classes=20, pairs=5, messages=2),
+        200,
     ),
-    Limits(
-        leaderboard=6,
-        runs=4,
-        leaders=3,
-        folded_runs=30,
-        classes=12,
-        pairs=3,
-        findings=3,
-        messages=2,
-        slices=6,
-    ),
-    Limits(
-        leaderboard=3,
-        runs=2,
-        leaders=2,
-        classes=3,
-        worst_classes=3,
-        pairs=1,
-        findings=2,
-        messages=1,
-        slices=0,
+    (Limits(leaderboard=6, runs=4, classes=12, pairs=3, messages=2, slices=6), 30),
+    (
+        Limits(
+            leaderboard=3,
+            runs=2,
+            leaders=2,
+            classes=3,
+            worst_classes=3,
+            pairs=1,
+            messages=1,
+            slices=0,
+        ),
+        0,
     ),
 )
 
@@ -56,12 +42,14 @@ def to_markdown(review: Review, report_url: str | None = None) -> str:
     """Write a review in Markdown, with as much detail as fits into one comment."""
     template = _environment().get_template("comment.md")
     link = report_url and quote(report_url, safe=":/?#@!$&*+,;=%~")
-    for limits in ATTEMPTS:
-        every_finding = excerpt(review, replace(limits, findings=Limits.findings)).findings
+    for limits, listed_runs in ATTEMPTS:
+        view = excerpt(review, limits)
         markdown = template.render(
-            context(excerpt(review, limits)),
+            context(view),
             link=link,
-            folded_findings=every_finding[limits.findings :],
+            listed_runs=view.best(listed_runs),
+            open_findings=view.findings[:OPEN_FINDINGS],
+            folded_findings=view.findings[OPEN_FINDINGS:],
             notes=text.shorten(review.cover.notes or "", NOTES_LENGTH),
         )
         if len(markdown.encode()) <= MOST_CHARACTERS:
@@ -103,6 +91,6 @@ def _heading(title: str) -> str:
 @cache
 def _environment() -> jinja2.Environment:
     result = environment(autoescape=False, trim_blocks=True)
-    result.filters |= {"rich": _rich, "in_table": _in_table, "heading": _heading}
-    result.filters |= {"line": lambda line: code_span(text.printable(line))}
+    result.filters |= {"rich": with_short_names(_rich), "in_table": with_short_names(_in_table)}
+    result.filters |= {"heading": _heading, "line": lambda line: code_span(text.printable(line))}
     return result

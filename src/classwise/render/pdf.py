@@ -7,22 +7,17 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from classwise.errors import ClasswiseError
-from classwise.render.excerpt import Limits
 from classwise.render.page import to_html
 from classwise.review.results.review import Review
 
 log = logging.getLogger("classwise")
 
-PRINT = Limits()
-
 
 def to_pdf(review: Review) -> bytes:
     """Print a review's static page, without fetching anything."""
     weasyprint = _weasyprint()
-    no_fetching = weasyprint.URLFetcher(allowed_protocols=())
-    page = weasyprint.HTML(
-        string=to_html(review, static=True, limits=PRINT), url_fetcher=no_fetching
-    )
+    only_thumbnails = weasyprint.URLFetcher(allowed_protocols=("data",))
+    page = weasyprint.HTML(string=to_html(review, static=True), url_fetcher=only_thumbnails)
     with _warning_of_missing_glyphs():
         return bytes(page.write_pdf())
 

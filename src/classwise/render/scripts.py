@@ -3,26 +3,21 @@
 import base64
 import gzip
 import hashlib
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
+OWN_SCRIPTS = ("page.js", "tables.js", "heatmaps.js", "rows.js", "plots.js", "threshold.js")
+
 
 @dataclass(frozen=True, kw_only=True)
-class Scripts:
-    """Scripts are the JavaScript that a page embeds.
+class Script:
+    """A script is JavaScript that a page embeds, with the hash by which its policy allows it."""
 
-    Attributes:
-        packed_plotly: This is plotly.js in gzip and Base64, which is under half its size.
-        hashes: These name both scripts as a Content-Security-Policy does.
-    """
-
-    own: str
-    packed_plotly: str
-    hashes: str
+    content: str
+    hash: str
 
 
 def read_template(name: str) -> str:
@@ -31,23 +26,21 @@ def read_template(name: str) -> str:
 
 
 @cache
-def prepare_scripts() -> Future[Scripts]:
-    """Start packing the scripts in a thread, which needs no GIL and so runs beside the review."""
-    pool = ThreadPoolExecutor(1)
-    try:
-        return pool.submit(_scripts)
-    finally:
-        pool.shutdown(wait=False)
+def own_script() -> Script:
+    """Return our scripts as one module."""
+    code = "\n".join(map(read_template, OWN_SCRIPTS)) + "\nstart();\n"
+    return Script(content=code, hash=_hash(code.encode()))
 
 
-def _scripts() -> Scripts:
+@cache
+def packed_plotly() -> Script:
+    """Return plotly.js in gzip and Base64, which is under half its size."""
     package = find_spec("plotly")  # Importing it is slow, and not needed.
     assert package and package.origin, "plotly is a dependency"
-    plotly = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()
-    own = "\n".join(map(read_template, ("charts.js", "explorer.js")))
-    digests = (base64.b64encode(hashlib.sha256(code).digest()) for code in (own.encode(), plotly))
-    return Scripts(
-        own=own,
-        packed_plotly=base64.b64encode(gzip.compress(plotly, 1, mtime=0)).decode(),
-        hashes=" ".join(f"'sha256-{digest.decode()}'" for digest in digests),
-    )
+    code = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()
+    packed = base64.b64encode(gzip.compress(code, 1, mtime=0))
+    return Script(content=packed.decode(), hash=_hash(code))
+
+
+def _hash(code: bytes) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(code).digest()).decode()}'"

@@ -1,5 +1,6 @@
 """Sets up Jinja2 in the way that the page and the Markdown share."""
 
+from collections.abc import Callable
 from typing import Any
 
 import jinja2
@@ -14,7 +15,7 @@ WRITERS = {
     name: getattr(text, name)
     for name in (
         *("amount", "counted", "decimal", "hundredths", "level", "percent", "signed"),
-        *("model", "label", "cell", "code", "listed"),
+        *("model", "label", "cell", "code", "folded", "listed"),
     )
 }
 
@@ -39,12 +40,19 @@ def environment(**settings: Any) -> jinja2.Environment:
     return result
 
 
+def with_short_names(write: Callable[[str], str]) -> Callable[..., str]:
+    """Make the filter that writes a sentence, with its runs called as the report calls them."""
+    return jinja2.pass_context(lambda variables, words: write(variables["names"].shortened(words)))
+
+
 def context(view: Excerpt) -> dict[str, Any]:
     """Return the variables that nearly every template needs."""
     evaluation = view.review.evaluation
     return {
         "view": view,
         "review": view.review,
+        "cover": view.review.cover,
+        "names": view.names,
         "evaluation": evaluation,
         "metric": evaluation.metric,
         "unit": evaluation.metric.unit,

@@ -32,19 +32,31 @@ STYLES = {
 def review_view(review: Review) -> RenderableType:
     """Return a review's summary, for Rich to print."""
     view = excerpt(review, Limits(leaderboard=30, failures=20))
-    parts: list[RenderableType] = [styled(review.verdict.headline + ".")]
+
+    def say(sentence: str, style: str = "") -> Text:
+        return styled(view.names.shortened(sentence), style)
+
+    parts: list[RenderableType] = [say(review.verdict.headline + ".")]
     parts += [
-        *map(styled, review.verdict.details),
+        *map(say, review.verdict.details),
+        *map(say, _past(review)),
         "",
         _Leaderboard(view),
-        styled(_references(view)),
-        styled(review.reading.summary, "dim"),
+        say(_references(view)),
+        say(review.reading.summary, "dim"),
     ]
     if view.findings:
         parts += ["", _findings(view)]
     if review.gate:
-        parts += ["", *_gate(review.gate, view.limits.failures)]
+        parts += ["", *map(say, _gate(review.gate, view.limits.failures))]
     return Group(*parts)
+
+
+def _past(review: Review) -> list[str]:
+    """Return how the run in focus stands against each further baseline, and the trend."""
+    run = review.evaluation.focus.name
+    standings = [further.standings[run] for further in review.further if run in further.standings]
+    return [*standings, review.history.trend] if review.history else standings
 
 
 def calculator_view(evaluation: Evaluation, aliases: dict[str, str]) -> RenderableType:
@@ -111,7 +123,7 @@ class _Leaderboard:
     def _table(self, columns: Columns) -> Table:
         table = _table("Model", *columns)
         for run in self.view.leaderboard:
-            name = text.model(run.name) + " =" * self.view.is_tied(run)
+            name = text.model(self.view.names.runs[run.name]) + " =" * self.view.is_tied(run)
             table.add_row(styled(name), *(styled(write(run)) for write in columns.values()))
         return table
 
@@ -154,6 +166,7 @@ def _references(view: Excerpt) -> str:
         + f"Lower is better for {evaluation.metric.in_a_sentence}. "
         * evaluation.metric.lower_is_better
         + "= marks a tie for best. " * view.has_ties
+        + f"Long names are {text.code('…'.join(view.names.frame))}. " * any(view.names.frame)
         + f"{text.counted(test_set.rows, 'weighted row' if test_set.weighted else 'row')}{groups}, "
         f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
         f"{text.percent(test_set.chance)}, and the majority baseline "
@@ -166,16 +179,17 @@ def _findings(view: Excerpt) -> Table:
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
     for group in view.findings:
-        more = [f"And {group.more} more like this."] if group.more else []
-        severity = Text(
-            group.first.severity, STYLES["worse"] if group.first.severity == "warning" else "dim"
-        )
-        table.add_row(severity, styled(" ".join([group.first.title, *group.messages, *more])))
+        first, more = group.first, [f"And {len(group.rest)} more like this."] * bool(group.rest)
+        words = " ".join([first.title, *(found.full_message for found in group.shown), *more])
+        style = STYLES["worse"] if first.severity == "warning" else "dim"
+        severity = Text("new " * first.is_new + first.severity, style)
+        table.add_row(severity, styled(view.names.shortened(words)))
     return table
 
 
-def _gate(gate: Gate, most: int) -> list[RenderableType]:
+def _gate(gate: Gate, most: int) -> list[str]:
     state = text.better("Gate passed.") if gate.passed else text.worse("Gate failed.")
+    state = state if gate.checks else "Gate skipped."
     failures = [f"  {text.code(check.rule)}: {check.message}" for check in gate.failures]
     more = [f"  And {len(failures) - most} more."] if failures[most:] else []
-    return [styled(line) for line in (f"{state} {gate.summary}", *failures[:most], *more)]
+    return [f"{state} {gate.summary}", *failures[:most], *more]

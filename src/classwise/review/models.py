@@ -55,5 +55,10 @@ def review_model(
         is_constant=any(codes.min() == codes.max() for codes in rows.repeats),
         at_prevalence=None if prevalence is None else rows.confusion.at_prevalence(prevalence),
         thresholds=thresholds,
+        class_curves={
+            run.scores.classes[column]: curve
+            for table in run.scores.tables[:1]
+            for column, curve in table.curves().items()
+        },
         scores_problem=run.scores.problem,
     )

@@ -1,7 +1,7 @@
 """Decides whether a run's scores can be measured, and lays them out for that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,10 +18,12 @@ class UsableScores:
 
     Attributes:
         positive: Of two classes, this is the one that a high score stands for.
+        classes: Of more, this is the class of each column that is one.
     """
 
     tables: Sequence[ScoreTable] = ()
     positive: int | None = None
+    classes: dict[int, int] = field(default_factory=dict)
     problem: str | None = None
 
 
@@ -42,7 +44,10 @@ def usable_scores(run: Run, truth: Codes, units: Units, classes: Sequence[str]) 
             return UsableScores(problem="a true class has no score")
         tables.append(ScoreTable(units=units, scores=scores.values, true_column=true_column))
     [first, *others] = run.scores[0].labels
-    return UsableScores(tables=tables, positive=None if others else list(classes).index(first))
+    if not others:
+        return UsableScores(tables=tables, positive=list(classes).index(first))
+    by_column = {place[label]: code for code, label in enumerate(classes) if label in place}
+    return UsableScores(tables=tables, classes=by_column)
 
 
 def _in_sorted_order(scores: Scores) -> Scores:

@@ -57,22 +57,28 @@ class _Cuts:
                 cuts = cuts[merit == merit.max()]
         return int(cuts[0])
 
-    def point(self, cut: int, target: Measure) -> OperatingPoint:
-        """Describe what one cut does."""
-        ranking, values = self.ranking, self.values(target, np.array([cut]))
+    def points(self, cuts: Codes, target: Measure, cost: Measure | None) -> list[OperatingPoint]:
+        """Describe what each of these cuts does."""
+        ranking = self.ranking
         recall, rate, alarms, hits = (
-            0.0 if cut == NOTHING else float(own[cut])
+            np.where(cuts == NOTHING, 0.0, own[cuts])
             for own in (ranking.recall, ranking.false_positive_rate, self.alarm_rows, self.hit_rows)
         )
-        return OperatingPoint(
-            threshold=round_threshold(ranking, cut),
-            recall=recall,
-            precision=math.nan if cut == NOTHING else float(ranking.precision[cut]),
-            false_positive_rate=rate,
-            false_alarms=alarms,
-            missed=float(self.hit_rows[-1] - hits),
-            score=math.nan if values is None else float(values[0]),
-        )
+        precision = np.where(cuts == NOTHING, np.nan, ranking.precision[cuts])
+        scores, costs = self.values(target, cuts), self.values(cost, cuts) if cost else None
+        return [
+            OperatingPoint(
+                threshold=round_threshold(ranking, cut),
+                recall=float(recall[index]),
+                precision=float(precision[index]),
+                false_positive_rate=float(rate[index]),
+                false_alarms=float(alarms[index]),
+                missed=float(self.hit_rows[-1] - hits[index]),
+                score=math.nan if scores is None else float(scores[index]),
+                cost=math.nan if costs is None else float(costs[index]),
+            )
+            for index, cut in enumerate(cuts.tolist())
+        ]
 
     def threshold_behind(self, hits: float, alarms: float) -> float:
         """Find a threshold that flags as many rows of each kind as the labels do, or NaN."""
@@ -124,21 +130,24 @@ def find_thresholds(
         reliability = Reliability.of(
             cuts.is_positive, cuts.score, cuts.totals.weight, cuts.totals.count
         )
-    points = {name: cuts.point(cut, target) for name, cut in chosen.items()}
+    points = dict(zip(chosen, cuts.points(np.array([*chosen.values()]), target, cost), strict=True))
     return Thresholds(
         positive=positive,
         curve=Curve.of(ranking, drawn),
         reliability=reliability,
         target=target.metric,
-        points={"current": _current(run, cuts, applied, target)} | points,
-        best_balanced=cuts.point(best_balanced, balanced),
+        points={"current": _current(run, cuts, applied, target, cost)} | points,
+        stops=cuts.points(np.append(NOTHING, drawn), target, cost),
+        best_balanced=cuts.points(np.array([best_balanced]), balanced, cost)[0],
         applied=applied,
         charted=charted.metric,
         by_cut=np.asarray(cuts.values(charted, np.append(NOTHING, drawn))),
     )
 
 
-def _current(run: RunRows, cuts: _Cuts, applied: float | None, target: Measure) -> OperatingPoint:
+def _current(
+    run: RunRows, cuts: _Cuts, applied: float | None, target: Measure, cost: Measure | None
+) -> OperatingPoint:
     confusion, positive = run.confusion, cuts.positive
     right, actual, said = (
         own.weight[positive] for own in (confusion.right, confusion.actual, confusion.flagged)
@@ -152,4 +161,5 @@ def _current(run: RunRows, cuts: _Cuts, applied: float | None, target: Measure) 
         false_alarms=alarms,
         missed=float(confusion.actual.count[positive] - hits),
         score=float(target.method.by_repeat(run)[:, target.index].mean()),
+        cost=float(cost.method.by_repeat(run).mean()) if cost else math.nan,
     )

@@ -87,6 +87,7 @@ class OperatingPoint:
         threshold: It is NaN for labels that no threshold gives.
         false_alarms: These are rows, as `missed` are, and never weighted.
         score: This is the value there of the metric that the best threshold aims at.
+        cost: This is the mean cost of a row there, or NaN without costs.
     """
 
     threshold: float
@@ -96,6 +97,7 @@ class OperatingPoint:
     false_alarms: float
     missed: float
     score: float
+    cost: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +109,7 @@ class Thresholds:
         reliability: It is None unless the scores are probabilities.
         target: This is the headline if a threshold decides that, and else balanced accuracy.
         points: These are "current", "best", "cheapest" with costs, and any that a metric names.
+        stops: These are the points of the curve, for a reader to try.
         best_balanced: This is the point with the highest balanced accuracy.
         applied: This is the threshold with which classwise made the labels, if it did.
         charted: This is the target if it is a rate, and else balanced accuracy.
@@ -118,6 +121,7 @@ class Thresholds:
     reliability: Reliability | None
     target: Metric
     points: dict[str, OperatingPoint]
+    stops: list[OperatingPoint]
     best_balanced: OperatingPoint
     applied: float | None
     charted: Metric
@@ -150,6 +154,7 @@ class Model:
         recall_range: These are each class's lowest and highest recall among the repeats.
         is_constant: It is true if a repeat gives one answer to every row.
         at_prevalence: This is the accuracy, and each class's precision, in production's class mix.
+        class_curves: Past two classes, each has a curve and its area, from the first repeat.
         scores_problem: It says why the run's scores got no metrics.
     """
 
@@ -167,6 +172,7 @@ class Model:
     is_constant: bool
     at_prevalence: tuple[float, Floats] | None = None
     thresholds: Thresholds | None = None
+    class_curves: dict[int, tuple[Curve, float]]
     scores_problem: str | None = None
 
     @property

@@ -12,6 +12,7 @@ from classwise.metrics.counts import Flags, ratio
 from classwise.metrics.methods import OfScores
 from classwise.review.results.evaluation import Evaluation, Slicing
 from classwise.review.results.runs import SMALL_CLASS, Model
+from classwise.review.wording.found_slices import describe
 from classwise.text import (
     amount,
     cell,
@@ -31,7 +32,8 @@ def changes(evaluation: Evaluation) -> str | None:
     """Name the class that moves balanced accuracy most."""
     if all(comparison.same_labels for comparison in evaluation.comparisons.values()):
         return None
-    comparison = evaluation.comparisons[evaluation.focus.name]
+    if (comparison := evaluation.comparisons.get(evaluation.focus.name)) is None:
+        return f"{model(evaluation.focus.name)} is the baseline; only a candidate has changes."
     name = model(comparison.candidate)
     most_changed = int(abs(comparison.contribution).round(12).argmax())
     if not round(comparison.contribution[most_changed], 12):
@@ -138,9 +140,16 @@ def scores(evaluation: Evaluation) -> str | None:
 
 def slices(evaluation: Evaluation) -> str | None:
     """Name the slice in which the verdict's run is weakest, if it is clearly weak there."""
+    metric, run, search = evaluation.metric, evaluation.focus, evaluation.search
+    if found := search and next((own for own in search.found if own.model == run.name), None):
+        size, mistakes = found.rows / run.test_set.rows, found.mistakes / max(found.all_mistakes, 1)
+        return (
+            f"The rows where {describe(found.conditions)} are {percent(size, 0)} of all, and "
+            f"{percent(mistakes, 0)} of those that {model(run.name)} "
+            f"{'breaks' if found.against else 'gets wrong'}."
+        )
     if not evaluation.slices:
-        return None
-    metric, run = evaluation.metric, evaluation.focus
+        return f"The search found no slice for {model(run.name)}." if search else None
     comparable = [_comparable(evaluation, slicing) for slicing in evaluation.slices]
     if not any(own.any() for own in comparable):
         return (

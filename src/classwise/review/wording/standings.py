@@ -39,7 +39,13 @@ def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
     best, write = evaluation.best, evaluation.metric.unit.write
     if len(evaluation.comparisons) < 2 or best is evaluation.baseline:
         return
-    if math.isnan(best.headline.value):
+    if math.isnan(best.headline.value + evaluation.focus.headline.value):
+        return
+    if evaluation.focus is not evaluation.best_candidate:
+        if best.name != focus.candidate:
+            is_tied = evaluation.focus.tied_with_best
+            standing = "cannot be told from" if is_tied else "is clearly behind"
+            yield f"{model(focus.candidate)} {standing} {model(best.name)}, which scores best."
         return
     if best.name != focus.candidate:
         yield (

@@ -17,7 +17,7 @@ DOMINANT = 2 / 3  # A class with this part of the uncertainty is named as its ca
 
 def word_verdict(evaluation: Evaluation) -> Verdict:
     """Word the headline, and the paragraphs under it."""
-    if not evaluation.comparisons:
+    if evaluation.focus is evaluation.baseline:
         return _single_run(evaluation, evaluation.focus)
     comparison = evaluation.comparisons[evaluation.focus.name]
     word = {
@@ -90,7 +90,7 @@ def _worse(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
     candidate, baseline = model(comparison.candidate), model(evaluation.baseline.name)
     fall = worse(evaluation.metric.unit.amount(comparison.headline.value))
     headline = f"{candidate} is {fall} worse than {baseline}{_in(evaluation)}"
-    if len(evaluation.comparisons) > 1:
+    if len(evaluation.comparisons) > 1 and evaluation.focus is evaluation.best_candidate:
         headline = (
             f"No candidate beats {baseline}{_in(evaluation)}: the best, {candidate}, "
             f"is {fall} worse"

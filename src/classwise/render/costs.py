@@ -1,0 +1,54 @@
+"""Lays out the runs' costs, and the table of costs that they follow from."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from classwise import text
+from classwise.render.excerpt import Excerpt
+
+COLUMNS = 10  # A wider table of costs is printed in several parts.
+
+
+def cost_bars(view: Excerpt) -> list[tuple[str, float]]:
+    """Return the name and cost of each run and of the best constant answer, cheapest first."""
+    evaluation = view.evaluation
+    name = evaluation.cost.name if evaluation.cost else ""
+    bars = [(text.model(run.name), run.metrics[name].value) for run in view.leaderboard]
+    if name in evaluation.cheapest_constants:
+        answer, cost = evaluation.cheapest_constants[name]
+        bars.append((f"Always answering {text.label(evaluation.classes[answer])}", cost))
+    return sorted(bars, key=lambda bar: bar[1])
+
+
+def exact(cost: float) -> str:
+    """Write a cost as it was given."""
+    return f"{cost:,.10g}".replace("-", "−") if np.isfinite(cost) else text.UNDEFINED
+
+
+def costs_in_words(view: Excerpt) -> Iterator[str]:
+    """Word a table of too many classes to draw: the usual costs, and each class's exceptions."""
+    costs, classes = view.evaluation.costs, view.evaluation.classes
+    assert costs is not None
+    is_right, is_given = np.eye(len(classes), dtype=bool), np.isfinite(costs)
+    right, wrong = (_commonest(costs[cells & is_given]) for cells in (is_right, ~is_right))
+    is_unusual = is_given & (costs != np.where(is_right, right, wrong))
+    yield (
+        f"A right answer costs {exact(right)}, and a mistake {exact(wrong)}"
+        + (", except for these." if is_unusual.any() else ".")
+    )
+    for true in np.flatnonzero(is_unusual.any(axis=1)):
+        answers = defaultdict(list)
+        for answer in np.flatnonzero(is_unusual[true]):
+            answers[costs[true, answer]].append(classes[answer])
+        parts = [
+            f"{exact(cost)} if called {text.listed(own, text.cell, len(own))}"
+            for cost, own in sorted(answers.items(), reverse=True)
+        ]
+        yield f"{text.cell(classes[true])}: {'; '.join(parts)}."
+
+
+def _commonest(values: np.ndarray) -> float:
+    distinct, counts = np.unique(values, return_counts=True)
+    return float(distinct[counts.argmax()]) if len(distinct) else np.nan

@@ -1,0 +1,102 @@
+"""Prepares what a page needs for many classes: a table to search, and the whole matrix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from classwise import text
+from classwise.metrics.counts import Codes, Floats
+from classwise.render.excerpt import Excerpt, confused_pairs
+from classwise.render.heatmaps import OTHER, RIGHT_STEPS, WRONG_STEPS
+from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.runs import Model
+
+# These keep a page of 30 runs under 8 MB, and a matrix quick to draw.
+MOST_CELLS, MOST_CELLS_A_RUN = 180_000, 12_000
+TONES = ("worse", "inconclusive", "better")
+ARROWS = {"worse": " ▼", "better": " ▲"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """A column writes each of its distinct values once, lowest first and the undefined last.
+
+    Attributes:
+        texts: They are None where the values are classes, whose names the page has already.
+        tones: These are the texts' classes in the style sheet, if they have any.
+        ranks: This is each row's place among the texts, by which it is sorted too.
+    """
+
+    texts: list[str] | None
+    tones: list[str] | None = None
+    ranks: list[int]
+
+
+def class_columns(evaluation: Evaluation, run: Model, classes: list[int]) -> dict[str, Column]:
+    """Return a run's columns of the class table, for these classes."""
+
+    def column(values: Floats, write: Callable[[float], str]) -> Column:
+        distinct, ranks = np.unique(values[classes].round(12), return_inverse=True)
+        return Column(texts=list(map(write, distinct.tolist())), ranks=ranks.tolist())
+
+    mistaken_for, share = _commonest_mistakes(run)
+    columns = {
+        "rows": column(run.test_set.support, text.amount),
+        "recall": column(run.recall.value, text.percent),
+        "precision": column(run.per_class["precision"].value, text.percent),
+        "called": Column(texts=None, ranks=mistaken_for[classes].tolist()),
+        "called_share": column(share, lambda own: text.percent(own, 0) if own else ""),
+    }
+    if comparison := evaluation.comparisons.get(run.name):
+        change = comparison.recall
+        sizes = column(change.value, text.signed)
+        tone = 1 + (change.low > 0).astype(int) - (change.high < 0)
+        kinds, ranks = np.unique(3 * np.array(sizes.ranks) + tone[classes], return_inverse=True)
+        written = [((sizes.texts or [])[kind // 3], TONES[kind % 3]) for kind in kinds]
+        columns["change"] = Column(
+            texts=[size + ARROWS.get(tone, "") for size, tone in written],
+            tones=[tone for _, tone in written],
+            ranks=ranks.tolist(),
+        )
+    return columns
+
+
+def called_names(view: Excerpt) -> list[str]:
+    """Return what a class can be mistaken for: each class, then no class, then nothing."""
+    return [*view.names.classes, OTHER, ""]
+
+
+def whole_matrix(evaluation: Evaluation, run: Model) -> dict[str, Any]:
+    """Return a run's filled cells by their shade. Of too many, the smallest shares are left out."""
+    confusion = run.confusion
+    most = min(MOST_CELLS // len(evaluation.models), MOST_CELLS_A_RUN)
+    filled = np.flatnonzero(confusion.shares)
+    kept = np.sort(filled[np.argsort(-confusion.shares[filled], kind="stable")[:most]])
+    is_right = confusion.true[kept] == confusion.predicted[kept]
+    shades = {}
+    for kind, steps, cells in (
+        ("wrong", WRONG_STEPS, kept[~is_right]),
+        ("right", RIGHT_STEPS, kept[is_right]),
+    ):
+        step = np.searchsorted(steps, confusion.shares[cells].round(9), side="right")
+        for index in np.unique(step):
+            own = cells[step == index]
+            distinct, amounts = np.unique(confusion.totals.weight[own], return_inverse=True)
+            shades[f"{kind}-{index}"] = {
+                "true": confusion.true[own].tolist(),
+                "predicted": confusion.predicted[own].tolist(),
+                "amounts": {"texts": list(map(text.amount, distinct)), "ranks": amounts.tolist()},
+            }
+    return {"shades": shades, "shown": len(kept), "filled": len(filled)}
+
+
+def _commonest_mistakes(run: Model) -> tuple[Codes, Floats]:
+    """Give each class's commonest wrong answer, and its share of the class."""
+    confusion, cells = run.confusion, confused_pairs(run)
+    classes, first = np.unique(confusion.true[cells], return_index=True)
+    answer, share = np.full(confusion.classes, confusion.classes + 1), np.zeros(confusion.classes)
+    answer[classes] = confusion.predicted[cells[first]]
+    share[classes] = confusion.shares[cells[first]]
+    return answer, share

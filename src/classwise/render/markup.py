@@ -1,0 +1,79 @@
+"""Writes sentences, names and notes in HTML. Whatever a user wrote is escaped here."""
+
+import re
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+
+from classwise import text
+
+UNBROKEN = 12  # A name this short fits any column.
+PRINTED_FOLD = 1200  # The rest of a list stays closed in print if its HTML is longer.
+_SEPARATOR = re.compile(r"(?<=[_/\\:=,|.])(?=[^\W\d_]|(?<![.,])\d)")
+_STYLES = {
+    "plain": Markup("{}"),
+    "model": Markup('<b dir="auto">{}</b>'),
+    "label": Markup('<i dir="auto">{}</i>'),
+    "code": Markup('<code dir="auto">{}</code>'),
+    "better": Markup('<span class="better whole">{}</span>'),
+    "worse": Markup('<span class="worse whole">{}</span>'),
+}
+# A checkbox opens it, so that it needs no script.
+_FOLD = Markup(
+    '<span class="fold{}"><label><input type="checkbox"><span class="closed">{}</span></label>'
+    '<span class="open">{}</span></span>'
+)
+
+
+@lru_cache(1024)  # A page has the same sentences and names again for each run.
+def rich(sentence: str) -> Markup:
+    """Write a sentence with each piece styled by its kind, and its shortened lists to open."""
+    return Markup().join(
+        _fold(_styled(closed), _styled(opened)) if opened else _styled(closed)
+        for closed, opened in text.folds(sentence)
+    )
+
+
+def _fold(closed: Markup, opened: Markup) -> Markup:
+    """Write a few words that a click replaces by the rest."""
+    return _FOLD.format(" long" * (len(opened) > PRINTED_FOLD), closed, opened)
+
+
+@lru_cache(4096)
+def name(shown: str, whole: str | None = None) -> Markup:
+    """Write a user's text outside a sentence. If it stands for a longer one, that is its title."""
+    shown, whole = text.printable(shown), text.printable(whole or shown)
+    if shown == whole and shown.isascii() and len(shown) <= UNBROKEN:
+        return escape(shown)
+    return Markup('<bdi title="{}">{}</bdi>').format(text.shorten(whole, 300), _breakable(shown))
+
+
+def markdown(notes: str) -> Markup:
+    """Write the author's Markdown. Raw HTML and images stay text, and links go only to the web."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("js-default").disable("image")
+    parser.validateLink = _is_web_address  # type: ignore[method-assign]
+    tokens = parser.parse(notes)
+    for token in tokens:
+        if token.type.startswith("heading"):  # The report's own headings stay above the notes'.
+            token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _is_web_address(url: str) -> bool:
+    return url.lower().startswith(("https://", "http://", "mailto:"))
+
+
+def _styled(sentence: str) -> Markup:
+    return Markup().join(_piece(kind, piece) for kind, piece in text.pieces(sentence))
+
+
+@lru_cache(4096)
+def _piece(kind: str, piece: str) -> Markup:
+    return _STYLES[kind].format(piece.replace("'", "’") if kind == "plain" else _breakable(piece))
+
+
+def _breakable(name: str) -> Markup:
+    """Let a line break after a name's separators, as it does after a space."""
+    return Markup("<wbr>").join(_SEPARATOR.split(name) if len(name) > UNBROKEN else [name])

@@ -1,0 +1,104 @@
+// One list of example rows serves cells, classes, slices and findings. `rows` in the state chooses them.
+const selection = () => state().rows ?? "all";
+const inFigures = (number) => number.toLocaleString("en");
+
+function showCell(cell, [text, image, problem], name) {
+  const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  if (image) cell.append(create("img", { src: image, alt: text || name }));
+  else if (problem) cell.append(create("span", { className: "placeholder", title: text, textContent: problem }));
+  else cell.append(create("bdi", { textContent: text }));
+}
+
+behaviours[".row-list"] = (list) => {
+  const [search, box, pattern] = ["input", ".scroll", "tbody tr"].map((part) => one(part, list));
+  const tabs = all(".tabs button", list);
+  let kind, shownFor;
+
+  function makeRow(index) {
+    const row = pattern.cloneNode(true), example = DATA.rows[index];
+    setName(one("code", row), example.name);
+    setName(one(".truth", row), DATA.classes[example.true]);
+    all(".shown", row).forEach((cell, place) => showCell(cell, example.cells[place], example.name));
+    for (const cell of all("[data-run]", row)) {
+      const { answers, confidence } = DATA.runs[cell.dataset.run].rows;
+      const isWrong = answers[index] !== example.true;
+      setName(cell.firstElementChild, `${isWrong ? "× " : ""}${DATA.classes[answers[index]]}`);
+      cell.firstElementChild.className = isWrong ? "worse" : "";
+      cell.lastElementChild.textContent = confidence[index];
+    }
+    return row;
+  }
+
+  // A fixed row lies in the cell of the baseline's mistake, and any other in that of the run's own.
+  function keysOf(index, own) {
+    const example = DATA.rows[index];
+    const called = own.answers[index] === example.true ? DATA.runs[DATA.baseline].rows.answers[index] : own.answers[index];
+    return ["all", `class-${example.true}`, `called-${called}`, `cell-${example.true}-${called}`, ...(example.keys ?? [])];
+  }
+
+  function wordsOf(index, own) {
+    const { name, cells = [], true: truth } = DATA.rows[index];
+    return searchable([name, DATA.classes[truth], DATA.classes[own.answers[index]], ...cells.map(([text]) => text)].join(" "));
+  }
+
+  function showTitle(key) {
+    const [type, ...places] = key.split("-");
+    for (const title of all("[data-title]", list)) title.hidden = title.dataset.title !== type;
+    for (const slot of all("h3 [data-slot]", list)) {
+      setName(slot, (slot.dataset.slot === "name" ? DATA.selections[key] : DATA.classes[places[slot.dataset.slot]]) ?? "");
+    }
+    one("h3 a", list).hidden = type === "all";
+  }
+
+  function show() {
+    const own = DATA.runs[chosenRun()].rows, key = selection();
+    const held = own.kinds.map((rows) => rows.filter((index) => keysOf(index, own).includes(key)));
+    const counts = Object.hasOwn(own.counts, key) ? own.counts[key] : own.is_complete ? tabs.map(() => 0) : null;
+    if (shownFor !== key) [shownFor, kind] = [key, Math.max(0, held.findIndex((rows) => rows.length))];
+    const wanted = searchable(search.value);
+    const found = held[kind].filter((index) => wordsOf(index, own).includes(wanted));
+
+    showTitle(key);
+    tabs.forEach((tab, place) => {
+      tab.ariaPressed = place === kind;
+      tab.lastElementChild.textContent = counts ? inFigures(counts[place]) : "";
+    });
+    fillOnScroll(box, one("tbody", box), found, makeRow);
+    const status = !counts ? "uncounted" : !counts[kind] ? "none" : held[kind].length < counts[kind] ? "some" : "every";
+    for (const part of all("[data-status]", list)) part.hidden = part.dataset.status !== status && !(wanted && part.dataset.status === "found");
+    const numbers = { held: held[kind].length, count: counts?.[kind] ?? 0, matches: found.length };
+    for (const slot of all(".foot [data-slot]", list)) slot.textContent = inFigures(numbers[slot.dataset.slot]);
+  }
+
+  for (const tab of tabs) {
+    tab.addEventListener("click", () => {
+      kind = Number(tab.value);
+      show();
+    });
+  }
+  search.addEventListener("input", show);
+  list.show = show;
+};
+
+// The diagonal holds no mistakes, and "(rest)" those of many classes, so both stand for their row.
+function keyOfCell(cell) {
+  const [truth, called] = [cell.parentElement.dataset.class, columnOf(cell).dataset.class];
+  return called === undefined || called === truth ? `class-${truth}` : `cell-${truth}-${called}`;
+}
+
+document.addEventListener("click", ({ target }) => {
+  const cell = target.closest(".heatmap td");
+  if (!cell || !one(".row-list")) return;
+  // The baseline's heatmap stands beside every candidate's, and so it changes no run.
+  const run = Number(cell.closest("table").dataset.run);
+  go({ rows: keyOfCell(cell), run: DATA.runs[run === DATA.baseline ? chosenRun() : run].name });
+  addEventListener("hashchange", () => one(".row-list .tabs").scrollIntoView({ block: "nearest", behavior: "smooth" }), { once: true });
+});
+
+followers.push(() => {
+  one(".row-list")?.show();
+  for (const cell of all(".heatmap td")) {
+    const isChosen = keyOfCell(cell) === selection() && columnOf(cell).dataset.class !== undefined;
+    cell.toggleAttribute("data-chosen", isChosen);
+  }
+});
