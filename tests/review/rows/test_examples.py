@@ -161,7 +161,7 @@ def test_a_column_in_which_the_runs_differ_is_shown_for_each():
     assert [cell.text for cell in pool.rows[0].cells] == ["q", "y", "w"]
 
 
-@pytest.mark.parametrize(("runs", "classes"), [(3, 5), (40, 300)])
+@pytest.mark.parametrize(("runs", "classes"), [(3, 5), (40, 12), (40, 300)])
 def test_the_pool_keeps_to_its_budget(runs, classes):
     frame = wide(20_000, classes, ["main", *(f"r{n}" for n in range(1, runs))])
     pool = examples(frame.assign(text="<😀>" * 2000), show="text")
@@ -171,7 +171,7 @@ def test_the_pool_keeps_to_its_budget(runs, classes):
     ]
     counts = [[*own.by_cell.items(), *own.by_class.items()] for own in pool.mistakes.values()]
     assert 300_000 < len(json.dumps([rows, counts]).replace("<", r"\u003c")) < 800_000
-    assert Counter(own.is_complete for own in pool.mistakes.values()) == {classes == 5: runs}
+    assert Counter(own.is_complete for own in pool.mistakes.values()) == {classes <= 20: runs}
 
 
 def test_counted_rows_have_no_examples_and_cannot_be_shown():

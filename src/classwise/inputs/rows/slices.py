@@ -50,7 +50,7 @@ def named_slices(
 
 def with_slices(tables: Sequence[Rows], slices: Slices) -> list[Rows]:
     """Read each slice column of each table. The first that has a column decides its fifths."""
-    result = list(tables)
+    read: list[dict[str, Labels]] = [{} for _ in tables]
     for name, cuts in slices.items():
         found = [
             (place, rows, rows.table[index])
@@ -61,9 +61,10 @@ def with_slices(tables: Sequence[Rows], slices: Slices) -> list[Rows]:
             _, first, column = found[0]
             cuts = cuts or fifths(column, first.numbers.get(Role.COUNT))
         for place, rows, column in found:
-            labels = cut_into_ranges(column, cuts, rows.origin) if cuts else _values(column, name)
-            result[place] = replace(result[place], slices=result[place].slices | {name: labels})
-    return result
+            read[place][name] = (
+                cut_into_ranges(column, cuts, rows.origin) if cuts else _values(column, name)
+            )
+    return [replace(rows, slices=own | rows.slices) for rows, own in zip(tables, read, strict=True)]
 
 
 def slice_labels(column: Column, name: str) -> Labels:

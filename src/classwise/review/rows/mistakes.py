@@ -11,6 +11,7 @@ from classwise.review.results.examples import Counts, Mistakes
 from classwise.review.rows.answers import NO_KIND, RunAnswers
 from classwise.review.rows.turns import best_of_each, priority, quotas
 
+DRAWN_CLASSES = 20  # A heatmap of this many shows every cell, so all of them keep their counts.
 SLICE_PACE = 3  # A slice's rows are also among the cells', so it gets a turn less often.
 
 
@@ -71,9 +72,10 @@ def count_mistakes(
         np.concatenate(by_slice),
         np.reshape(by_found, (-1, kinds)),
     )
-    cells, of_classes, of_answers, of_slices, of_found = (
-        _largest(table, most_counts) for table in tables
-    )
+    limits = [most_counts] * len(tables)
+    if classes <= DRAWN_CLASSES:
+        limits[:3] = [max(most_counts, len(by_cell), classes)] * 3
+    cells, of_classes, of_answers, of_slices, of_found = map(_largest, tables, limits)
     found_slices = list(found)
     mistakes = Mistakes(
         kinds=answers.kinds,
@@ -83,7 +85,9 @@ def count_mistakes(
         by_answer=of_answers,
         by_slice={slices[i]: counts for i, counts in of_slices.items()},
         by_found={found_slices[i]: counts for i, counts in of_found.items()},
-        is_complete=all(table.any(axis=1).sum() <= most_counts for table in tables),
+        is_complete=all(
+            own.any(axis=1).sum() <= most for own, most in zip(tables, limits, strict=True)
+        ),
         has_probabilities=answers.has_probabilities,
     )
     return mistakes, nominees

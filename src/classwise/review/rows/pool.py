@@ -14,7 +14,6 @@ from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
 from classwise.review.rows.mistakes import Nominees, count_mistakes, nominate
 from classwise.review.rows.shown import ShownColumns
 from classwise.review.rows.turns import priority
-from classwise.text import shorten
 
 # The budgets are in bytes of a page that holds each row as a JSON list.
 TEXT_BUDGET, IMAGE_BUDGET = 600_000, 3_600_000
@@ -22,7 +21,6 @@ BARE_BUDGET = 16_000  # Where no column is shown, each run adds this much.
 ROW_BYTES, ANSWER_BYTES, SLICE_BYTES = 16, 14, 4
 MOST_ROWS, MOST_IMAGES = 3000, 600
 MOST_COUNTS = 2000  # The runs share them. Each kind of count has this many.
-LONGEST_NAME = 80
 LEAST_RUNS_TO_DISPUTE = 3
 DISPUTED_PACE = 1 / 3  # The labels to check are one stratum, and a list of their own.
 
@@ -117,7 +115,7 @@ def _examples(part: _Part, rows: Codes, shown: ShownColumns) -> Iterator[Example
     names, cells = sample.origins.names(rows), shown.cells(sample.origins, rows)
     for row, name, is_disputed in zip(rows, names, _is_disputed(part, rows).tolist(), strict=True):
         yield ExampleRow(
-            name=shorten(name, LONGEST_NAME),
+            name=name,
             true=int(sample.truth[row]),
             answers={run: next(own) for run, own in answers.items()},
             slices={column: int(codes[row]) for column, codes in sample.slices.items()},
