@@ -76,17 +76,14 @@ def load_engine(
     frame: Any, options: Options, arrays: Arrays, scopes: Sequence[str] = ()
 ) -> Predictions:
     """Let Spark, Dask, DuckDB or Polars count its own rows, and read the counts."""
-    from classwise.inputs.engines import (
-        column_names,
-        count_in_engine,
-    )  # narwhals is slow to import.
+    from classwise.inputs import engines  # narwhals is slow to import.
 
     if arrays:
         raise InputError("arrays cannot be matched with an engine's rows", "add them as columns")
     label_names = read_label_names(options)
-    slices = named_slices(options, scopes, [column_names(frame)], ())
+    slices = named_slices(options, scopes, [engines.column_names(frame)], ())
     options = replace(options, slice=tuple(slices))
-    whole, counts = count_in_engine(frame, options, label_names)
+    whole, counts = engines.count_in_engine(frame, options, label_names)
     vocabulary = learn_classes(counts, options, label_names)
     runs = [
         encode(schema, vocabulary, [run or "model" for run in schema.runs]) for schema in counts
