@@ -17,7 +17,9 @@ def to_pdf(review: Review) -> bytes:
     """Print a review's static page, without fetching anything."""
     weasyprint = _weasyprint()
     only_thumbnails = weasyprint.URLFetcher(allowed_protocols=("data",))
-    page = weasyprint.HTML(string=to_html(review, static=True), url_fetcher=only_thumbnails)
+    # WeasyPrint breaks a name at a space of no width, but not at the tag that means the same.
+    html = to_html(review, static=True).replace("<wbr>", "\N{ZERO WIDTH SPACE}")
+    page = weasyprint.HTML(string=html, url_fetcher=only_thumbnails)
     with _warning_of_missing_glyphs():
         return bytes(page.write_pdf())
 
