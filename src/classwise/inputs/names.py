@@ -127,14 +127,21 @@ def strength(name: str, *roles: Role) -> Strength | None:
 def _known_within(name: str) -> tuple[Role, Strength] | None:
     """Rate a path by its last steps. It is never strong, as it may describe something else."""
     steps = name.split(".") if isinstance(name, Nested) else []
-    parents = [KNOWN[step] for step in map(simplify, steps[:-1]) if step in KNOWN]
     endings = (simplify("".join(steps[start:])) for start in range(1, len(steps)))
     found = next((KNOWN[ending] for ending in endings if ending in KNOWN), None)
-    if not found or _LISTS_SCORES.search(steps[-2]):  # probs.true is a class's score.
+    if not found or found[1] is Strength.LAST_RESORT:  # choices.0.index numbers no rows.
         return None
-    if parents and found == (Role.TRUTH, Strength.WEAK):  # predictions.0.label is no truth.
-        found = parents[-1]
+    if strength(steps[-2], Role.SCORE) or _LISTS_SCORES.search(steps[-2]):
+        return None  # probs.true is a class's score.
+    owners = [step for step in steps[:-1] if strength(step, Role.TRUTH, Role.PREDICTION)]
+    if owners and steps[-1] in ("label", "class"):  # predictions.0.label is no truth.
+        found = KNOWN[simplify(owners[-1])]
     return found[0], min(found[1], Strength.WEAK if found[0] is Role.ID else Strength.USUAL)
+
+
+def last_step(name: str) -> str:
+    """Simplify a name, and leave out the path to it."""
+    return simplify(name.rpartition(".")[2] if isinstance(name, Nested) else name)
 
 
 def may_list_scores(name: str) -> bool:

@@ -41,7 +41,7 @@ def _spoken(name: str) -> str:
     """Drop what does not matter in a name: its case, unless it is one letter, and its hyphens."""
     if spelling.is_number(name):
         return name
-    return name if len(name) == 1 else _GAP.sub(" ", name.lower()).strip()
+    return name if len(name) == 1 else _GAP.sub(" ", name.replace("İ", "i").lower()).strip()
 
 
 def _pattern(name: str) -> str:

@@ -49,7 +49,10 @@ DELIMITED = Format("delimited text", ".csv .tsv .txt .tab .psv", delimited.read,
 JSON = Format("JSON", ".json .jsonl .ndjson", records.read, rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', True)
 FASTTEXT = Format("fastText's lines", "", fasttext.read, fasttext.SIGNATURE, is_text=True)
 INSPECT = Format(
-    "a log of Inspect", ".eval", inspect_log.read_archive, ZIP + rb"(_journal|samples)/"
+    "a log of Inspect",
+    ".eval",
+    inspect_log.read_archive,
+    ZIP + rb"(_journal/|samples/|header\.json)",
 )
 FORMATS = (
     DELIMITED,
@@ -88,7 +91,7 @@ def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
     """Give the file's table, with its likely columns loaded, or None if empty; and its SHA-256."""
     digest, version = hashlib.sha256(), _version(path)
     compression = COMPRESSIONS.get(path.suffix.lower())
-    with _guarded(path, compression or "a file", version):
+    with guarded(path, compression or "a file", version):
         content = read_content(path, digest)
         if compression:
             content = Content.of(archives.unpacked(content.open(), compression, path))
@@ -96,11 +99,11 @@ def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
             return None, digest.hexdigest()
         format = _format(path, content)
         content = content.as_utf8(path, options.encoding) if format.is_text else content
-    with _guarded(path, format.name, version):
+    with guarded(path, format.name, version):
         parsed = format.read(content, str(path), options)
 
     def read(wanted: list[int], rows: int | None) -> Sequence[Any]:
-        with _guarded(path, format.name, version):
+        with guarded(path, format.name, version):
             return parsed.read(wanted, rows)
 
     table = replace(parsed, read=read)
@@ -142,7 +145,7 @@ def _version(path: Path) -> tuple[int, int, int] | None:
 
 
 @contextmanager
-def _guarded(path: Path, kind: str, version: object) -> Iterator[None]:
+def guarded(path: Path, kind: str, version: object = None) -> Iterator[None]:
     """Each library fails on a broken file in its own way, and none notices one that changes."""
     try:
         yield
@@ -154,5 +157,5 @@ def _guarded(path: Path, kind: str, version: object) -> Iterator[None]:
             "it may be cut short or corrupt, or of another kind than its name says",
         ) from error
     finally:
-        if _version(path) != version:
+        if version and _version(path) != version:
             raise InputError(f"{path} changed while it was read", "run again once it is written")

@@ -102,7 +102,10 @@ def _parsed(archive: Any, name: str, origin: str) -> Any:
 
 def _trimmed(sample: dict[str, Any]) -> dict[str, Any]:
     """Leave out the transcript, which is most of a sample."""
-    return {field: sample[field] for field in FIELDS if field in sample}
+    first_version = {"scores": {"score": sample["score"]}} if sample.get("score") else {}
+    return first_version | {
+        field: sample[field] for field in FIELDS if sample.get(field) is not None
+    }
 
 
 def _target(target: Any, task: str) -> str:

@@ -37,14 +37,14 @@ def record_table(batches: Batches, origin: str, options: Options, *, scan: bool 
             if steps in fields or len(fields) < MOST_FIELDS or _is_needed(steps, asked):
                 fields[steps] = is_filled or fields.get(steps, False)
         if scan and not number:
-            first = list(fields)
+            first = [steps for steps, is_filled in fields.items() if is_filled]
             kept = {first[i]: [] for i in names.likely_columns(list(map(name, first)), options)}
         for steps, pieces in kept.items():
             pieces.append(_cells(records, steps))
 
     # A failed request has null where the others have a record, and that is no column.
     parents = {steps[:end] for steps in fields for end in range(len(steps))}
-    columns = [steps for steps, is_filled in fields.items() if is_filled or steps not in parents]
+    columns = _unshadowed([s for s, is_filled in fields.items() if is_filled or s not in parents])
 
     def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
         paths = [columns[index] for index in wanted]
@@ -93,7 +93,7 @@ def arrow_fields(fields: Iterable[pa.Field], options: Options) -> dict[Steps, pa
     for steps in asked_paths(options):
         for own in (own for own in lists if own == steps[: len(own)]):
             found[steps] = found[own]
-    return found
+    return {steps: found[steps] for steps in _unshadowed(list(found))}
 
 
 def arrow_cells(table: Any, steps: Steps) -> Any:
@@ -147,6 +147,12 @@ def _arrow_fields(kind: pa.DataType, steps: Steps) -> Iterator[tuple[Steps, pa.D
         return
     for field in kind:
         yield from _arrow_fields(field.type, (*steps, field.name))
+
+
+def _unshadowed(fields: list[Steps]) -> list[Steps]:
+    """Let a column that really has a dot in its name win over a path."""
+    plain = {steps[0] for steps in fields if len(steps) == 1}
+    return [steps for steps in fields if len(steps) == 1 or name(steps) not in plain]
 
 
 def _is_needed(steps: Steps, asked: Sequence[Steps]) -> bool:

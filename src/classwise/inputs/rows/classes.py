@@ -32,9 +32,10 @@ def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabula
     answers = [answer.codes for rows in runs for answer in rows.answers]
     odd_labels = list(_odd_labels(truth or runs[0], vocabulary))
     for rows in [truth] if truth else runs:
+        edges = [] if rows.table.log else _edges(rows, vocabulary)  # A log has no footer.
         odd = {
             vocabulary.texts[code]: looks
-            for code, looks in odd_labels + _edges(rows, vocabulary)
+            for code, looks in odd_labels + edges
             if (rows.true_codes == code).any()
             and not any((codes == code).any() for codes in answers)
         } | dict.fromkeys(_totals_or_types(rows, vocabulary), "a line of totals or of types")

@@ -143,9 +143,12 @@ def _check_same_kind(reading: RunReading) -> None:
     are_named = vocabulary.known > 2 and not any(map(spelling.is_number, vocabulary.true_labels))
     are_numbers = are_named and not is_class.all() and reading.are_numbers.mean() > 0.5
     if are_numbers or (vocabulary.known > 1 and not is_class.any()):
+        is_pattern = "(" in (vocabulary.options.extract or "")
         raise InputError(
             f"{quoted(reading.answer.run)} predicts {listed(predicted.values, quoted, 5)}, but the "
             f"classes are {listed(vocabulary.true_labels, quoted, 5)}",
-            "give --label-names a file with each number's class, one a line from 0; or choose "
+            "the pattern of --extract finds no class in them"
+            if is_pattern
+            else "give --label-names a file with each number's class, one a line from 0; or choose "
             "another column with --prediction-column",
         )

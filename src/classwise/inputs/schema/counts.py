@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.names import Role, Strength
+from classwise.inputs.names import Nested, Role, Strength
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table.amounts import possible_amounts, read_counts
@@ -38,7 +38,9 @@ def counts(draft: Draft) -> Iterator[Candidate]:
     ]
     labels += schema.columns(Role.TRUTH)
     given = [index for winner in schema.chosen for index in winner.columns if index not in labels]
-    if not (whole := [column for column in unused if _is_whole(column) and not column.is_index]):
+    # A GROUP BY does not nest its count, so there only a count's name raises a doubt.
+    flat = [c for c in unused if c.strength(Role.COUNT) or not isinstance(c.name, Nested)]
+    if not (whole := [column for column in flat if _is_whole(column) and not column.is_index]):
         yield from () if has_ids else _shares(draft, labels, given)
         return
     count = next((column for column in whole if column.strength(Role.COUNT)), whole[-1])

@@ -53,7 +53,7 @@ def submission(draft: Draft) -> Iterator[Candidate]:
     """Propose a column named as the truth file's is, or the only one, as on Kaggle."""
     if not draft.truth_file or _plainly_named(draft) or any(class_scores(draft)):
         return
-    found = [c for c in draft.free if names.simplify(c.name) in {"label", draft.truth_name} - {""}]
+    found = [c for c in draft.free if names.last_step(c.name) in {"label", draft.truth_name} - {""}]
     if any(column.strength(Role.SCORE) for column in draft.free):  # Then y_true is the truth.
         found = [c for c in found if c.strength(Role.TRUTH) in (None, Strength.WEAK)]
     elif not found and len(draft.unexplained) == 1:
@@ -114,4 +114,6 @@ def _is_listed_run(column: ColumnProfile) -> bool:
 def _fits(column: ColumnProfile) -> bool:
     """Most cells are classes; or, of a language model's free text, some are or name one."""
     is_text = column.holds_labels and column.top.numbers is None
-    return column.class_share >= 0.5 or (is_text and column.class_share + column.answer_share > 0)
+    return column.class_share >= 0.5 or (
+        is_text and bool(column.class_share or column.answer_share)
+    )

@@ -204,11 +204,11 @@ def _ways_to_name_answers(draft: Draft) -> str:
     as_classes = draft.named_as_classes
     if len(as_classes) == draft.vocabulary.known > 1:
         return f"if those are scores, give {draft.schema.flags(Role.SCORE, *as_classes)}"
-    likely = [column.index for column in draft.unused if column.class_share >= 0.5]
+    likely = [c.index for c in draft.unused if c.class_share >= 0.5 or c.lists_scores]
     texts = [] if likely else [column for column in draft.unused if column.answer_share >= 0.5]
     if texts := sorted(texts, key=lambda column: len(column.top.first_cell))[:3]:
         choices = (draft.schema.flags(Role.PREDICTION, column.index) for column in texts)
-        return f"if the answers are free text, give {', or '.join(choices)}"
+        return f"if the answers are free text, give --extract and {', or '.join(choices)}"
     flags = draft.schema.flags(Role.PREDICTION, *likely[:3]) or Role.PREDICTION.flag
     return f"name each model's column, with {flags}"
 

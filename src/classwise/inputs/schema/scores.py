@@ -50,7 +50,14 @@ def lone_scores(draft: Draft) -> Iterator[Candidate]:
 
 def listed_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose each column that lists the scores. Beside labels, the lists must bear those out."""
-    for column in (c for c in draft.free if names.may_list_scores(c.name) and c.lists_scores):
+    has_labels = bool(draft.schema.columns(Role.PREDICTION))
+    for column in draft.free:
+        # Records of a class and its score speak for themselves, but a vector may be an embedding.
+        is_named = names.may_list_scores(column.name) or (
+            not has_labels and "{" in column.top.first_cell
+        )
+        if not (is_named and column.lists_scores):
+            continue
         predicted, reason = draft.predicted(), ""
         try:
             scores = read_score_lists(draft.table, column.index, draft.vocabulary)

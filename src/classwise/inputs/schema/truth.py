@@ -87,8 +87,7 @@ def _named(draft: Draft) -> list[tuple[ColumnProfile, Strength]]:
         strength = column.strength(Role.TRUTH) or (as_subject if name in predicted else None)
         is_a_score = name == "true" and "false" in titles
         is_a_verdict = (
-            name.endswith("correct")
-            and strength is Strength.WEAK
+            names.last_step(column.name) == "correct"
             and not titles >= OPENML
             and set(map(spelling.key, column.whole.labels.values)) <= YES_OR_NO
         )

@@ -109,13 +109,14 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
         for file in found
         if not (_is_document(file) or any(map(file.resolve().is_relative_to, side)))
     ]
-    if tasks := logs_by_task(found):
+    data = [file for file in found if split_suffixes(file.name)[1]]
+    files = [file for file in data if "pred" in file.name.lower()]
+    if (tasks := logs_by_task(data)) and all(map(identify, files)):
         read = [log.path for logs in tasks.values() for log in logs]
         found = [file for file in found if not SUMMARY.fullmatch(file.name)]
         first, *others = log_sources(name, root, tasks, options)
         return [replace(first, notes=tuple(_skipped(found, read, root, "are logs"))), *others]
-    data = [file for file in found if split_suffixes(file.name)[1]]
-    files = [file for file in data if "pred" in file.name.lower()] or data
+    files = files or data
     if not files:
         raise InputError(f"{path} holds no file of predictions", "such as .csv, .jsonl or .parquet")
     first, *others = folder_sources(name, root, files, options)

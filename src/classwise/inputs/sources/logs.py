@@ -2,16 +2,15 @@
 
 import json
 import re
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from classwise.errors import InputError
 from classwise.inputs.readers import harness, inspect_log
 from classwise.inputs.readers.archives import open_zip
+from classwise.inputs.readers.files import guarded
 from classwise.inputs.sources.source import Source
 from classwise.options import Options
 from classwise.text import listed, quoted
@@ -32,11 +31,11 @@ class LogFile:
 
 
 def identify(path: Path) -> LogFile | None:
-    """Recognise a log. One that is broken is left to its reader, which says what is wrong."""
-    with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, zipfile.BadZipFile):
-        if not path.is_fifo():
-            return _harness_log(path) or _inspect_log(path)
-    return None
+    """Recognise a log, without reading its samples."""
+    if path.is_fifo() or not path.exists():
+        return None
+    with guarded(path, "a log"):
+        return _harness_log(path) or _inspect_log(path)
 
 
 def logs_by_task(files: Iterable[Path]) -> dict[str, list[LogFile]]:
@@ -77,7 +76,7 @@ def _harness_log(path: Path) -> LogFile | None:
         return None
     if not named["time"]:  # Such a name could be anyone's.
         with path.open("rb") as file:
-            if not harness.is_sample(json.loads(file.readline())):
+            if b'"filtered_resps"' not in file.readline():
                 return None
     summary = path.parent / f"results_{named['time']}.json"
     model = path.parent.name.replace("__", "/") if "__" in path.parent.name else ""
@@ -97,4 +96,6 @@ def _inspect_log(path: Path) -> LogFile | None:
             about = json.JSONDecoder().raw_decode(file.read().decode())[0]
         else:
             return None
+    if not about.keys() >= {"task", "model"}:
+        return None
     return LogFile(path=path, task=about["task"], model=about["model"], time=path.stem)

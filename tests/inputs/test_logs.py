@@ -1,0 +1,231 @@
+"""The logs of lm-evaluation-harness and Inspect score as the tools themselves scored them.
+
+The files in logs/ were written by lm_eval 0.4.13 with its dummy model, and by Inspect 0.3.299 with
+its mock model, on small made-up tasks. The harness's results files and the transcripts in
+claims.json are cut down.
+"""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from classwise.inputs.readers import archives
+from classwise.inputs.sources.arguments import logged_test_sets
+from samples import saved
+
+LOGS = Path(__file__).parent / "logs"
+SMALL, LARGE = LOGS / "harness" / "acme__small", LOGS / "harness" / "acme__large"
+CLAIMS = (LOGS / "claims.json").read_text("utf-8")
+
+
+def samples(task, folder=SMALL):
+    return next(folder.glob(f"samples_{task}_*"))
+
+
+def records(task):
+    return [json.loads(line) for line in samples(task).read_text("utf-8").splitlines()]
+
+
+def lines(items):
+    return "".join(f"{json.dumps(item)}\n" for item in items)
+
+
+def logged(task, metric):
+    return json.loads(next(SMALL.glob("results_*")).read_bytes())["results"][task][metric]
+
+
+def accuracies(outcome):
+    return {name: run["accuracy"]["value"] for name, run in outcome.data["models"].items()}
+
+
+def generated(*rows):
+    return lines(
+        {"doc_id": n, "target": target, "filtered_resps": [answer], "exact_match": mark}
+        for n, (target, answer, mark) in enumerate(rows)
+    )
+
+
+def zipped(members):
+    def write(file):
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, value in members.items():
+                archive.writestr(name, json.dumps(value))
+
+    return saved(write)
+
+
+@pytest.mark.parametrize(
+    ("task", "metric", "classes"),
+    [
+        ("reviews", "acc", ["negative", "neutral", "positive"]),
+        ("quiz", "acc_norm", ["0", "1", "2"]),  # Its targets are texts, and its choices vary.
+        ("stars", "acc", ["0", "1", "2"]),  # The choice in place 0 has the text "2".
+        ("pronouns", "acc", ["0", "1"]),  # The choices come before the target, as in WinoGrande.
+        ("letters", "exact_match", ["0", "1", "2"]),  # It generates a choice's text.
+    ],
+)
+def test_the_harness_and_its_own_score_agree(report, task, metric, classes):
+    outcome = report(samples(task))
+    assert accuracies(outcome) == {"acme/small": pytest.approx(logged(task, f"{metric},none"))}
+    assert list(outcome.data["models"]["acme/small"]["classes"]) == classes
+    assert "logged-score" not in outcome.findings
+
+
+def test_filters_are_runs_even_if_one_finds_no_answer(report):
+    assert accuracies(report(samples("slang"))) == {
+        name: logged("slang", f"exact_match,{name}")
+        for name in ("flexible-extract", "strict-match")
+    }
+
+
+def test_the_harness_once_wrote_one_list_with_numbers_and_pairs(report):
+    old = [
+        {
+            "doc_id": record["doc_id"],
+            "target": int(record["target"]),
+            "arguments": [list(pair.values()) for pair in record["arguments"].values()],
+            "filtered_resps": [[float(score), False] for score, _ in record["filtered_resps"]],
+        }
+        for record in records("reviews")
+    ]
+    then = report("a.jsonl", {"a.jsonl": json.dumps(old, indent=2)}).data["models"]["a"]
+    now = report(samples("reviews")).data["models"]["acme/small"]
+    assert (then["classes"], then["roc_auc"]) == (now["classes"], now["roc_auc"])
+
+
+def test_a_folder_has_a_run_for_each_model_and_its_fields_can_be_sliced(report, tmp_path):
+    shutil.copytree(LARGE, tmp_path / "out" / "new")
+    shutil.copytree(SMALL, tmp_path / "out" / "old", ignore=shutil.ignore_patterns("samples_*"))
+    shutil.copy(samples("reviews"), tmp_path / "out" / "old")
+    outcome = report("out --slice doc.site")
+    assert accuracies(outcome) == {"acme/large": 0.5, "acme/small": pytest.approx(5 / 12)}
+    assert list(outcome.data["slices"]["doc.site"]) == ["n", "s"]
+    assert not {"files-skipped", "unpaired", "answers-unused"} & outcome.findings.keys()
+    assert list(accuracies(report("main=out/old new=out/new"))) == ["new", "main"]
+
+
+def test_a_model_that_ran_twice_is_two_runs_or_two_repeats(report):
+    text = samples("reviews").read_text("utf-8")
+    files = {f"a__b/samples_t_2025-01-0{day}T10-00-00.1.jsonl": text for day in (1, 2)}
+    assert sorted(accuracies(report("a__b", files))) == [
+        "a/b/2025-01-01T10-00-00.1",
+        "a/b/2025-01-02T10-00-00.1",
+    ]
+    assert list(accuracies(report("a__b --repeats"))) == ["a/b"]
+
+
+def test_different_tasks_are_neither_pooled_nor_paired(report):
+    report(SMALL).assert_refused("8 tasks", "letters")
+    report(f"{samples('stars')} {samples('quiz')}").assert_refused("different tasks", "'stars'")
+    assert logged_test_sets(LOGS / "harness")["reviews"] == [
+        samples("reviews", LARGE),
+        samples("reviews"),
+    ]
+
+
+def test_two_prompts_for_one_test_set_are_paired(report):
+    text = samples("reviews").read_text("utf-8")
+    outcome = report("samples_a.jsonl samples_b.jsonl", {f"samples_{n}.jsonl": text for n in "ab"})
+    assert outcome.data["comparisons"]["samples_b"]["verdict"] == "identical"
+
+
+@pytest.mark.parametrize("task", ["sums", "words"])
+def test_a_task_without_classes_is_refused_by_name(report, task):
+    report(samples(task)).assert_refused(f"task '{task}'", "no classification")
+
+
+def test_sums_that_repeat_are_no_classes_unless_a_flag_says_so(report):
+    sums = generated(*((str(a + b), "7", a + b == 7) for a in range(10) for b in range(10)))
+    report("a.jsonl", {"a.jsonl": sums}).assert_refused("no classification", "--truth-column")
+    assert accuracies(report("a.jsonl --truth-column target")) == {"a": 0.08}
+
+
+def test_the_totals_alone_are_refused(report):
+    report(next(LARGE.glob("results_*"))).assert_refused("--log_samples")
+
+
+def test_a_score_that_differs_from_the_logged_one_is_explained(report):
+    rows = [("yes", " Yes", 0), ("yes", "no", 0), ("no", "Answer: no", 1), ("no", "no", 1)]
+    outcome = report("a.jsonl", {"a.jsonl": generated(*rows)})
+    assert accuracies(outcome) == {"a": 0.75}
+    assert all(part in outcome.findings["logged-score"] for part in ("75.0%", "50.0%", "1 row"))
+
+
+def test_only_answers_that_the_tool_missed_stop_a_log(report):
+    rows = [("A", "A", 1), ("B", "B", 1), ("A", "B. The liver", 0)]
+    assert accuracies(report("a.jsonl", {"a.jsonl": generated(*rows)})) == {"a": 2 / 3}
+    report("a.jsonl", {"a.jsonl": generated(*rows, ("B", "B. The liver", 0))}).assert_refused(
+        "--extract"
+    )
+    assert accuracies(report("a.jsonl --extract first")) == {"a": 0.75}
+
+
+def test_inspect_and_its_own_score_agree_over_epochs(report):
+    expected = {}
+    for path in (LOGS / "inspect").iterdir():
+        with zipfile.ZipFile(path) as archive:
+            header = json.loads(archives.read_member(archive, "header.json"))
+        [score] = header["results"]["scores"]
+        expected[header["eval"]["model"]] = score["metrics"]["accuracy"]["value"]
+    outcome = report(f"{LOGS / 'inspect'} --slice metadata.site")
+    assert accuracies(outcome) == pytest.approx(expected)
+    assert (outcome.data["rows"], len(outcome.data["inputs"])) == (8, 2)
+    assert len(outcome.data["models"]["mockllm/large"]["repeats"]) == 2
+    assert "logged-score" not in outcome.findings
+
+
+def test_a_failed_request_is_an_invalid_answer(report):
+    outcome = report("a.json", {"a.json": CLAIMS})
+    assert accuracies(outcome) == {"mockllm/talker": 4 / 6}
+    assert all(part in outcome.findings["logged-score"] for part in ("80.0%", "failed request"))
+
+
+def test_an_older_archive_that_was_cut_off_and_never_scored(report):
+    log = json.loads(CLAIMS)
+    members = {"_journal/start.json": {"version": 2, "eval": log["eval"]}}
+    for sample in log["samples"]:
+        reasoned = [{"type": "reasoning", "reasoning": "No"}, {"type": "text", "text": "Yes"}]
+        output = {"choices": [{"message": {"content": reasoned}}]}
+        members[f"samples/{sample['id']}.json"] = sample | {"scores": None, "output": output}
+    outcome = report("a.eval", {"a.eval": zipped(members)})
+    assert accuracies(outcome) == {"mockllm/talker": 0.5}
+    assert "log-unfinished" in outcome.findings
+
+
+def test_another_way_to_merge_epochs_is_pointed_out(report):
+    log = json.loads(CLAIMS)
+    log["eval"]["config"]["epochs_reducer"] = ["max"]
+    log["samples"] = [s | {"epoch": n} for s in log["samples"] if s.get("scores") for n in (1, 2)]
+    assert "max" in report("a.json", {"a.json": json.dumps(log)}).findings["logged-score"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda sample: {"target": str(17 * sample["id"])}, ["'claims'", "no classification"]),
+        (lambda sample: {"target": ["Yes", "Sure"]}, ["'claims'", "several targets"]),
+    ],
+)
+def test_inspect_without_classes(report, change, words):
+    log = json.loads(CLAIMS)
+    log["samples"] = [sample | change(sample) for sample in log["samples"]]
+    report("a.json", {"a.json": json.dumps(log)}).assert_refused(*words)
+
+
+def test_broken_archives(report):
+    whole = next((LOGS / "inspect").iterdir()).read_bytes()
+    report("a.eval", {"a.eval": whole[:9000]}).assert_refused("a.eval", "cut short")
+    report("a.eval", {"a.eval": zipped({"a.json": 1})}).assert_refused("no log of Inspect")
+    header = {"header.json": {"eval": {"task": "t", "model": "m"}}}
+    report("a.eval", {"a.eval": zipped(header)}).assert_refused("no samples")
+
+
+@pytest.mark.parametrize("name", ["a.eval", "a.npz", "a.xlsx", "a.csv.gz"])
+def test_an_archive_may_unpack_only_so_far(report, monkeypatch, name):
+    monkeypatch.setattr(archives, "MOST_BYTES", 10**6)
+    padding = " " * 2 * 10**6
+    content = padding if name.endswith(".gz") else zipped({"header.json": padding})
+    report(name, {name: content}).assert_refused("unpacks to over", "limit")
