@@ -81,6 +81,14 @@ def test_filters_are_runs_even_if_one_finds_no_answer(report):
     }
 
 
+def test_filters_once_had_no_names(report):
+    old = [{key: r[key] for key in r if key != "filter"} for r in records("slang")]
+    assert accuracies(report("a.jsonl", {"a.jsonl": lines(old)})) == {
+        "filter 1": 0,
+        "filter 2": 0.5,
+    }
+
+
 def test_the_harness_once_wrote_one_list_with_numbers_and_pairs(report):
     old = [
         {
@@ -227,5 +235,5 @@ def test_broken_archives(report):
 def test_an_archive_may_unpack_only_so_far(report, monkeypatch, name):
     monkeypatch.setattr(archives, "MOST_BYTES", 10**6)
     padding = " " * 2 * 10**6
-    content = padding if name.endswith(".gz") else zipped({"header.json": padding})
+    content = padding if name.endswith(".gz") else zipped({"x": padding})
     report(name, {name: content}).assert_refused("unpacks to over", "limit")

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -18,7 +20,7 @@ from classwise.options import Options
 from classwise.text import quoted
 
 TOOL = "lm-evaluation-harness"
-FILE_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+))?\.jsonl")
+FILE_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+))?\.jsonl")
 ROLES: dict[str, str] = {Role.ID: "doc_id", Role.TRUTH: "target", Role.PREDICTION: "filtered_resps"}
 GREEDY = ([True], [False], ["True"], ["False"])
 
@@ -67,16 +69,16 @@ def read(batches: Batches, origin: str, options: Options) -> Table:
 
     columns = {"doc_id": [sample.id for sample in samples]}
     roles = {**ROLES}
-    if len({sample.filter for sample in samples}) > 1:
-        columns["filter"], roles[Role.MODEL] = [sample.filter for sample in samples], "filter"
+    filters = list(_filters(samples))
+    if len(set(filters)) > 1:
+        columns["filter"], roles[Role.MODEL] = filters, "filter"
     marks = [sample.mark for sample in samples]
     if has_choices:
         columns |= _choices(samples, task, with_scores=metric != "acc_norm")
         roles |= {Role.SCORE: "probabilities"} if "probabilities" in columns else {}
     else:
         targets = [sample.target for sample in samples]
-        one_filter = [sample.target for sample in samples if sample.filter == samples[0].filter]
-        logs.check_are_classes(one_filter, task, options)
+        logs.check_are_classes(columns["doc_id"], targets, task, options)
         answers = logs.as_marked([sample.answer for sample in samples], targets, marks, options)
         columns |= {"target": targets, "filtered_resps": answers}
     columns |= {metric: marks} if metric else {}
@@ -109,6 +111,14 @@ def _sample(record: dict[str, Any], metric: str) -> Sample:
         likelihoods=tuple(likelihoods),
         mark=float(mark) if isinstance(mark, int | float) else math.nan,
     )
+
+
+def _filters(samples: list[Sample]) -> Iterator[str]:
+    """Older versions list every document again for each filter, without its name."""
+    times: Counter[Any] = Counter()
+    for sample in samples:
+        times[sample.id] += 1
+        yield sample.filter or f"filter {times[sample.id]}"
 
 
 def _likelihoods(record: dict[str, Any]) -> list[float]:

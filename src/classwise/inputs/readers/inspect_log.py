@@ -74,7 +74,7 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
         marks.append(_mark(score.get("value")))
     if not ids:
         raise InputError(f"{origin} has no samples", "run Inspect without --no-log-samples")
-    logs.check_are_classes(list(dict(zip(ids, targets, strict=True)).values()), task, options)
+    logs.check_are_classes(ids, targets, task, options)
 
     answer = f"scores.{scorer}.answer" if scorer else "output.completion"
     value = f"scores.{scorer}.value" if not all(map(math.isnan, marks)) else ""

@@ -49,10 +49,13 @@ def as_marked(
     ]
 
 
-def check_are_classes(targets: Sequence[str], task: str, options: Options) -> None:
+def check_are_classes(
+    ids: Sequence[Any], targets: Sequence[str], task: str, options: Options
+) -> None:
     """Refuse targets that are mostly each row's own, or more numbers than a scale has."""
     if options.label or options.label_names or options.truth_column or options.truth is not None:
         return
+    targets = list(dict(zip(ids, targets, strict=True)).values())  # Each item counts once.
     rows = Counter(map(spelling.key, targets))
     are_own = 2 * list(rows.values()).count(1) > len(targets)
     if spelling.are_numbers(list(rows)):

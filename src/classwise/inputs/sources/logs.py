@@ -16,7 +16,7 @@ from classwise.options import Options
 from classwise.text import listed, quoted
 
 # The tools write these beside their logs.
-SUMMARY = re.compile(r"results(_\d{4}-.*)?\.json|logs\.json|listing\.json|eval-set\.json")
+SUMMARY = re.compile(r"(.*_\d{4}-\d\d-\d\dT[\d.:-]+|results|logs|listing|eval-set)\.json")
 _INSPECT_START = re.compile(rb'\s*\{[^{]{0,200}"eval"\s*:\s*(?=\{)')
 
 
