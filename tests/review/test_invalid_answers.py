@@ -16,10 +16,10 @@ def review(*invalid, seeds=1, counts=None):
         with TemporaryDirectory() as folder:
             for seed in range(seeds):
                 frame.to_csv(f"{folder}/seed{seed}.csv", index=False)
-            return classwise.compare(folder)
+            return classwise.compare(folder, extract="none")
     if counts:
-        return classwise.compare(frame.assign(n=counts), count_column="n")
-    return classwise.compare(frame)
+        return classwise.compare(frame.assign(n=counts), count_column="n", extract="none")
+    return classwise.compare(frame, extract="none")
 
 
 def message(report):

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from classwise.inputs.predictions import Sample
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
 from classwise.metrics.methods import OfScores
@@ -13,10 +12,7 @@ from classwise.metrics.partition import balanced, balanced_over, by_evidence, pl
 from classwise.review.counted_sample import CountedRun
 from classwise.review.measures import Measure
 from classwise.review.results.evaluation import ConfidenceLevels
-from classwise.review.results.runs import BrokenRow, Comparison, Model
-
-EXAMPLES = 5
-EXAMPLES_A_CLASS = 3
+from classwise.review.results.runs import Comparison, Model
 
 
 def compare_models(
@@ -62,13 +58,7 @@ def compare_models(
     if is_gated and headline.metric.name == DEFAULT.name:
         second_look = pair.difference(by_evidence, 1 - levels.second_look).at(0)
 
-    fixed = broken = None
-    examples: tuple[BrokenRow, ...] = ()
-    if pair.paired:
-        fixed, broken = pair.fixed_and_broken()
-        examples = _broken_rows(
-            runs[1].sample.rows, baseline.name, candidate.name, per_class["recall"].value, broken
-        )
+    fixed, broken = pair.fixed_and_broken() if pair.paired else (None, None)
 
     same_labels = pair.paired and _all_equal(old.repeats, new.repeats)
     scores = ([table.scores for table in run.scores] for run in (old, new))
@@ -93,7 +83,6 @@ def compare_models(
         shift=candidate.confusion.minus(baseline.confusion),
         fixed=fixed,
         broken=broken,
-        broken_rows=examples,
     )
 
 
@@ -104,26 +93,3 @@ def _class_contributions(model: Model) -> Floats:
 
 def _all_equal(old: Sequence[Any], new: Sequence[Any]) -> bool:
     return len(old) == len(new) and all(map(np.array_equal, old, new))
-
-
-def _broken_rows(
-    sample: Sample, baseline: str, candidate: str, change: Floats, broken: Floats
-) -> tuple[BrokenRow, ...]:
-    """Pick a few rows that the candidate broke, from the classes that lose most."""
-    if sample.origins is None or not broken.any():
-        return ()
-    old, new = (list(sample.runs[name].repeats.values()) for name in (baseline, candidate))
-    classes = [index for index in np.argsort(change, kind="stable") if broken[index]][:EXAMPLES]
-    found = []
-    for true in classes:
-        # With repeats, the rows that the baseline always gets right and the candidate never does.
-        is_broken = sample.truth == int(true)
-        for codes in old:
-            is_broken &= codes == int(true)
-        for codes in new:
-            is_broken &= codes != int(true)
-        rows = np.flatnonzero(is_broken)[: EXAMPLES_A_CLASS if len(classes) > 1 else EXAMPLES]
-        found += [BrokenRow(id=name, true=int(true)) for name in sample.origins.names(rows)]
-        if len(found) >= EXAMPLES:
-            break
-    return tuple(found[:EXAMPLES])

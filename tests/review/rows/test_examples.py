@@ -210,7 +210,7 @@ def test_paths_lead_from_the_files_folder_and_faults_are_placeholders(tmp_path, 
         "tiny.png": encoded(board),
         "photo.jpg": encoded(np.zeros((300, 600), np.uint8), "jpeg", comment="SECRET"),
         "scan.png": encoded(np.arange(1000, 1064, dtype=np.uint16).reshape(8, 8)),
-        "cut.png": encoded(board)[:50],
+        "cut.png": encoded(board)[:20],
         "huge.png": encoded(np.zeros((500, 500), np.uint8)),
     }
     for name, content in files.items():

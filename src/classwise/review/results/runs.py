@@ -202,14 +202,6 @@ class Model:
         return no_higher and self.test_set.class_count > 1
 
 
-@dataclass(frozen=True, kw_only=True)
-class BrokenRow:
-    """A broken row is one that the baseline gets right and the candidate wrong."""
-
-    id: str
-    true: int
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Comparison:
     """A comparison holds a candidate's results minus the baseline's.
@@ -225,7 +217,6 @@ class Comparison:
         shift: This is the change in the confusion matrix.
         fixed: These are each class's rows that only the candidate gets right; None if unpaired.
         broken: These are each class's rows that only the baseline gets right; None if unpaired.
-        broken_rows: These are a few examples of them.
     """
 
     candidate: str
@@ -242,7 +233,6 @@ class Comparison:
     shift: Shift
     fixed: Floats | None
     broken: Floats | None
-    broken_rows: tuple[BrokenRow, ...]
 
     @property
     def balanced_accuracy(self) -> Estimate[float]:
