@@ -54,7 +54,7 @@ def test_brackets_and_dollars_are_wrappings(report):
 def test_over_five_percent_of_unread_answers_stop(report):
     assert report("a.csv", run("A. One", "B. Two", "Pass", "Pass")).score() == 0.9
     report("a.csv", run("A. One", "B. Two", "B, or so")).assert_refused("--extract", "B, or so")
-    assert report("a.csv --extract none").score() == 0.925
+    assert report("a.csv --extract none").score() == report("a.csv --match exact").score() == 0.925
     assert report("a.csv --extract first").score() == 0.975
 
 

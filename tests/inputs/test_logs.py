@@ -151,6 +151,12 @@ def test_sums_that_repeat_are_no_classes_unless_a_flag_says_so(report):
     assert accuracies(report("a.jsonl --truth-column target")) == {"a": 0.08}
 
 
+def test_flags_repeat_the_reading_and_other_flags_are_examined(report):
+    plain = report(samples("slang"))
+    assert report(f"{samples('slang')} {plain.data['reading']['flags']}").data == plain.data
+    report(f"{samples('reviews')} --truth-column doc.label").assert_refused("--label-names")
+
+
 def test_the_totals_alone_are_refused(report):
     report(next(LARGE.glob("results_*"))).assert_refused("--log_samples")
 

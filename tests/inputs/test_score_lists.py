@@ -144,6 +144,12 @@ def test_a_vector_in_another_order_is_never_taken_as_sorted(report):
     assert results(report("a.csv --label-names names.json", names).data) == EXPECTED
 
 
+def test_ranked_scores_need_their_classes(report):
+    ranked, classes = (-np.sort(-SCORES)).tolist(), CLASSES[ORDERS].tolist()
+    report("a.csv", csv(top_scores=ranked, best=classes)).assert_refused("top scores")
+    assert results(report("a.csv", csv(top_scores=ranked, top_labels=classes)).data) == EXPECTED
+
+
 def test_lists_of_labels_are_still_refused(report):
     rows = pd.DataFrame({"labels": [[1, 0, 1], [0, 1, 0]], "scores": SCORES[:2].tolist()})
     report("a.csv", {"a.csv": rows.to_csv(index=False)}).assert_refused("multi-label")

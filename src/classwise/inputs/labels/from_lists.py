@@ -2,6 +2,7 @@
 
 import re
 from itertools import chain
+from string import ascii_letters
 
 import numpy as np
 
@@ -56,10 +57,10 @@ def names_its_classes(table: Table, index: int) -> bool:
 def class_column(table: Table, index: int) -> int | None:
     """Find the list of classes beside a list of scores. One of numbers may be true labels."""
     name = table.names[index]
-    parent = name[: name.rfind(".") + 1]
-    for sibling in (parent + title for title in CLASS_LISTS if parent + title in table.names):
-        first = table[table.names.index(sibling)].first_cell
-        if re.match(r"\[." if sibling.endswith("classes") else r"""\[\s*['"]""", first):
+    prefixes = (name.rstrip(ascii_letters), name[: name.rfind(".") + 1])  # As top_ or prediction.
+    for sibling in (prefix + title for prefix in prefixes for title in CLASS_LISTS):
+        start = r"\[." if sibling.endswith("classes") else r"""\[\s*['"]"""
+        if sibling in table.names and re.match(start, table[table.names.index(sibling)].first_cell):
             return table.names.index(sibling)
     return None
 

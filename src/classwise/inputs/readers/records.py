@@ -31,14 +31,15 @@ def read(content: Content, origin: str, options: Options) -> Table:
             return read_records(lines, origin, options)
         value = list(chain.from_iterable(lines()))
     else:
-        value = _parse(content.whole(), origin)
-    nested.check_depth([value], origin)
+        value = _parse(content.whole().decode(), origin)
+    if not _are_records(value):  # Records are checked as they are opened.
+        nested.check_depth([value], origin)
     harness.check_not_a_summary(value, origin)
     if inspect_log.is_log(value):
         table = inspect_log.read_json(value, origin, options)
     elif harness.is_sample(value):
         table = harness.read(lambda: [[value]], origin, options)
-    elif isinstance(value, list) and value and harness.is_sample(value[0]):
+    elif _are_records(value) and harness.is_sample(value[0]):
         table = harness.read(lambda: [value], origin, options)
     else:
         table = value_table(value, origin, options)
@@ -136,7 +137,7 @@ def _lines(content: Content, origin: str) -> Iterator[list[Any]]:
                 yield items
 
 
-def _parse(text: bytes, origin: str, first_line: int = 1) -> Any:
+def _parse(text: str | bytes, origin: str, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except RecursionError as error:

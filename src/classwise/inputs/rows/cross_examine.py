@@ -40,13 +40,14 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
     """Set each run's reading against its rivals."""
     if rows.size > MOST_ROWS:
         rows = rows.take(np.linspace(0, rows.size - 1, MOST_ROWS).astype(np.intp))
+    options = vocabulary.options
     for answer in rows.answers:
         reading = RunReading(rows, answer, truth_file or answer.schema, vocabulary)
         own = _skill(rows, rows.true_codes, answer.codes)
         has_strays = answer.codes.max() >= vocabulary.known
-        if has_strays and vocabulary.options.extract is None:
+        if has_strays and options.extract is None and options.match != "exact":
             _check_not_free_text(reading)
-        if answer.schema.table.log and answer.schema.strength(Role.PREDICTION) < Strength.FLAG:
+        if answer.schema.is_as_logged:
             continue  # The tool has said what each column is, and a model may well fail every row.
         rules = (
             rivals.RULES if own.above_chance < 0.5 else [rivals.renumbered] if has_strays else []
@@ -114,7 +115,8 @@ def _looks_like_answers(column: ColumnProfile) -> bool:
 
 def _check_not_free_text(reading: RunReading) -> None:
     """Stop where many invalid answers name a class. Whether they mean it is the user's to say."""
-    rows, vocabulary, log = reading.rows, reading.vocabulary, reading.answer.schema.table.log
+    rows, vocabulary, schema = reading.rows, reading.vocabulary, reading.answer.schema
+    is_marked = schema.is_as_logged and schema.table.log and schema.table.log.marks
     codes, counts = reading.answer.codes, rows.numbers.get(Role.COUNT, np.ones(rows.size))
     limit, found = MOST_UNREAD * counts.sum(), 0
     strays = np.flatnonzero(codes >= vocabulary.known)
@@ -124,7 +126,7 @@ def _check_not_free_text(reading: RunReading) -> None:
             continue
         named = [vocabulary.extractor.extract(text, how) for how in ("first", "last")]
         # A tool that marked the answers has read them, so only those that it missed count.
-        is_missed = not (log and log.marks) or vocabulary.texts[rows.true_codes[row]] in named
+        is_missed = not is_marked or vocabulary.texts[rows.true_codes[row]] in named
         if (found := found + is_missed * counts[row]) > limit:
             raise InputError(
                 f"over {MOST_UNREAD:.0%} of the answers of {quoted(reading.answer.run)} are no "

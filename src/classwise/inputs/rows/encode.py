@@ -80,7 +80,7 @@ def _answer(
     found = schema.candidate(Role.SCORE)
     columns = (column,) if column is not None and not has_labels else found.columns if found else ()
     scores, ranked = None, None
-    if columns and table[columns[0]].lists_scores:
+    if len(columns) == 1 and table[columns[0]].lists_scores:
         ranked = from_lists.read_score_lists(table, columns[0], vocabulary)
         scores = ranked if from_lists.is_whole(ranked, vocabulary) else None
     elif columns:

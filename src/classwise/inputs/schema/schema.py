@@ -84,6 +84,15 @@ class Schema:
         """Whether its ids are mere row numbers."""
         return self.strength(Role.ID) is Strength.LAST_RESORT
 
+    @property
+    def is_as_logged(self) -> bool:
+        """Whether its truth and its answers are those that an evaluation tool scored."""
+        log, titles = self.table.log, self.table.names
+        return log is not None and all(
+            [titles[index] for index in self.columns(role)] == [log.roles[role]]
+            for role in (Role.TRUTH, Role.PREDICTION)
+        )
+
     @lazy
     def truth(self) -> Labels | None:
         """The true labels, from one column or from a one-hot array."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.labels.from_lists import is_whole, read_score_lists
+from classwise.inputs.labels.from_lists import is_whole, names_its_classes, read_score_lists
 from classwise.inputs.labels.from_scores import (
     DEFAULT_THRESHOLD,
     class_by_cutoff,
@@ -29,6 +29,8 @@ from classwise.metrics.counts import Codes
 from classwise.metrics.scores import are_probabilities
 from classwise.text import listed, quoted
 
+FEW_ROWS = 20  # So few may all favour the first class by chance.
+
 
 def family_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose the classes' scores, but test a lone risk_score_1 as any single score is."""
@@ -49,27 +51,12 @@ def lone_scores(draft: Draft) -> Iterator[Candidate]:
 
 
 def listed_scores(draft: Draft) -> Iterator[Candidate]:
-    """Propose each column that lists the scores. Beside labels, the lists must bear those out."""
+    """Propose each column that lists scores. A vector needs a name, as it may be an embedding."""
     has_labels = bool(draft.schema.columns(Role.PREDICTION))
     for column in draft.free:
-        # Records of a class and its score speak for themselves, but a vector may be an embedding.
-        is_named = names.may_list_scores(column.name) or (
-            not has_labels and "{" in column.top.first_cell
-        )
-        if not (is_named and column.lists_scores):
-            continue
-        predicted, reason = draft.predicted(), ""
-        try:
-            scores = read_score_lists(draft.table, column.index, draft.vocabulary)
-        except InputError:  # As the only answer it wins, so that reading it names the row.
-            scores = None
-        if predicted is not None and not (scores and is_whole(scores, draft.vocabulary)):
-            reason = "does not list a score for each class in every row"
-        elif predicted is not None and scores and not _bear_out(scores, predicted, draft):
-            reason = "lists scores that do not go with the labels, as if in another order"
-        is_usual = scores and are_probabilities(scores.values)
-        strength = Strength.UNFIT if reason else Strength.USUAL if is_usual else Strength.WEAK
-        yield Candidate(Role.SCORE, (column.index,), strength, reason)
+        may_be_records = not has_labels and "{" in column.top.first_cell
+        if (may_be_records or names.may_list_scores(column.name)) and column.lists_scores:
+            yield _tested_lists(draft, column.index)
 
 
 def models_scores(draft: Draft) -> Iterator[Candidate]:
@@ -89,7 +76,7 @@ def models_scores(draft: Draft) -> Iterator[Candidate]:
 def flagged_classes(draft: Draft, columns: tuple[int, ...]) -> tuple[str, ...]:
     """Find the classes of the columns that `--score-column` names: by name, or else by order."""
     vocabulary, classes = draft.vocabulary, draft.vocabulary.classes
-    if draft.table[columns[0]].lists_scores:
+    if len(columns) == 1 and draft.table[columns[0]].lists_scores:
         return ()
     for family in families(draft, columns).values() if not is_array(draft, columns) else ():
         known = {text for text in family.values() if vocabulary.find(text) is not None}
@@ -135,11 +122,39 @@ def _tested(draft: Draft, candidate: Candidate) -> Candidate:
     return replace(candidate, strength=Strength.LAST_RESORT) if has_many_classes else candidate
 
 
+def _tested_lists(draft: Draft, index: int) -> Candidate:
+    """Beside labels, the lists must bear those out. Without, they must not be ranked."""
+    candidate, predicted = Candidate(Role.SCORE, (index,), Strength.WEAK), draft.predicted()
+    try:
+        scores = read_score_lists(draft.table, index, draft.vocabulary)
+    except InputError:
+        scores = None
+    if predicted is None:
+        if not scores:
+            return candidate  # As the only answer it wins, so that reading it names the row.
+        is_ranked = (
+            len(scores.values) > FEW_ROWS and (scores.values[:, 1:] <= scores.values[:, :-1]).all()
+        )
+        if is_ranked and not names_its_classes(draft.table, index):
+            reason = "falls within every row, so it may list each row's top scores"
+            flags = draft.schema.flags(Role.SCORE, index)
+            remedy = f"if so, list their classes beside it as classes; if not, give {flags}"
+            return replace(candidate, strength=Strength.DOUBTFUL, reason=reason, remedy=remedy)
+    elif not (scores and is_whole(scores, draft.vocabulary)):
+        reason = "does not list a score for each class in every row"
+        return replace(candidate, strength=Strength.UNFIT, reason=reason)
+    elif not _bear_out(scores, predicted, draft):
+        reason = "lists scores that do not go with the labels, as if in another order"
+        return replace(candidate, strength=Strength.UNFIT, reason=reason)
+    is_usual = are_probabilities(scores.values)
+    return replace(candidate, strength=Strength.USUAL) if is_usual else candidate
+
+
 def _bear_out(scores: Scores, predicted: Codes, draft: Draft) -> bool:
     """Tell whether, wherever a class is predicted, its own score rises the most above its mean."""
     usable = np.isfinite(scores.values).all(axis=1)
     values, predicted = scores.values[usable], predicted[usable]
-    values -= values.mean(axis=0)
+    values -= values.sum(axis=0) / max(len(values), 1)
     for place, text in enumerate(scores.labels):
         rises = values[predicted == draft.vocabulary.find(text)].sum(axis=0)
         if rises[place] < rises.max() - 1e-9:

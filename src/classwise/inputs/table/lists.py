@@ -15,7 +15,7 @@ from classwise.inputs.table.arrow import strings, to_numpy
 from classwise.inputs.table.text import as_text, spell
 from classwise.metrics.counts import Codes, Floats
 
-_NUMBERS = re.compile(r"(?:tensor\(|array\()?\[+\s*(?:np\.\w+\()?[-+.\d][^\s,\]]*[\s,]+[-+.\dn]")
+_NUMBERS = re.compile(r"(?:\w+\()?\[+\s*(?:np\.\w+\()?[-+.\d][^\s,\]]*[\s,]+[-+.\dn]")
 _RECORD = re.compile(r"\[\s*\{[^{}]*\}")
 _CLASS_KEY = re.compile(r"""['"](label|class|class_name|name)['"]:""")
 _SCORE_KEY = re.compile(r"""['"](score|confidence|probability|prob)['"]:""")
