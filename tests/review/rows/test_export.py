@@ -54,6 +54,12 @@ def test_read_back_it_gives_the_same_numbers(tmp_path, name, unpaired):
         assert numbers(again.to_dict()) == pytest.approx(numbers(report.to_dict()))
 
 
+@pytest.mark.parametrize("cell", ["1.10", "1e3", "9007199254740993", "9007199254740993.0", "NA"])
+def test_text_stays_text_where_a_number_would_change_it(tmp_path, cell):
+    write_files(tmp_path, {"a.csv": f"y_true,y_pred,x\na,a,0.5\nb,a,{cell}\n"})
+    assert list(classwise.compare(tmp_path / "a.csv").rows.x) == ["0.5", cell]
+
+
 def test_scores_come_along(tmp_path):
     frame = pd.DataFrame({"y_true": [*"aabb"], "prob_a": [0.9, 0.4, 0.1, 0.45]})
     frame["prob_b"] = 1 - frame.prob_a

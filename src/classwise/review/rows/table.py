@@ -121,8 +121,12 @@ def _typed(column: Column) -> pa.ChunkedArray:
     typed = from_numpy(np.where(known, numbers, 0).astype(np.int64 if is_whole else np.float64))
     is_known = from_numpy(known.view(np.uint8)).cast(pa.bool_())
     typed = chunked(pc.if_else(is_known, typed, pa.nulls(len(typed), typed.type)))
-    written = pc.replace_substring_regex(as_text(data), r"^(-?\d+)\.0$", r"\1")
-    return typed if known.any() and as_text(typed).equals(written) else data
+    # Only 45.0 may come back otherwise, as 45.
+    is_changed = pc.not_equal(as_text(typed), as_text(data))
+    is_exact = pc.match_substring_regex(
+        as_text(data).filter(is_changed), r"^-?(0|[1-9]\d{0,13})\.0$"
+    )
+    return typed if known.any() and pc.all(is_exact, min_count=0).as_py() else data
 
 
 def _table(columns: Columns) -> pa.Table:

@@ -89,7 +89,8 @@ def _ranges(
     members = [*(place <= cut_place), *((place > cut_place) & ~is_empty), is_empty & with_empty]
     meanings = [Condition(column=title, operator=how, value=x) for how in operators for x in cuts]
     meanings.append(Condition(column=title, operator="=", value=""))
-    return _tried(bins, np.array(members), meanings, members @ sums(bins, None, len(place)))
+    rows = np.array([np.count_nonzero(bins == own) for own in place.tolist()], float)
+    return _tried(bins, np.array(members), meanings, members @ rows)
 
 
 def _words(column: Column, title: str) -> Iterator[Conditions]:
