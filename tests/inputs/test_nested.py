@@ -9,7 +9,7 @@ import pyarrow.parquet
 import pytest
 
 import classwise
-from classwise.inputs.readers import records
+from classwise.inputs.readers import json_text
 from classwise.inputs.readers.files import read_file
 from classwise.options import Options
 from samples import saved
@@ -81,7 +81,7 @@ def test_a_message_lists_the_paths_that_could_be_the_answer(report, form):
 
 @pytest.mark.parametrize("block", [1, 1 << 18])
 def test_a_batch_whose_first_request_failed(report, monkeypatch, block):
-    monkeypatch.setattr(records, "BLOCK", block)
+    monkeypatch.setattr(json_text, "BLOCK", block)
     batch = [{"id": "req9", "custom_id": "q1", "response": None, "error": {"code": "expired"}}]
     for n in (3, 0, 2):
         body = {"id": f"c{n}", "model": "m", "choices": [{"message": {"content": PAIRS[n][1]}}]}
@@ -118,6 +118,23 @@ def test_two_lists_of_predictions_stop(report):
     report("a.json", {"a.json": text}).assert_refused("splits.train", "splits.test")
 
 
+@pytest.mark.parametrize("as_columns", [True, False])
+def test_a_list_of_mistakes_never_passes_for_the_run(report, as_columns):
+    rows = [{"label": t, "probs": [0.1, 0.9] if p == "spam" else [0.8, 0.2]} for t, p in PAIRS]
+    whole = pd.DataFrame(rows).to_dict("list") if as_columns else {"rows": rows}
+    whole["mistakes"] = [{"label": "spam", "prediction": "ham"}]
+    outcome = report("a.json", {"a.json": json.dumps(whole)})
+    if as_columns:
+        assert outcome.score() == 0.75
+    else:
+        outcome.assert_refused("rows", "mistakes")
+
+
+def test_the_last_turn_of_a_conversation_is_offered_as_the_answer(report):
+    items = [{"y_true": item["item"]["gold"], "turns": item["turns"]} for item in NESTED]
+    assert "--prediction-column turns.-1.text" in report("a.jsonl", {"a.jsonl": lines(items)}).hint
+
+
 def test_unused_fields_stay_on_disk_until_they_are_asked_for(tmp_path):
     (tmp_path / "a.jsonl").write_text(lines(NESTED), "utf-8")
     table, _ = read_file(tmp_path / "a.jsonl", Options())
@@ -150,7 +167,7 @@ def test_nesting_has_a_limit(report, name, start, end):
 
 
 def test_a_broken_line_is_named_in_any_block(report, monkeypatch):
-    monkeypatch.setattr(records, "BLOCK", 100)
+    monkeypatch.setattr(json_text, "BLOCK", 100)
     rows = lines([{"y_true": truth, "y_pred": answer} for truth, answer in PAIRS * 5])
     report("a.jsonl", {"a.jsonl": f'{rows}\n{{"y_true":\n{rows}'}).assert_refused("line 22")
     report("a.jsonl", {"a.jsonl": f"{rows}[1]\n"}).assert_refused("item 21")

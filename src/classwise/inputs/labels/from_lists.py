@@ -18,12 +18,11 @@ from classwise.inputs.table.text import spell
 from classwise.metrics.counts import Codes
 from classwise.text import counted, quoted
 
-UNLISTED = -np.inf  # This is the score of a class that is not among a row's top few.
 CLASS_LISTS = ("classes", "labels", "displayNames", "class_names")
 
 
-def read_score_lists(table: Table, index: int, vocabulary: Vocabulary) -> Scores:
-    """Read the lists. Those that name no classes are in the classes' order."""
+def read_score_lists(table: Table, index: int, vocabulary: Vocabulary) -> Scores | Labels:
+    """Give each class's score; or each row's best class, if only its top few are listed."""
     column = table[index]
     if (lists := column.score_lists) is None:
         row = table.describe_row(_first_unreadable(column))
@@ -37,15 +36,15 @@ def read_score_lists(table: Table, index: int, vocabulary: Vocabulary) -> Scores
         return Scores(values, classes_in_order(vocabulary, width, table.origin))
 
     named = named.renamed([vocabulary.true_spelling(text) for text in named.values])
+    listed = np.zeros((table.size, width), np.intp)
+    listed[filled] = named.codes.reshape(-1, width)
+    if len(named.values) > width or not set(vocabulary.classes) <= set(named.values):
+        best = listed[np.arange(table.size), values.argmax(axis=1)]
+        best[np.isnan(values).any(axis=1)] = len(named.values)
+        return Labels(best, [*named.values, ""])
     placed = np.full((table.size, len(named.values)), np.nan)
-    placed[filled] = UNLISTED
-    placed[np.flatnonzero(filled)[:, None], named.codes.reshape(-1, width)] = values[filled]
+    np.put_along_axis(placed, listed, values, axis=1)
     return Scores(placed, tuple(named.values))
-
-
-def is_whole(scores: Scores, vocabulary: Vocabulary) -> bool:
-    """Tell whether every class has a score in every row, and not only each row's top few."""
-    return set(vocabulary.classes) <= set(scores.labels) and UNLISTED not in scores.values
 
 
 def names_its_classes(table: Table, index: int) -> bool:
@@ -71,22 +70,17 @@ def _classes(table: Table, index: int, lists: ScoreLists) -> Labels | None:
         return Column.of("", strings(lists.classes)).labels
     if (sibling := class_column(table, index)) is None:
         return None
-    cells = table[sibling].labels
+    cells, title = table[sibling].labels, table.titles([sibling])
     try:
         distinct = parse_lists(list(cells.values))
         lengths = np.array(list(map(len, distinct)))
     except (ValueError, SyntaxError, TypeError) as error:
-        raise InputError(
-            f"{table.origin}: {table.titles([sibling])} holds more than lists"
-        ) from error
-    _check_lengths(
-        table, table[index], lists, lengths[cells.codes], f"{table.titles([sibling])} has"
-    )
+        raise InputError(f"{table.origin}: {title} holds more than lists") from error
+    _check_lengths(table, table[index], lists, lengths[cells.codes], f"{title} has")
     flat = Column.of("", strings([spell(item) for item in chain(*distinct)])).labels
     starts = (lengths.cumsum() - lengths)[cells.codes[lists.lengths > 0]]
-    return Labels(
-        flat.codes[(starts[:, None] + np.arange(lists.lengths.max())).ravel()], flat.values
-    )
+    places = starts[:, None] + np.arange(lists.lengths.max())
+    return Labels(flat.codes[places.ravel()], flat.values)
 
 
 def _check_lengths(

@@ -17,7 +17,7 @@ from classwise.inputs.readers import (
     delimited,
     fasttext,
     inspect_log,
-    records,
+    json_text,
     workbook,
 )
 from classwise.inputs.readers.content import Content, read_content
@@ -46,7 +46,9 @@ def _refuse(content: Content, origin: str, options: Options) -> Table:
 
 ZIP = rb"(?s)PK\x03\x04.{26}"  # The name of its first member follows.
 DELIMITED = Format("delimited text", ".csv .tsv .txt .tab .psv", delimited.read, is_text=True)
-JSON = Format("JSON", ".json .jsonl .ndjson", records.read, rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', True)
+JSON = Format(
+    "JSON", ".json .jsonl .ndjson", json_text.read, rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', True
+)
 FASTTEXT = Format("fastText's lines", "", fasttext.read, fasttext.SIGNATURE, is_text=True)
 INSPECT = Format(
     "a log of Inspect",

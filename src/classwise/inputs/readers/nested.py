@@ -5,7 +5,6 @@ from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from classwise.errors import InputError
 from classwise.inputs import names
@@ -17,6 +16,7 @@ from classwise.options import Options
 
 DEEPEST = 100
 MOST_FIELDS = 2000  # Past so many nested ones, their keys are data, such as hashes or tokens.
+_NULL = {type(None)}
 
 Steps = tuple[Any, ...]  # These are the keys, and the places in lists, that lead to a field.
 Batches = Callable[[], Iterable[list[Any]]]  # Each call gives all the records, a few at a time.
@@ -44,7 +44,7 @@ def record_table(batches: Batches, origin: str, options: Options, *, scan: bool 
 
     # A failed request has null where the others have a record, and that is no column.
     parents = {steps[:end] for steps in fields for end in range(len(steps))}
-    columns = _unshadowed([s for s, is_filled in fields.items() if is_filled or s not in parents])
+    columns = unshadowed([s for s, is_filled in fields.items() if is_filled or s not in parents])
 
     def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
         paths = [columns[index] for index in wanted]
@@ -86,29 +86,6 @@ def too_deep(origin: str) -> InputError:
     return InputError(f"{origin} is nested more than {DEEPEST} levels deep, which is the limit")
 
 
-def arrow_fields(fields: Iterable[pa.Field], options: Options) -> dict[Steps, pa.DataType]:
-    """List the fields within Arrow's records, and those within lists that a flag names."""
-    found = dict(chain.from_iterable(_arrow_fields(field.type, (field.name,)) for field in fields))
-    lists = [steps for steps, kind in found.items() if pa.types.is_nested(kind)]
-    for steps in asked_paths(options):
-        for own in (own for own in lists if own == steps[: len(own)]):
-            found[steps] = found[own]
-    return {steps: found[steps] for steps in _unshadowed(list(found))}
-
-
-def arrow_cells(table: Any, steps: Steps) -> Any:
-    """Follow a path in an Arrow table."""
-    data = table[steps[0]]
-    for place, step in enumerate(steps[1:], 1):
-        if not pa.types.is_struct(data.type) or data.type.get_field_index(step) < 0:
-            return from_python(pluck(data.to_pylist(), steps[place:]))
-        data = pc.struct_field(data, [step])
-    return data
-
-
-_NULL = {type(None)}
-
-
 def asked_paths(options: Options) -> list[Steps]:
     """List the paths that the options name. They may lead into any place of a list."""
     wanted = [*(text for _, text in names.flagged(options)), *options.show]
@@ -136,20 +113,14 @@ def _fields(values: list[Any], steps: Steps, origin: str) -> Iterator[tuple[Step
             yield from _fields(list(chain.from_iterable(lists)), (*steps, "0"), origin)
         else:
             check_depth(lists, origin, len(steps))
+            # In a conversation, the last turn may well be the answer.
+            last = lists[0][-1] if lists[0] and type(lists[0][-1]) is dict else {}
+            yield from (((*steps, "-1", key), True) for key in ("content", "text") if key in last)
     if steps:
         yield steps, bool(kinds)
 
 
-def _arrow_fields(kind: pa.DataType, steps: Steps) -> Iterator[tuple[Steps, pa.DataType]]:
-    """Keep a record whole if it holds bytes, as an image does."""
-    if not pa.types.is_struct(kind) or any("binary" in str(field.type) for field in kind):
-        yield steps, kind
-        return
-    for field in kind:
-        yield from _arrow_fields(field.type, (*steps, field.name))
-
-
-def _unshadowed(fields: list[Steps]) -> list[Steps]:
+def unshadowed(fields: list[Steps]) -> list[Steps]:
     """Let a column that really has a dot in its name win over a path."""
     plain = {steps[0] for steps in fields if len(steps) == 1}
     return [steps for steps in fields if len(steps) == 1 or name(steps) not in plain]

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs.readers.columnar import array_table
-from classwise.inputs.readers.nested import arrow_cells, arrow_fields, asked_paths, name, pluck
+from classwise.inputs.readers.nested import asked_paths, name, pluck
 from classwise.inputs.readers.records import list_table, value_table
+from classwise.inputs.readers.structs import arrow_cells, arrow_fields
 from classwise.inputs.table.indexes import is_pandas
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import from_python

@@ -1,51 +1,19 @@
-"""JSON and JSON Lines, in the shapes that pandas, services and hand-written loops produce."""
+"""Parsed JSON and Python's lists as tables, in the layouts of pandas, services and loops."""
 
-import io
-import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role, Strength, is_known
-from classwise.inputs.readers import harness, inspect_log, nested
-from classwise.inputs.readers.content import BLOCK, Content
+from classwise.inputs.readers import nested
 from classwise.inputs.table.table import TOP_ROWS, Table
 from classwise.inputs.table.text import from_python, spell
 from classwise.options import Options
 from classwise.text import listed, quoted
 
 MOST_KEYS = 100  # So many of an object's keys show its layout.
-
-
-def read(content: Content, origin: str, options: Options) -> Table:
-    """Read one JSON value, or one a line. Of lines, only a few are ever in memory."""
-    value: Any
-    if _has_lines(content):
-        lines = partial(_lines, content, origin)
-        if isinstance((first := next(lines()))[0], dict):
-            read_records = harness.read if harness.is_sample(first[0]) else nested.record_table
-            return read_records(lines, origin, options)
-        value = list(chain.from_iterable(lines()))
-    else:
-        value = _parse(content.whole().decode(), origin)
-    if not _are_records(value):  # Records are checked as they are opened.
-        nested.check_depth([value], origin)
-    harness.check_not_a_summary(value, origin)
-    if inspect_log.is_log(value):
-        table = inspect_log.read_json(value, origin, options)
-    elif harness.is_sample(value):
-        table = harness.read(lambda: [[value]], origin, options)
-    elif _are_records(value) and harness.is_sample(value[0]):
-        table = harness.read(lambda: [value], origin, options)
-    else:
-        table = value_table(value, origin, options)
-    # Python's objects take ten times the file's size, so they are not kept.
-    whole = Table.of(origin, table.names, table.read(list(table.columns), None))
-    return replace(whole, log=table.log)
 
 
 def value_table(value: Any, origin: str, options: Options) -> Table:
@@ -60,12 +28,11 @@ def value_table(value: Any, origin: str, options: Options) -> Table:
         )
 
     lists = {key: item for key, item in value.items() if isinstance(item, list)}
-    plain = [key for key, item in lists.items() if not _are_records(item)]
-    has_columns = any(
-        names.strength(key, Role.PREDICTION) or key in options.prediction_column for key in plain
-    )
-    if not has_columns and (records := _record_list(value, origin, options)):
-        return list_table(records, origin, options)  # The rest are facts about the run.
+    plain = {key: len(item) for key, item in lists.items() if not are_records(item)}
+    records = None if _has_answers(list(plain), options) else _record_list(value, origin, options)
+    # The rest are facts about the run, unless the records are an extract, such as its mistakes.
+    if records and not any(is_known(key) and plain[key] >= len(records) for key in plain):
+        return list_table(records, origin, options)
     if lists:
         return _list_columns(lists, origin)
     if value and all(isinstance(item, dict) for item in value.values()):
@@ -81,7 +48,7 @@ def list_table(items: list[Any], origin: str, options: Options) -> Table:
     if kinds == {dict}:
         return nested.record_table(lambda: [items], origin, options)
     if dict in kinds:
-        raise _not_a_record(items, origin)
+        raise not_a_record(items, origin)
     if kinds == {list} and len(set(map(len, items))) == 1 and _are_numbers(items[0]):
         return _columns([""] * len(items[0]), list(zip(*items, strict=True)), origin)
     return _columns([""], [items], origin)
@@ -109,75 +76,43 @@ def _list_columns(lists: dict[str, Any], origin: str) -> Table:
     return _columns(list(columns), list(columns.values()), origin)
 
 
-def _has_lines(content: Content) -> bool:
-    with io.BufferedReader(content.open()) as file:
-        first, *others = islice(filter(bytes.strip, file), 2)
-    try:
-        json.loads(first if others else b"")
-    except (json.JSONDecodeError, RecursionError):
-        return False
-    return True
-
-
-def _lines(content: Content, origin: str) -> Iterator[list[Any]]:
-    """Parse a block of lines as one list, which is several times faster than line by line."""
-    lines_read, items_read, are_records = 0, 0, False
-    with io.BufferedReader(content.open(), BLOCK) as file:
-        while lines := file.readlines(BLOCK):
-            try:
-                items = json.loads(b"[%b]" % b",".join([x for x in lines if not x.isspace()]))
-            except (json.JSONDecodeError, RecursionError):
-                numbered = enumerate(lines, lines_read + 1)
-                items = [_parse(line.strip(), origin, n) for n, line in numbered if line.strip()]
-            are_records = are_records or dict in map(type, items)
-            if are_records and set(map(type, items)) - {dict}:
-                raise _not_a_record(items, origin, items_read)
-            lines_read, items_read = lines_read + len(lines), items_read + len(items)
-            if items:
-                yield items
-
-
-def _parse(text: str | bytes, origin: str, first_line: int = 1) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError as error:
-        raise nested.too_deep(origin) from error
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise InputError(
-            f"{origin} is not valid JSON at line {line:,}: {error.msg}", "was it cut short?"
-        ) from error
-
-
-def _not_a_record(items: list[Any], origin: str, before: int = 0) -> InputError:
+def not_a_record(items: list[Any], origin: str, before: int = 0) -> InputError:
+    """Name the first item that is no record. So many came `before` these."""
     row = next(row for row, item in enumerate(items, before + 1) if not isinstance(item, dict))
     return InputError(f"{origin}: item {row:,} is not a record, as others are")
 
 
 def _record_list(value: dict[str, Any], origin: str, options: Options) -> list[Any] | None:
     """Find an object's one list of records, however deep; or of several, that with the answers."""
-
-    def rating(records: list[Any]) -> int:
-        fields = list_table(records[:TOP_ROWS], origin, options).names
-        if any(names.matching(fields, name) for name in options.prediction_column):
-            return Strength.FLAG
-        return max((names.strength(name, Role.PREDICTION) or 0 for name in fields), default=0)
-
     found = dict(_record_lists(value, ()))
-    ratings = {steps: rating(records) for steps, records in found.items()}
-    best = [steps for steps in found if 0 < ratings[steps] == max(ratings.values())]
+    fields = {s: list_table(found[s][:TOP_ROWS], origin, options).names for s in found}
+    best = [steps for steps in found if _has_answers(fields[steps], options, Strength.USUAL)]
+    best = best or [steps for steps in found if _has_answers(fields[steps], options)]
+    if not best:
+        return next(iter(found.values())) if len(found) == 1 else None
+    best += [
+        steps
+        for steps in found
+        if steps not in best
+        and len(found[steps]) > len(found[best[0]])
+        and any(names.strength(name, Role.TRUTH) for name in fields[steps])
+    ]
     if best[1:]:
         paths = listed([nested.name(steps) for steps in best], quoted)
         raise InputError(
-            f"{origin} has several lists of records with predictions: {paths}",
+            f"{origin} has several lists of records that may be its rows: {paths}",
             "save each one that is a run as a file of its own",
         )
-    best = best or (list(found) if len(found) == 1 else [])
-    return found[best[0]] if best else None
+    return found[best[0]]
+
+
+def _has_answers(titles: Sequence[str], options: Options, least: Strength = Strength.WEAK) -> bool:
+    is_flagged = any(names.matching(titles, name) for name in options.prediction_column)
+    return is_flagged or any((names.strength(t, Role.PREDICTION) or 0) >= least for t in titles)
 
 
 def _record_lists(value: Any, steps: nested.Steps) -> Iterator[tuple[nested.Steps, list[Any]]]:
-    if _are_records(value):
+    if are_records(value):
         yield steps, value
     elif isinstance(value, dict):
         for key, item in islice(value.items(), MOST_KEYS):
@@ -208,7 +143,8 @@ def _columns(titles: list[str], columns: list[Any], origin: str) -> Table:
     )
 
 
-def _are_records(value: Any) -> bool:
+def are_records(value: Any) -> bool:
+    """Tell whether a value is a list that starts with a record."""
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 

@@ -15,6 +15,7 @@ from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.table.amounts import read_counts, read_scores, read_weights
+from classwise.inputs.table.column import Labels
 from classwise.inputs.table.indexes import check_indexes
 from classwise.inputs.table.table import TableRows
 from classwise.text import label, model
@@ -77,22 +78,13 @@ def _answer(
     table, thresholds = schema.table, vocabulary.options.thresholds()
     threshold = thresholds.get(run, thresholds.get(""))
     has_labels = column is not None and ColumnProfile(table, column, vocabulary).holds_labels
-    found = schema.candidate(Role.SCORE)
-    columns = (column,) if column is not None and not has_labels else found.columns if found else ()
-    scores, ranked = None, None
-    if len(columns) == 1 and table[columns[0]].lists_scores:
-        ranked = from_lists.read_score_lists(table, columns[0], vocabulary)
-        scores = ranked if from_lists.is_whole(ranked, vocabulary) else None
-    elif columns:
-        scores = Scores(
-            read_scores(table, columns),
-            found.subjects if found and found.columns == columns else (),
-        )
+    listed = _scores(schema, None if has_labels else column, vocabulary)
+    scores = listed if isinstance(listed, Scores) else None
 
     if column is not None and has_labels and threshold is None:
         codes = vocabulary.encode(vocabulary.extracted(table[column].labels))
-    elif ranked and not scores and threshold is None:
-        codes = vocabulary.encode(from_scores.highest_scoring(ranked))
+    elif isinstance(listed, Labels) and threshold is None:
+        codes = vocabulary.encode(listed)
     elif scores is None:
         raise InputError(
             f"--threshold needs a score, and {table.origin} has none that is surely one class's",
@@ -110,6 +102,16 @@ def _answer(
     if scores and threshold is None and len({*scores.labels, *vocabulary.classes}) <= 2:
         scores = from_scores.positive_score(scores, vocabulary, _rarer_class(schema, vocabulary))
     return Answer(run, repeat, schema, codes, scores, threshold)
+
+
+def _scores(schema: Schema, column: int | None, vocabulary: Vocabulary) -> Scores | Labels | None:
+    """Read this column's scores, or else the table's. Lists of top classes give only labels."""
+    found = schema.candidate(Role.SCORE) if column is None else None
+    columns = found.columns if found else () if column is None else (column,)
+    if len(columns) == 1 and schema.table[columns[0]].lists_scores:
+        return from_lists.read_score_lists(schema.table, columns[0], vocabulary)
+    classes = found.subjects if found else ()
+    return Scores(read_scores(schema.table, columns), classes) if columns else None
 
 
 def _rarer_class(schema: Schema, vocabulary: Vocabulary) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from classwise.inputs.labels.from_lists import names_its_classes
-from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD, positive_class
+from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD, classes_in_order, positive_class
 from classwise.inputs.labels.vocabulary import Vocabulary, naming_hint
 from classwise.inputs.names import Role, Strength, strength
 from classwise.inputs.rows.rows import Answer, Rows
@@ -127,28 +127,32 @@ def counted(reading: RunReading) -> Iterator[Rival]:
             yield replace(reading.rival(condition, remedy, reading.answer.codes), counts=counts)
 
 
-def reordered_scores(reading: RunReading) -> Iterator[Rival]:
-    """Give the scores that made the labels to other classes."""
+def other_positive(reading: RunReading) -> Iterator[Rival]:
+    """Give a lone score to the other class, where nothing says whose it is."""
     answer, vocabulary = reading.answer, reading.vocabulary
     found = answer.schema.candidate(Role.SCORE)
-    classes = list(found.subjects) if found else []
+    is_known = found and (found.subjects or answer.schema.table[found.columns[0]].lists_scores)
     if (
         answer.scores
         and answer.threshold is not None
-        and not (classes or vocabulary.options.positive)
+        and not (is_known or vocabulary.options.positive)
     ):
-        [positive], other = (
-            answer.scores.labels,
-            min(vocabulary.classes, key=answer.scores.labels.count),
-        )
+        [positive] = answer.scores.labels
+        other = min(vocabulary.classes, key=answer.scores.labels.count)
         remedy = f"if so, give --positive {quoted(other)}; if not, --positive {quoted(positive)}"
         swapped = reading.renamed({positive: other, other: positive})
         yield reading.rival(f"a high score meant {quoted(other)}", remedy, swapped)
-    found = answer.schema.candidate(Role.PREDICTION) or found
+
+
+def reordered_scores(reading: RunReading) -> Iterator[Rival]:
+    """Give the scores that made the labels to other classes."""
+    schema, vocabulary = reading.answer.schema, reading.vocabulary
+    found = schema.candidate(Role.PREDICTION) or schema.candidate(Role.SCORE)
     if not found or found.strength is Strength.FLAG:
         return
-    is_vector = any(_is_vector(answer.schema.table, index) for index in found.columns)
-    classes = vocabulary.true_labels if is_vector else classes if found.role is Role.SCORE else []
+    classes = list(found.subjects) if found.role is Role.SCORE else []
+    if is_vector := any(_is_vector(schema.table, index) for index in found.columns):
+        classes = list(classes_in_order(vocabulary, vocabulary.known, schema.table.origin))
     seen = [vocabulary.texts[code] for code in dict.fromkeys(reading.rows.true_codes.tolist())]
     orders = {
         "sorted as text": sorted(classes),
@@ -160,12 +164,14 @@ def reordered_scores(reading: RunReading) -> Iterator[Rival]:
     for how, order in orders.items():
         if len(classes) > 1 and sorted(order) == sorted(classes):
             remedy = "name each column prob_CLASS, after the class that it scores"
-            if is_vector:
-                flags = answer.schema.flags(found.role, *found.columns)
-                remedy = f"if so, {naming_hint(dict(enumerate(order)))}; if not, {flags}"
+            if is_vector:  # Names for numbers would rename a numbered truth too.
+                remedy = naming_hint(dict(enumerate(order)))
+                if spelling.are_numbers(classes):
+                    remedy = f"add a column classes that holds [{', '.join(order)}] in each row"
+                remedy = f"if so, {remedy}; if not, {schema.flags(found.role, *found.columns)}"
             elif found.strength is Strength.LAST_RESORT:  # Columns without names go by their order.
                 columns = (found.columns[order.index(text)] for text in classes)
-                remedy = f"if so, give {answer.schema.flags(Role.SCORE, *columns)}; or {remedy}"
+                remedy = f"if so, give {schema.flags(Role.SCORE, *columns)}; or {remedy}"
             meant = reading.renamed(dict(zip(classes, order, strict=True)))
             yield reading.rival(f"its scores were of the classes {how}", remedy, meant)
 
@@ -250,6 +256,7 @@ RULES = [
     renumbered,
     percentages,
     counted,
+    other_positive,
     reordered_scores,
     other_predictions,
     submitted_labels,

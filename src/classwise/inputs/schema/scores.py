@@ -7,7 +7,7 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.labels.from_lists import is_whole, names_its_classes, read_score_lists
+from classwise.inputs.labels.from_lists import names_its_classes, read_score_lists
 from classwise.inputs.labels.from_scores import (
     DEFAULT_THRESHOLD,
     class_by_cutoff,
@@ -130,8 +130,8 @@ def _tested_lists(draft: Draft, index: int) -> Candidate:
     except InputError:
         scores = None
     if predicted is None:
-        if not scores:
-            return candidate  # As the only answer it wins, so that reading it names the row.
+        if not isinstance(scores, Scores):
+            return candidate  # It gives labels, or else reading it will name the faulty row.
         is_ranked = (
             len(scores.values) > FEW_ROWS and (scores.values[:, 1:] <= scores.values[:, :-1]).all()
         )
@@ -140,7 +140,7 @@ def _tested_lists(draft: Draft, index: int) -> Candidate:
             flags = draft.schema.flags(Role.SCORE, index)
             remedy = f"if so, list their classes beside it as classes; if not, give {flags}"
             return replace(candidate, strength=Strength.DOUBTFUL, reason=reason, remedy=remedy)
-    elif not (scores and is_whole(scores, draft.vocabulary)):
+    elif not isinstance(scores, Scores):
         reason = "does not list a score for each class in every row"
         return replace(candidate, strength=Strength.UNFIT, reason=reason)
     elif not _bear_out(scores, predicted, draft):
