@@ -18,7 +18,7 @@ from classwise.metrics.counts import (
     tabulate_mean,
 )
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import p_value, score_interval, unpaired_change
+from classwise.metrics.intervals import Strata, p_value, score_interval, unpaired_change
 from classwise.metrics.outcomes import OutcomeCounts
 from classwise.metrics.partition import Averaging, Partition, by_class
 from classwise.metrics.student import change_with_repeats, with_repeats
@@ -47,12 +47,16 @@ class Hits:
     def rate_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the rates, with intervals that allow for the test rows alone."""
         if (averaging, alpha) not in self._rates:
-            strata = self._outcomes.strata(self.partition.averages(averaging), alpha)
-            score, value = score_interval(strata, alpha), self.by_repeat(averaging).mean(axis=0)
+            score = score_interval(self.strata(averaging, alpha), alpha)
+            value = self.by_repeat(averaging).mean(axis=0)
             self._rates[averaging, alpha] = Estimate(
                 value, (1 + score.low) / 2, (1 + score.high) / 2
             )
         return self._rates[averaging, alpha]
+
+    def strata(self, averaging: Averaging, alpha: float) -> Strata:
+        """Return the strata of these rates, in which a right row scores +1 and a wrong one −1."""
+        return self._outcomes.strata(self.partition.averages(averaging), alpha)
 
     def by_repeat(self, averaging: Averaging) -> Floats:
         """Return each repeat's own rates, as a (repeats × averages) array."""
@@ -108,15 +112,18 @@ class RunPair:
                 *(run.rate_from_counts(averaging, alpha) for run in (self.baseline, self.candidate))
             )
         if (averaging, alpha) not in self._changes:
-            strata = self._outcomes.strata(self.baseline.partition.averages(averaging), alpha)
-            self._changes[averaging, alpha] = score_interval(strata, alpha)
+            self._changes[averaging, alpha] = score_interval(self.strata(averaging, alpha), alpha)
         return self._changes[averaging, alpha]
+
+    def strata(self, averaging: Averaging, alpha: float) -> Strata:
+        """Return paired runs' strata, in which a fixed row scores +1 and a broken one −1."""
+        return self._outcomes.strata(self.baseline.partition.averages(averaging), alpha)
 
     def p_value(self, averaging: Averaging, alpha: float) -> float:
         """Test the first average's difference. Unpaired runs and repeats have no test: NaN."""
         if not self.paired or max(len(self.baseline.repeats), len(self.candidate.repeats)) > 1:
             return math.nan
-        return p_value(self._outcomes.strata(self.baseline.partition.averages(averaging), alpha))
+        return p_value(self.strata(averaging, alpha))
 
     def fixed_and_broken(self) -> tuple[Floats, Floats]:
         """Count each cell's rows that only the candidate gets right, and only the baseline."""
