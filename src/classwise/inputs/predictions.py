@@ -137,3 +137,10 @@ class Predictions:
     further: tuple["Predictions", ...] = ()  # These are the candidates with each further baseline.
     reading: Reading = Reading()
     notes: tuple[Note, ...] = ()
+    test_sets: int = 1  # The review has so many test sets, of which this is one.
+    twins: int = 1  # So many of them have these very rows.
+
+    @property
+    def every_run(self) -> list[str]:
+        """List the runs, and then the further baselines."""
+        return [*self.runs, *(lineup.baseline for lineup in self.further)]

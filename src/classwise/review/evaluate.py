@@ -12,9 +12,10 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.metrics.catalogue import DEFAULT, Given, Metric
 from classwise.metrics.counts import Floats
+from classwise.metrics.estimate import Estimate
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
-from classwise.review.counted_sample import SamplePair, sample_pairs
+from classwise.review.counted_sample import CountedSample, SamplePair, sample_pairs
 from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
 from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
@@ -43,7 +44,7 @@ def evaluate(
     headline, measures = choose_measures(named, predictions, given)
     _check_available(headline, samples)
     slices = sum(map(len, predictions.slice_values.values()))
-    levels = _levels(options.confidence, len(samples) - 1, test_set.class_count, slices)
+    levels = _levels(options.confidence, predictions, test_set.class_count, slices)
 
     search, examples = _look_at_rows(predictions, options) if with_rows else (None, None)
 
@@ -62,7 +63,7 @@ def evaluate(
                 pair, runs, headline, measures, levels, is_gated=bool(options.fail_on_regression)
             )
 
-    ranked = sorted(samples, key=lambda name: -_merit(headline.metric, models[name]))
+    ranked = sorted(samples, key=lambda name: -merit(headline.metric, models[name].headline))
     tied = _tied_with(ranked[0], baseline, samples, headline, 1 - levels.ties)
     models = {name: replace(models[name], tied_with_best=name in tied) for name in ranked}
     samples = {name: samples[name] for name in ranked}
@@ -124,9 +125,18 @@ def _check_available(headline: Measure, samples: Mapping[str, SamplePair]) -> No
         )
 
 
-def _merit(metric: Metric, run: Model) -> float:
+def merit(metric: Metric, headline: Estimate[float]) -> float:
     """Give a number that is higher for a better run, and lowest where the headline is undefined."""
-    return float(np.nan_to_num(round(metric.sign * run.headline.value, 12), nan=-np.inf))
+    return float(np.nan_to_num(round(metric.sign * headline.value, 12), nan=-np.inf))
+
+
+def shared_samples(
+    samples: Mapping[str, SamplePair], baseline: str, one: str, other: str
+) -> tuple[CountedSample, CountedSample]:
+    """Give two runs' samples. The baseline is on every candidate's, if it can be."""
+    if one == baseline:
+        return samples[other]
+    return samples[one][::-1] if other == baseline else (samples[one][1], samples[other][1])
 
 
 def _tied_with(
@@ -135,26 +145,29 @@ def _tied_with(
     """Find the runs that are not clearly worse than the best, which is among them."""
     best_on, tied = cache(lambda sample: sample.run(best).rows), {best}
     for name in samples.keys() - {best}:
-        ours, theirs = samples[best][1], samples[name][1]
-        if baseline in (best, name):  # The baseline is on every candidate's sample, if it can be.
-            ours, theirs = samples[name] if best == baseline else reversed(samples[best])
+        ours, theirs = shared_samples(samples, baseline, best, name)
         change = headline.change(best_on(ours), theirs.run(name).rows, alpha).at(headline.index)
         if headline.metric.judge(change) != "worse" and not math.isnan(change.value):
             tied.add(name)
     return tied
 
 
-def _levels(confidence: float, candidates: int, classes: int, slices: int) -> ConfidenceLevels:
+def _levels(
+    confidence: float, predictions: Predictions, classes: int, slices: int
+) -> ConfidenceLevels:
     """Divide the allowed error among the intervals of each kind, as Bonferroni does."""
+    candidates, sets = len(predictions.runs) - 1, predictions.test_sets
+    # Several test sets share one half of the error, and their mean has the other.
+    changes = candidates * (2 * sets if sets > 1 else 1)
 
     def shared_by(intervals: float) -> float:
         return 1 - (1 - confidence) / intervals if intervals > 1 else confidence
 
     return ConfidenceLevels(
         rate=confidence,
-        verdict=shared_by(candidates),
-        classes=shared_by(candidates * classes),
-        slices=shared_by(candidates * slices),
+        verdict=shared_by(changes),
+        classes=shared_by(changes * classes),
+        slices=shared_by(changes * slices),
         ties=shared_by(candidates / 2),  # Only one end of each interval can tell a run apart.
     )
 

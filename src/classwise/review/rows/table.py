@@ -42,7 +42,7 @@ class EveryRow:
         first, *others = (run.sample for run in self.runs.values())
         if all(sample is first for sample in others):
             return _table(self._columns(first, self.runs))
-        return _stacked([self._alone(name) for name in self.runs])
+        return stacked([self._alone(name) for name in self.runs])
 
     def _alone(self, name: str) -> pa.Table:
         sample = self.runs[name].sample
@@ -51,7 +51,7 @@ class EveryRow:
         table = table.drop_columns([f"change_{name}"] if self.runs[name].baseline else [])
         if len(repeats) == 1:
             table = table.rename_columns({f"pred_{name}": "y_pred"})
-        return table.add_column(0, "model", _spelt([name], np.zeros(len(table), np.int8)))
+        return table.add_column(0, "model", spelt([name], np.zeros(len(table), np.int8)))
 
     def _columns(self, sample: Sample, runs: dict[str, RunAnswers]) -> Columns:
         if sample.origins is None or not sample.totals.single:
@@ -60,10 +60,10 @@ class EveryRow:
                 "give a file or a pandas frame with a line for each test row",
             )
         yield "id", _typed(sample.origins.every_id())
-        yield "y_true", _spelt(self.labels, sample.truth)
+        yield "y_true", spelt(self.labels, sample.truth)
         for name, own in runs.items():
             for title, codes in zip(_titles(name, own), own.run.repeats.values(), strict=True):
-                yield f"pred_{title}", _spelt(self.labels, codes)
+                yield f"pred_{title}", spelt(self.labels, codes)
         for name, own in runs.items():
             if own.baseline:
                 yield f"change_{name}", _changes(own)
@@ -81,7 +81,7 @@ class EveryRow:
             yield title, _typed(column.read())
         for name, codes in sample.slices.items():
             if not origins.named(name):
-                yield name, _spelt(self.slice_values[name], codes)
+                yield name, spelt(self.slice_values[name], codes)
         if sample.group is not None and not origins.has_group_column:
             yield "group_id", from_numpy(sample.group)
 
@@ -94,7 +94,7 @@ def _titles(name: str, own: RunAnswers) -> list[str]:
 def _changes(own: RunAnswers) -> pa.Array:
     """A row is "mixed" where a run's repeats are neither all right nor all wrong."""
     names = ["mixed", *own.kinds, "both right"]
-    return _spelt(names, np.where(own.are_both_right(), len(names) - 1, own.kind() - NO_KIND))
+    return spelt(names, np.where(own.are_both_right(), len(names) - 1, own.kind() - NO_KIND))
 
 
 def _scores(name: str, own: RunAnswers, *, is_alone: bool) -> Columns:
@@ -105,7 +105,8 @@ def _scores(name: str, own: RunAnswers, *, is_alone: bool) -> Columns:
             yield f"{prefix}_{label}", from_numpy(values)
 
 
-def _spelt(names: Sequence[str], codes: Codes) -> pa.Array:
+def spelt(names: Sequence[str], codes: Codes) -> pa.Array:
+    """Write each code as its name."""
     return strings(names).cast(pa.large_string()).take(from_numpy(codes))
 
 
@@ -138,7 +139,7 @@ def _table(columns: Columns) -> pa.Table:
     return pa.Table.from_arrays(list(named.values()), list(named))
 
 
-def _stacked(tables: list[pa.Table]) -> pa.Table:
+def stacked(tables: list[pa.Table]) -> pa.Table:
     """Put tables end to end. A column whose type differs between them becomes text."""
     types = {(field.name, field.type) for table in tables for field in table.schema}
     mixed = {name for name, kind in types for other, its in types if name == other and kind != its}
