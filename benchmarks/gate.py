@@ -14,7 +14,7 @@ from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Floats, Totals
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
-from classwise.review.gate.checks import run_gate
+from classwise.review.gate.checks import run_checks
 from classwise.review.metric_names import parse_headline
 from classwise.review.results.evaluation import Evaluation
 
@@ -57,7 +57,7 @@ def review(sample: Sample, metric: str) -> tuple[Evaluation, bool]:
         find_class=int,
     )
     evaluation = evaluate(predictions, OPTIONS, [parse_headline(metric)])
-    return evaluation, not run_gate(evaluation, [], predictions, OPTIONS).passed
+    return evaluation, not all(c.passed for c in run_checks(evaluation, [], predictions, OPTIONS))
 
 
 def failures(draw: Draw, trials: int, metric: str = DEFAULT) -> Floats:

@@ -18,8 +18,9 @@ MAY_IMPORT = {
     "publish": {"errors"},
     "inputs": BASE | {"metrics"},
     "review": BASE
-    | {"metrics", "inputs.predictions", "inputs.origins", "inputs.table", "inputs.past"},
-    "render": BASE | {"metrics", "review", "__version__"},
+    | {"metrics", "inputs.predictions", "inputs.origins", "inputs.table", "inputs.past"}
+    | {"inputs.sets", "inputs.run_info"},
+    "render": BASE | {"metrics", "review", "inputs.run_info", "__version__"},
     "scoring": BASE | {"metrics", "inputs"},
     "report": BASE | {"review", "render", "outputs"},
     "api": BASE | {"inputs", "review", "render", "outputs", "report"},
@@ -31,9 +32,10 @@ MAY_IMPORT = {
 
 # Inside inputs/, each part imports only those before it.
 INPUT_STAGES = [
-    *("table", "names", "origins", "predictions", "past", "readers", "sources", "labels"),
+    *("table", "names", "origins", "predictions", "sets", "run_info", "past"),
+    *("readers", "sources", "labels"),
     *("schema", "rows", "arrays", "tallies", "describe", "baseline", "changes", "costs"),
-    *("engines", "load", "against"),
+    *("engines", "info_file", "split", "load", "load_sets", "against"),
 ]
 FILES = sorted(SOURCE.rglob("*.py"))
 

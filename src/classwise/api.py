@@ -2,21 +2,26 @@
 
 from typing import Any
 
-from classwise.inputs.load import load_engine, load_sources
+from classwise.inputs.info_file import read_run_info
+from classwise.inputs.load import load_engine
+from classwise.inputs.load_sets import load_sets
 from classwise.inputs.past import Past
-from classwise.inputs.predictions import Predictions
+from classwise.inputs.predictions import Note
 from classwise.inputs.readers.content import read_text
 from classwise.inputs.readers.objects import engine_name
+from classwise.inputs.run_info import RunInfo
+from classwise.inputs.sets import ONLY, TestSets
 from classwise.inputs.sources.arguments import find_sources, input_files
 from classwise.inputs.sources.arrays import Arrays, separate_arrays
 from classwise.inputs.sources.source import Source
 from classwise.options import Options
 from classwise.outputs import check_output
 from classwise.report import Report
-from classwise.review.build import build_review, checked_headline
-from classwise.review.gate.rules import Rule, parse_rule
+from classwise.review.build import build_review
 from classwise.review.results.review import Cover
 from classwise.review.rows.table import EveryRow
+from classwise.review.sweep import note_lacking
+from classwise.review.terms import read_terms
 
 
 def compare(runs: Any, **options: Any) -> Report:
@@ -35,33 +40,44 @@ def compare(runs: Any, **options: Any) -> Report:
     """
     options, arrays = separate_arrays(options)
     settings = Options.of(options)
-    rules = [parse_rule(rule) for rule in settings.require]
-    headline = checked_headline(rules, settings)
+    terms = read_terms(settings)
+    runs, logged, notes = _from_mlflow(runs, settings)
     sources = [] if engine_name(runs) else find_sources(runs, settings)
     inputs = input_files(sources, settings)
     formats = {path: check_output(path, inputs) for path in settings.output}
     cover = _cover(settings)
 
-    predictions, past = _load(runs, sources, settings, arrays, rules)
-    review = build_review(predictions, past, settings, headline, rules, cover)
-    report = Report(review, settings, inputs, EveryRow.of(predictions))
+    sets, past = _load(runs, sources, settings, arrays, terms.scopes)
+    names = next(iter(sets.values())).every_run
+    info = read_run_info(settings, names, logged)
+    notes += note_lacking(info, names)
+    review = build_review(sets, past, info, notes, terms, settings, cover)
+    report = Report(review, settings, inputs, {name: EveryRow.of(sets[name]) for name in sets})
     # The PDF comes last: it alone needs a library that the machine may lack.
     for path in sorted(formats, key=lambda path: formats[path] == "pdf"):
         report.save(path)
     return report
 
 
+def _from_mlflow(runs: Any, options: Options) -> tuple[Any, RunInfo, list[Note]]:
+    if options.mlflow is None:
+        return runs, {}, []
+    from classwise.inputs.sources.tracking import fetch_experiment
+
+    experiment = fetch_experiment(options.mlflow, runs)
+    return experiment.runs, experiment.info, list(experiment.notes)
+
+
 def _load(
-    runs: Any, sources: list[Source], options: Options, arrays: Arrays, rules: list[Rule]
-) -> tuple[Predictions, Past]:
-    scopes = [rule.scope.column for rule in rules if rule.scope]
+    runs: Any, sources: list[Source], options: Options, arrays: Arrays, scopes: list[str]
+) -> tuple[TestSets, Past]:
     if options.against:
         from classwise.inputs.against import load_against  # Most reviews never ask Git.
 
         return load_against(runs, sources, options, arrays, scopes)
     if sources:
-        return load_sources(sources, options, arrays, scopes), Past()
-    return load_engine(runs, options, arrays, scopes), Past()
+        return load_sets(sources, options, arrays, scopes), Past()
+    return {ONLY: load_engine(runs, options, arrays, scopes)}, Past()
 
 
 def _cover(options: Options) -> Cover:

@@ -50,6 +50,11 @@ class Options:
         "Repeatable.")
     history: int | None = _option(
         None, COMPARISON, "N", "With --against: chart the last N commits that changed the run.")
+    run_info: Any = _option(
+        None, COMPARISON, "FILE", "A table of each run's settings and measurements.")
+    trade_off: str | None = _option(
+        None, COMPARISON, "NAME", "A number of --run-info, such as latency, to chart the headline "
+        "against. Lower is better.")
     metric: str = _option(
         "balanced_accuracy", COMPARISON, "NAME", "The headline, which orders the runs and decides "
         "the verdict: macro_f1, roc_auc, 'recall[fraud]', or any other that a rule takes.")
@@ -79,6 +84,10 @@ class Options:
 
     truth: Any = _option(
         None, FILES, "FILE", "The true labels, where the runs lack them or disagree.")
+    test_sets: bool = _option(
+        False, FILES, None, "Each run is a folder whose entries are test sets, matched by name.")
+    mlflow: str | None = _option(
+        None, FILES, "EXPERIMENT", "RUN is an artifact's path in each of its finished runs.")
     matrix: bool = _option(False, FILES, None, "Each run is a confusion matrix, true classes down.")
     repeats: bool = _option(False, FILES, None, "A folder's files are repeats of one recipe.")
     header: bool | None = _option(
@@ -96,6 +105,7 @@ class Options:
     id_column: Texts = _option((), COLUMNS, "COLUMN", "The row's id. Repeat it for a longer key.")
     model_column: str | None = _option(
         None, COLUMNS, "COLUMN", "Which model a row belongs to; or 'none'.")
+    test_set_column: str | None = _option(None, COLUMNS, "COLUMN", "The row's test set.")
     weight_column: str | None = _option(None, COLUMNS, "COLUMN", "The row's weight.")
     count_column: str | None = _option(
         None, COLUMNS, "COLUMN", "How many rows a line stands for; or 'none'.")
@@ -153,6 +163,13 @@ class Options:
             raise InputError("--history needs --against", "as in --against main --history 20")
         if self.history is not None and not 0 < self.history <= 500:
             raise InputError(f"--history must be from 1 to 500 commits, not {self.history}")
+        if self.test_set_column and (self.test_sets or self.matrix):
+            other = "--test-sets" if self.test_sets else "--matrix"
+            raise InputError(
+                f"--test-set-column and {other} contradict each other", "give only one"
+            )
+        if self.trade_off is not None and not self.has_run_info:
+            raise InputError("--trade-off needs --run-info or --mlflow", "which give its number")
         if self.no_id and self.id_column:
             raise InputError("--no-id and --id-column contradict each other", "give only one")
         if self.report_url and not self.report_url.lower().startswith(("https://", "http://")):
@@ -177,6 +194,16 @@ class Options:
     def has_gate(self) -> bool:
         """Whether any option can fail the review."""
         return bool(self.fail_on_regression or self.require)
+
+    @property
+    def has_test_sets(self) -> bool:
+        """Whether the review is a suite of test sets."""
+        return bool(self.test_sets or self.test_set_column)
+
+    @property
+    def has_run_info(self) -> bool:
+        """Whether anything gives the runs' settings."""
+        return self.run_info is not None or self.mlflow is not None
 
     def thresholds(self) -> dict[str, float]:
         """Give each run's threshold by name; "" holds the one for all other runs."""

@@ -3,7 +3,7 @@
 import html
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ from classwise.errors import ClasswiseError
 from classwise.options import Options
 from classwise.outputs import check_output, write_whole
 from classwise.render.json_data import review_data, to_json
-from classwise.review.results.review import Review
+from classwise.review.export import every_set_table
+from classwise.review.results.review import Review, Suite
 from classwise.review.rows.files import ROW_WRITERS
 from classwise.review.rows.table import EveryRow
 
@@ -27,7 +28,11 @@ class Report:
     """A report is a finished review. It shows in notebooks, gives frames and saves any format."""
 
     def __init__(
-        self, review: Review, options: Options, inputs: Sequence[Path], rows: EveryRow | None = None
+        self,
+        review: Review | Suite,
+        options: Options,
+        inputs: Sequence[Path],
+        rows: Mapping[str, EveryRow] | None = None,
     ) -> None:
         self._review, self._rows = review, rows
         self._static, self._report_url = options.static, options.report_url
@@ -47,11 +52,21 @@ class Report:
     def leaderboard(self) -> "pd.DataFrame":
         """Return a frame with a row for each model, best first.
 
-        Rates are fractions, and what is undefined is NaN.
+        Rates are fractions, and what is undefined is NaN. With several test sets it holds the
+        headline's mean, and `per_test_set` has the rest.
         """
         from classwise.render.frames import leaderboard_frame
 
-        return leaderboard_frame(self._review.evaluation)
+        return leaderboard_frame(self._review)
+
+    @property
+    def per_test_set(self) -> "pd.DataFrame":
+        """Return each test set's own leaderboard, with a row for each set and model."""
+        from classwise.render.frames import per_test_set_frame
+
+        if not isinstance(self._review, Suite):
+            raise ClasswiseError("this review has one test set", "its numbers are in `leaderboard`")
+        return per_test_set_frame(self._review)
 
     @property
     def per_class(self) -> "pd.DataFrame":
@@ -61,7 +76,7 @@ class Report:
         """
         from classwise.render.frames import per_class_frame
 
-        return per_class_frame(self._review.evaluation)
+        return per_class_frame(self._review)
 
     @property
     def rows(self) -> "pd.DataFrame":
@@ -76,7 +91,7 @@ class Report:
             raise ClasswiseError(
                 "a report that was pickled or copied has no rows", "take its `rows` before that"
             )
-        return self._rows.table()
+        return every_set_table(self._rows)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole review as plain data, with the keys of the JSON."""
@@ -96,13 +111,13 @@ class Report:
         """Return one HTML page that makes no request; `static` leaves out the JavaScript."""
         from classwise.render.page import to_html
 
-        return to_html(self._review, static=self._static if static is None else static)
+        return to_html(self._drawable, static=self._static if static is None else static)
 
     def to_pdf(self) -> bytes:
         """Return the page printed as a PDF, which needs the Pango library."""
         from classwise.render.pdf import to_pdf
 
-        return to_pdf(self._review)
+        return to_pdf(self._drawable)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, or the rows as .csv or .parquet, whole or not at all; give the path."""
@@ -117,8 +132,14 @@ class Report:
         return target
 
     @property
+    def _drawable(self) -> Review:
+        if isinstance(self._review, Suite):
+            raise ClasswiseError("there is no page of several test sets", "write .md or .json")
+        return self._review
+
+    @property
     def _search_may_help(self) -> bool:
-        return self._review.evaluation.search_may_help
+        return any(review.evaluation.search_may_help for review in self._review.each_set)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the rows behind, which are large, may be private, and lead back to files."""

@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from classwise.inputs.readers import archives
-from classwise.inputs.sources.arguments import logged_test_sets
 from samples import saved
 
 LOGS = Path(__file__).parent / "logs"
@@ -126,12 +125,8 @@ def test_a_model_that_ran_twice_is_two_runs_or_two_repeats(report):
 
 
 def test_different_tasks_are_neither_pooled_nor_paired(report):
-    report(SMALL).assert_refused("8 tasks", "letters")
+    report(SMALL).assert_refused("8 tasks", "letters", "--test-sets")
     report(f"{samples('stars')} {samples('quiz')}").assert_refused("different tasks", "'stars'")
-    assert logged_test_sets(LOGS / "harness")["reviews"] == [
-        samples("reviews", LARGE),
-        samples("reviews"),
-    ]
 
 
 def test_two_prompts_for_one_test_set_are_paired(report):

@@ -62,7 +62,7 @@ COLLAPSED = STEADY + trade("rare", "c0", 8, broken=7, wrong=1)
             HIDDEN,
             -0.033233,
             (-0.085704, -0.112933, -0.059010),
-            "Small classes blur the verdict. Counting classes by how well they are measured, "
+            "With each class counted by how well it is measured, "
             "new is 8.6 points worse than main (likely 5.9 to 11.3).",
         ),
         (

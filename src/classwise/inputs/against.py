@@ -12,9 +12,10 @@ from typing import Any
 from classwise.errors import InputError
 from classwise.inputs.baseline import USUAL_NAMES
 from classwise.inputs.changes import TestSetMark, change_since, rows_added
-from classwise.inputs.load import load_sources
+from classwise.inputs.load_sets import load_sets
 from classwise.inputs.past import Past, Version
 from classwise.inputs.predictions import Note, Predictions
+from classwise.inputs.sets import TestSets
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.git import Commit
 from classwise.inputs.sources.renames import find_data, versions
@@ -30,11 +31,12 @@ from classwise.options import Options
 from classwise.text import code, counted, quoted
 
 Change = tuple[Commit, datetime, str]
+Marks = dict[str, TestSetMark]
 
 
 def load_against(
     runs: Any, sources: list[Source], options: Options, arrays: Arrays, scopes: Sequence[str]
-) -> tuple[Predictions, Past]:
+) -> tuple[TestSets, Past]:
     """Read the runs, with each revision that has the run as one more baseline."""
     if not sources:
         raise InputError("--against cannot read an engine's rows", "give files or pandas frames")
@@ -48,11 +50,16 @@ def load_against(
     thresholds = {name: x for name, x in options.thresholds().items() if name not in absent}
     options = replace(options, baseline=baselines, threshold=_as_option(thresholds))
     committed = [source for revision in found.values() for source in revision.sources]
-    read = load_sources(sources + committed, options, arrays, scopes)
-    first, *further = (
-        _with_old_truth(own, found[own.baseline], options) if own.baseline in found else own
-        for own in (read, *read.further)
-    )
+    sets = load_sets(sources + committed, options, arrays, scopes)
+    for revision in found.values():
+        if old := _with_old_truth(revision, options):
+            if lost := sorted(old.keys() ^ sets.keys()):
+                raise InputError(
+                    f"the test set {quoted(lost[0])} has changed since {revision.name}"
+                )
+            sets = {
+                name: _told(own, revision.name, old[name], options) for name, own in sets.items()
+            }
 
     notes = [note for revision in revisions for note in revision.notes]
     history = None
@@ -61,9 +68,9 @@ def load_against(
         limits = ("--first-parent", f"--max-count={options.history}")
         changes = list(islice(versions(start.commit, start.path, *limits), options.history))
         notes += _cut_short(start.commit, changes, options.history)
-        history = _read_versions(start.name, changes[::-1], TestSetMark.of(first), options)
-    predictions = replace(first, further=tuple(further), notes=(*notes, *first.notes))
-    return predictions, Past(absent=absent, has_baseline=bool(baselines), versions=history)
+        history = _read_versions(start.name, changes[::-1], _marks(sets), options)
+    past = Past(absent=absent, has_baseline=bool(baselines), notes=tuple(notes), versions=history)
+    return sets, past
 
 
 def _check_usual_names(sources: Sequence[Source], revision: str, options: Options) -> None:
@@ -77,21 +84,28 @@ def _check_usual_names(sources: Sequence[Source], revision: str, options: Option
         )
 
 
-def _with_old_truth(lineup: Predictions, revision: Revision, options: Options) -> Predictions:
-    """Let the gate see the rows that a committed truth has lost or relabelled since a revision."""
+def _with_old_truth(revision: Revision, options: Options) -> TestSets | None:
+    """Read a baseline with the committed truth of its time, if a gate needs that and it differs."""
     counts_lacking = options.missing == "wrong"
     is_wanted = options.has_gate and (options.test_set_tolerance < 1 or counts_lacking)
     if options.unpaired or not is_wanted:
-        return lineup
+        return None
     truth = committed_truth(revision.commit, options)
     if truth is None or _have_same_bytes(truth, Path(options.truth)):
-        return lineup
+        return None
     then = replace(options, truth=truth, costs=None, missing="wrong" if counts_lacking else "drop")
-    old = _load_alone(revision.sources, then)
-    if counts_lacking and (added := rows_added(old, lineup)):
+    return _load_alone(revision.sources, then)
+
+
+def _told(lineup: Predictions, baseline: str, old: Predictions, options: Options) -> Predictions:
+    """Let the gate see the rows that the truth has lost or relabelled since this baseline."""
+    if lineup.baseline != baseline:
+        further = tuple(_told(own, baseline, old, options) for own in lineup.further)
+        return replace(lineup, further=further)
+    if options.missing == "wrong" and (added := rows_added(old, lineup)):
         raise InputError(
-            f"{options.truth} has {counted(added, 'row')} that {truth} lacks, and --missing wrong "
-            "could count them against the baseline, which would hide a regression",
+            f"{options.truth} has {counted(added, 'row')} that it lacked in {baseline}, and "
+            "--missing wrong could count them against the baseline, which would hide a regression",
             "give --missing drop while the test set grows",
         )
     changes = dict(lineup.changes)
@@ -105,8 +119,16 @@ def _have_same_bytes(one: Path, other: Path) -> bool:
     return not (one.is_dir() or other.is_dir()) and one.read_bytes() == other.read_bytes()
 
 
+def _marks(sets: TestSets) -> Marks:
+    return {name: TestSetMark.of(own) for name, own in sets.items()}
+
+
+def _match(one: Marks, other: Marks) -> bool:
+    return one.keys() == other.keys() and all(one[name].matches(other[name]) for name in one)
+
+
 def _read_versions(
-    name: str, changes: Sequence[Change], now: TestSetMark, options: Options
+    name: str, changes: Sequence[Change], now: Marks, options: Options
 ) -> Iterator[Version]:
     """Read a few versions ahead, while Git unpacks others and the caller scores the last."""
     last = None
@@ -116,34 +138,34 @@ def _read_versions(
         for commit, date, _ in changes:
             ahead.extend(islice(waiting, 1))
             try:
-                predictions = ahead.popleft().result()
+                sets = ahead.popleft().result()
             except InputError as error:
                 yield Version(commit=commit.hash, date=date, problem=error.message)
                 continue
-            mark = TestSetMark.of(predictions)
+            marks = _marks(sets)
             yield Version(
                 commit=commit.hash,
                 date=date,
-                predictions=predictions,
-                new_test_set=last is not None and not mark.matches(last),
-                on_this_test_set=mark.matches(now),
+                sets=sets,
+                new_test_set=last is not None and not _match(marks, last),
+                on_this_test_set=_match(marks, now),
             )
-            last = mark
+            last = marks
 
 
-def _load_version(name: str, commit: Commit, path: str, options: Options) -> Predictions:
+def _load_version(name: str, commit: Commit, path: str, options: Options) -> TestSets:
     """Read the run as it was in a commit, with the truth of its time."""
     if (entry := find_data(commit, path)) is None:
         raise InputError(f"{commit.name} deleted {path}")
     sources = committed_sources(name, entry, f"{commit.name}:{path}", options)
     truth = committed_truth(commit, options) or options.truth
-    predictions = _load_alone(sources, replace(options, truth=truth))
-    if len(predictions.runs) > 1:
+    sets = _load_alone(sources, replace(options, truth=truth))
+    if any(own.runs[1:] for own in sets.values()):
         raise InputError(f"{entry} holds several runs")
-    return predictions
+    return sets
 
 
-def _load_alone(sources: list[Source], options: Options) -> Predictions:
+def _load_alone(sources: list[Source], options: Options) -> TestSets:
     """Read a past run without the options that are about other runs, or about today's columns."""
     own = {n: x for n, x in options.thresholds().items() if n in ("", sources[0].name)}
     alone = replace(
@@ -157,7 +179,7 @@ def _load_alone(sources: list[Source], options: Options) -> Predictions:
         fail_on_regression=False,
         require=(),
     )
-    return load_sources(sources, alone, {})
+    return load_sets(sources, alone, {})
 
 
 def _as_option(thresholds: dict[str, float]) -> tuple[str, ...]:

@@ -62,11 +62,6 @@ def choose_baselines(runs: Sequence[str], options: Options) -> list[str]:
     return baselines
 
 
-def choose_baseline(runs: Sequence[str], options: Options) -> str:
-    """Take the baseline that the verdict is against."""
-    return choose_baselines(runs, options)[0]
-
-
 def _check_runs(runs: Sequence[str], options: Options) -> None:
     """Refuse too many runs, and a threshold for one that is not there."""
     check_run_count(len(runs))

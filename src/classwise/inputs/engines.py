@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.baseline import choose_baseline
+from classwise.inputs.baseline import choose_baselines
 from classwise.inputs.describe import Part
 from classwise.inputs.names import NONE, Role, Strength
 from classwise.inputs.predictions import Input, Note
@@ -30,6 +30,7 @@ log = logging.getLogger("classwise")
 NEEDS_ROWS = (
     *("truth", "threshold", "positive", "id_column", "model_column", "score_column", "missing"),
     *("drop_duplicates", "matrix", "repeats", "header", "sheet", "show", "find_slices"),
+    *("test_sets", "test_set_column"),
 )
 SAMPLE_ROWS = 1000
 MOST_COUNTS = 5_000_000
@@ -73,9 +74,9 @@ def count_in_engine(
     schema = Schema(sample, (*chosen, *_groups(frame, schema, options)), tuple(lost))
 
     runs = dict(zip((run or "model" for run in schema.runs), columns, strict=True))
-    baseline = choose_baseline(list(runs), options)
+    baselines = choose_baselines(list(runs), options)
     # All the candidates at once would leave nearly as many combinations as rows.
-    pairs = [[baseline, name] for name in runs if name != baseline] or [[baseline]]
+    pairs = [[*baselines, name] for name in runs if name not in baselines] or [baselines]
     counts = [_count(frame, schema, {name: runs[name] for name in pair}) for pair in pairs]
 
     message = (

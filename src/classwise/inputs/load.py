@@ -28,7 +28,7 @@ from classwise.inputs.schema.resolve import learn_classes, resolve
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source, run_names
-from classwise.inputs.sources.tables import by_repeat, read_tables
+from classwise.inputs.sources.tables import SourceTable, by_repeat, read_tables
 from classwise.options import Options, flag
 
 log = logging.getLogger("classwise")
@@ -38,15 +38,27 @@ def load_sources(
     sources: list[Source], options: Options, arrays: Arrays, scopes: Sequence[str] = ()
 ) -> Predictions:
     """Read files and Python's objects. The rules' `scopes` are more columns to slice by."""
+    return load_tables(read_sources(sources, options), options, arrays, scopes)
+
+
+def read_sources(sources: list[Source], options: Options) -> list[SourceTable]:
+    """Read the runs' tables, and last the truth's if there is one."""
+    options = counted_options(options) if options.matrix else options
+    truth = [] if options.truth is None else [side_source("truth", options.truth, options)]
+    return read_tables(sources + truth, options)
+
+
+def load_tables(
+    read: list[SourceTable], options: Options, arrays: Arrays, scopes: Sequence[str]
+) -> Predictions:
+    """Make one test set of the tables that `read_sources` gives."""
     label_names = read_label_names(options)
     options = counted_options(options) if options.matrix else options
-    truth_source = [] if options.truth is None else [side_source("truth", options.truth, options)]
-    read = read_tables(sources + truth_source, options)
     slices = named_slices(
         options, scopes, [own.table.names for own in read], [n for _, n in arrays]
     )
     options = replace(options, slice=tuple(slices))
-    truth_read = read.pop() if truth_source else None
+    read, truth_read = (read, None) if options.truth is None else (read[:-1], read[-1])
     read = [repeat for own in read for repeat in by_repeat(own)]
 
     tables = [own.table for own in read]

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from classwise.inputs.predictions import Predictions
+from classwise.inputs.predictions import Note
+from classwise.inputs.sets import TestSets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,14 +13,14 @@ class Version:
     """A version is the run as one commit left it.
 
     Attributes:
-        predictions: It is None if the version cannot be read, and then `problem` says why.
+        sets: It is None if the version cannot be read, and then `problem` says why.
         new_test_set: It is true if its rows are not those of the last version that could be read.
         on_this_test_set: It is true if its rows are those of this review.
     """
 
     commit: str
     date: datetime
-    predictions: Predictions | None = None
+    sets: TestSets | None = None
     problem: str | None = None
     new_test_set: bool = False
     on_this_test_set: bool = False
@@ -32,9 +33,11 @@ class Past:
     Attributes:
         absent: These baselines do not exist, because the run is newer than their revisions.
         has_baseline: It is false if no baseline remains, so that every run is a candidate.
+        notes: These say what is odd about the revisions.
         versions: They come oldest first, and each is read only when it is reached.
     """
 
     absent: tuple[str, ...] = ()
     has_baseline: bool = True
+    notes: tuple[Note, ...] = ()
     versions: Iterable[Version] | None = None

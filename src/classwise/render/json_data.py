@@ -1,7 +1,6 @@
 """Gives the whole review as plain data and as JSON, as docs/json.md describes."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from classwise.metrics.catalogue import ALWAYS_SHOWN
@@ -15,8 +14,10 @@ from classwise.render.json_values import (
 )
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Gate
-from classwise.review.results.past import FurtherBaseline, Point
-from classwise.review.results.review import Review
+from classwise.review.results.overall import Overall
+from classwise.review.results.past import Point
+from classwise.review.results.review import Review, Suite
+from classwise.review.results.sweep import TradeOff
 from classwise.text import plain
 
 SCHEMA = 1
@@ -30,17 +31,32 @@ def to_json(data: Data) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def review_data(review: Review) -> Data:
+def review_data(review: Review | Suite) -> Data:
     """Return everything in a review as dictionaries, lists, texts and numbers."""
-    return {
-        "schema": SCHEMA,
-        **_with_further(evaluation_data(review.evaluation), review.further),
+    data = {"schema": SCHEMA, **_numbers(review.evaluation)}
+    for baseline in review.further:  # A further baseline's own numbers are not ranked.
+        own = _numbers(baseline.evaluation)
+        data["models"][baseline.name] = own["models"][baseline.name] | {"tied_with_best": None}
+        data.setdefault("also_against", {})[baseline.name] = own["comparisons"]
+    if sweep := review.sweep:
+        for name, run in data["models"].items():
+            run["info"] = dict(sweep.info.get(name, {}))
+        data |= {"trade_off": _trade_off(sweep.trade_off)} if sweep.trade_off else {}
+    if isinstance(review, Suite):
+        parts: Data = {
+            "test_sets": {name: review_data(own) for name, own in review.reviews.items()}
+        }
+        focus = review.evaluation.comparisons.get(review.evaluation.focus.name)
+        data["verdict"] = focus and focus.outcome
+    else:
+        parts = {"sections": {name: plain(lead) for name, lead in review.leads.items()}}
+    return data | {
         **({"history": list(map(_point, review.history.points))} if review.history else {}),
         "title": review.cover.title,
         "notes": review.cover.notes,
         "meta": review.cover.meta,
         "summary": [plain(text) for text in (review.verdict.headline, *review.verdict.details)],
-        "sections": {name: plain(lead) for name, lead in review.leads.items()},
+        **parts,
         "findings": [
             {
                 "code": f.code,
@@ -48,6 +64,7 @@ def review_data(review: Review) -> Data:
                 "model": f.model,
                 "new": f.is_new,
                 "message": plain(f"{f.title} {f.full_message}"),
+                "test_set": f.test_set,
             }
             for f in review.findings
         ],
@@ -79,13 +96,42 @@ def calculator_data(evaluation: Evaluation, aliases: dict[str, str]) -> Data:
     }
 
 
-def _with_further(data: Data, further: Sequence[FurtherBaseline]) -> Data:
-    """Add each further baseline's comparisons, and its own numbers, which are not ranked."""
-    for baseline in further:
-        own = evaluation_data(baseline.evaluation)
-        data["models"][baseline.name] = own["models"][baseline.name] | {"tied_with_best": None}
-        data.setdefault("also_against", {})[baseline.name] = own["comparisons"]
-    return data
+def _numbers(evaluation: Evaluation | Overall) -> Data:
+    if isinstance(evaluation, Evaluation):
+        return evaluation_data(evaluation)
+    return {
+        "rows": evaluation.baseline.rows,
+        "baseline": evaluation.baseline.name,
+        "metric": evaluation.metric.full_name,
+        "confidence": evaluation.levels.rate,
+        "models": {
+            name: {
+                "rows": run.rows,
+                "headline": estimate_data(run.headline),
+                "tied_with_best": run.tied_with_best,
+            }
+            for name, run in evaluation.models.items()
+        },
+        "comparisons": {
+            name: {
+                "level": evaluation.levels.verdict,
+                "verdict": comparison.outcome,
+                "headline": estimate_data(comparison.headline),
+                "better_on": comparison.gains,
+                "worse_on": comparison.losses,
+            }
+            for name, comparison in evaluation.comparisons.items()
+        },
+    }
+
+
+def _trade_off(trade_off: TradeOff) -> Data:
+    return {
+        "name": trade_off.name,
+        "cheapest_tie": trade_off.cheapest,
+        "frontier": [point.run for point in trade_off.points if point.on_frontier],
+        "summary": plain(trade_off.sentence),
+    }
 
 
 def _point(point: Point) -> Data:

@@ -2,19 +2,26 @@
 
 import re
 from functools import cache
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
 
 from classwise import text
+from classwise.inputs.run_info import Setting
 from classwise.render.excerpt import Limits, excerpt
+from classwise.render.suite_excerpt import SuiteExcerpt
 from classwise.render.templating import context, environment, with_short_names
-from classwise.review.results.review import Review
+from classwise.review.results.review import Review, Suite
+from classwise.review.wording.past import asides
+from classwise.review.wording.sweep import write_setting
 
 # GitHub takes 65,536 characters; `classwise comment` adds a marker and a link.
 MOST_CHARACTERS = 64_000
 NOTES_LENGTH = 2000
 OPEN_FINDINGS = 3
+# A key or a token is a long stretch of letters and digits, and an address has a colon.
+_PLAIN_SETTING = re.compile(r"(?!.*[^\W_]{16})[\w .,+/()\[\]-]{1,30}")
 # Each attempt has the limits of the comment, and the runs of the leaderboard that it folds away.
 ATTEMPTS = (
     (
@@ -38,23 +45,52 @@ ATTEMPTS = (
 )
 
 
-def to_markdown(review: Review, report_url: str | None = None) -> str:
+def to_markdown(review: Review | Suite, report_url: str | None = None) -> str:
     """Write a review in Markdown, with as much detail as fits into one comment."""
-    template = _environment().get_template("comment.md")
     link = report_url and quote(report_url, safe=":/?#@!$&*+,;=%~")
     for limits, listed_runs in ATTEMPTS:
-        view = excerpt(review, limits)
-        markdown = template.render(
-            context(view),
-            link=link,
-            listed_runs=view.best(listed_runs),
-            open_findings=view.findings[:OPEN_FINDINGS],
-            folded_findings=view.findings[OPEN_FINDINGS:],
-            notes=text.shorten(review.cover.notes or "", NOTES_LENGTH),
+        template, variables = _layout(review, limits)
+        view = variables["view"]
+        markdown = (
+            _environment()
+            .get_template(template)
+            .render(
+                variables,
+                asides=asides(review),
+                settings=review.sweep.varying[: limits.runs + 2] if review.sweep else (),
+                link=link,
+                listed_runs=view.best(listed_runs),
+                open_findings=view.findings[:OPEN_FINDINGS],
+                folded_findings=view.findings[OPEN_FINDINGS:],
+                notes=text.shorten(review.cover.notes or "", NOTES_LENGTH),
+            )
         )
         if len(markdown.encode()) <= MOST_CHARACTERS:
             break
     return re.sub(r"\n{3,}", "\n\n", markdown).strip() + "\n"
+
+
+def _layout(review: Review | Suite, limits: Limits) -> tuple[str, dict[str, Any]]:
+    """Choose the template, and the variables that it needs."""
+    if isinstance(review, Review):
+        return "comment.md", context(excerpt(review, limits))
+    view, overall = SuiteExcerpt(review, limits, most_sets=limits.classes), review.evaluation
+    return "comment_suite.md", {
+        "view": view,
+        "review": review,
+        "cover": review.cover,
+        "names": view.names,
+        "evaluation": overall,
+        "metric": overall.metric,
+        "unit": overall.metric.unit,
+        "comparisons": overall.comparisons,
+    }
+
+
+def _public_setting(value: Setting | None) -> str:
+    """Write only numbers and short words, since any other text may be a secret."""
+    is_private = isinstance(value, str) and not _PLAIN_SETTING.fullmatch(value)
+    return "not shown" if is_private else write_setting(value)
 
 
 def code_span(content: str) -> str:
@@ -93,4 +129,5 @@ def _environment() -> jinja2.Environment:
     result = environment(autoescape=False, trim_blocks=True)
     result.filters |= {"rich": with_short_names(_rich), "in_table": with_short_names(_in_table)}
     result.filters |= {"heading": _heading, "line": lambda line: code_span(text.printable(line))}
+    result.filters["setting"] = _public_setting
     return result

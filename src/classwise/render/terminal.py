@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
@@ -12,14 +13,20 @@ from classwise import text
 from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS, RATE, Unit
 from classwise.metrics.estimate import Estimate
 from classwise.render.excerpt import Excerpt, Limits, excerpt
+from classwise.render.suite_excerpt import SuiteExcerpt
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Gate
-from classwise.review.results.review import Review
+from classwise.review.results.overall import Overall
+from classwise.review.results.review import Review, Suite
 from classwise.review.results.runs import Model
+from classwise.review.results.sweep import Sweep
+from classwise.review.wording.past import asides
+from classwise.review.wording.sweep import write_setting
 
-Columns = dict[str, Callable[[Model], str]]
+Columns = dict[str, Callable[[Any], str]]  # Each writes its cell for a run.
 
 LONGEST_HEADING = 18  # A longer one would crowd out the names, and the verdict has just given it.
+MOST_SETS, MOST_SETTINGS = 60, 5
 STYLES = {
     "model": "bold",
     "label": "italic",
@@ -29,9 +36,15 @@ STYLES = {
 }
 
 
-def review_view(review: Review) -> RenderableType:
+def review_view(review: Review | Suite) -> RenderableType:
     """Return a review's summary, for Rich to print."""
-    view = excerpt(review, Limits(leaderboard=30, failures=20))
+    view: Excerpt | SuiteExcerpt
+    if isinstance(review, Suite):
+        view = SuiteExcerpt(review, Limits(leaderboard=30, runs=3, failures=20), MOST_SETS)
+        board, references = _suite_tables(view), _suite_references(view)
+    else:
+        view = excerpt(review, Limits(leaderboard=30, failures=20))
+        board, references = _Leaderboard(view, *_columns(view)), _references(view)
 
     def say(sentence: str, style: str = "") -> Text:
         return styled(view.names.shortened(sentence), style)
@@ -39,10 +52,10 @@ def review_view(review: Review) -> RenderableType:
     parts: list[RenderableType] = [say(review.verdict.headline + ".")]
     parts += [
         *map(say, review.verdict.details),
-        *map(say, _past(review)),
+        *map(say, asides(review)),
         "",
-        _Leaderboard(view),
-        say(_references(view)),
+        board,
+        say(_legend(view) + references),
         say(review.reading.summary, "dim"),
     ]
     if view.findings:
@@ -50,13 +63,6 @@ def review_view(review: Review) -> RenderableType:
     if review.gate:
         parts += ["", *map(say, _gate(review.gate, view.limits.failures))]
     return Group(*parts)
-
-
-def _past(review: Review) -> list[str]:
-    """Return how the run in focus stands against each further baseline, and the trend."""
-    run = review.evaluation.focus.name
-    standings = [further.standings[run] for further in review.further if run in further.standings]
-    return [*standings, review.history.trend] if review.history else standings
 
 
 def calculator_view(evaluation: Evaluation, aliases: dict[str, str]) -> RenderableType:
@@ -105,32 +111,53 @@ def _range(estimate: Estimate[float], unit: Unit = RATE) -> str:
 
 @dataclass(frozen=True)
 class _Leaderboard:
-    """The leaderboard is one table, or two where one would have to cut names or numbers."""
+    """The leaderboard is one table, or several where one would have to cut names or numbers."""
 
-    view: Excerpt
+    view: Excerpt | SuiteExcerpt
+    headline: Columns
+    beside: Columns
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        headline, beside = _columns(self.view)
-        whole = self._table(headline | beside)
-        if (
-            console.measure(whole, options=options.update_width(10_000)).maximum
-            <= options.max_width
-        ):
-            yield whole
-        else:
-            yield from (self._table(headline), "", self._table(beside))
+        def fits(columns: Columns) -> bool:
+            room = options.update_width(10_000)
+            return console.measure(self._table(columns), options=room).maximum <= options.max_width
+
+        settings = [{title: write} for title, write in _settings(self.view.review.sweep).items()]
+        tables = [self.headline]
+        for columns in filter(None, [self.beside, *settings]):
+            tables[-1:] = (
+                [tables[-1] | columns] if fits(tables[-1] | columns) else [tables[-1], columns]
+            )
+        for place, columns in enumerate(tables):
+            yield from [""] * bool(place)
+            yield self._table(columns)
 
     def _table(self, columns: Columns) -> Table:
         table = _table("Model", *columns)
+        tied = _tied(self.view.review)
         for run in self.view.leaderboard:
-            name = text.model(self.view.names.runs[run.name]) + " =" * self.view.is_tied(run)
+            name = text.model(self.view.names.runs[run.name]) + " =" * (run.name in tied)
             table.add_row(styled(name), *(styled(write(run)) for write in columns.values()))
         return table
 
 
-def _columns(view: Excerpt) -> tuple[Columns, Columns]:
-    """Return the columns of the headline, and those of the numbers that stand beside it."""
-    evaluation = view.review.evaluation
+def _tied(review: Review | Suite) -> list[str]:
+    tied = [name for name, run in review.evaluation.models.items() if run.tied_with_best]
+    return tied if len(tied) > 1 else []
+
+
+def _settings(sweep: Sweep | None) -> Columns:
+    """Return a column for each of the first settings that vary."""
+    if sweep is None:
+        return {}
+
+    def setting(name: str) -> Callable[[Any], str]:
+        return lambda run: write_setting(sweep.info.get(run.name, {}).get(name), LONGEST_HEADING)
+
+    return {text.code(name): setting(name) for name in sweep.varying[:MOST_SETTINGS]}
+
+
+def _headline_columns(evaluation: Evaluation | Overall) -> Columns:
     metric, is_balanced = evaluation.metric, evaluation.metric.name == DEFAULT.name
     title = metric.heading if len(text.plain(metric.heading)) <= LONGEST_HEADING else "Headline"
     interval = f"{text.level(evaluation.levels.rate)} interval"
@@ -139,7 +166,12 @@ def _columns(view: Excerpt) -> tuple[Columns, Columns]:
         interval: lambda run: _range(run.headline, metric.unit),
     }
     if evaluation.comparisons:
-        headline["Change"] = lambda run: _change(evaluation, run)
+        headline["Change"] = lambda run: _change(evaluation, run.name)
+    return headline
+
+
+def _columns(view: Excerpt) -> tuple[Columns, Columns]:
+    """Return the columns of the headline, and those of the numbers that stand beside it."""
 
     def rate(name: str) -> Callable[[Model], str]:
         return lambda run: text.percent(run.metrics[name].value)
@@ -147,34 +179,69 @@ def _columns(view: Excerpt) -> tuple[Columns, Columns]:
     names = dict(zip(("Balanced", "Plain", "Adjusted"), ALWAYS_SHOWN, strict=True))
     if any(run.metrics["invalid_share"].value for run in view.leaderboard):
         names["Invalid"] = "invalid_share"
-    return headline, {title: rate(name) for title, name in names.items() if name != metric.name}
+    beside = {
+        title: rate(name) for title, name in names.items() if name != view.evaluation.metric.name
+    }
+    return _headline_columns(view.evaluation), beside
 
 
-def _change(evaluation: Evaluation, run: Model) -> str:
-    if (comparison := evaluation.comparisons.get(run.name)) is None:
+def _change(evaluation: Evaluation | Overall, run: str) -> str:
+    if (comparison := evaluation.comparisons.get(run)) is None:
         return "baseline"
     words = f"{evaluation.metric.unit.signed(comparison.headline.value)} {comparison.outcome}"
     return {"better": text.better, "worse": text.worse}.get(comparison.outcome, str)(words)
 
 
-def _references(view: Excerpt) -> str:
-    evaluation = view.review.evaluation
-    test_set, hidden = evaluation.test_set, len(evaluation.models) - len(view.leaderboard)
-    groups = f" in {test_set.groups:,} groups" if test_set.groups else ""
+def _suite_tables(view: SuiteExcerpt) -> RenderableType:
+    """Return the overall leaderboard, and a table of the leading runs on each test set."""
+    overall, short = view.review.evaluation, view.names.runs
+    table = _table(
+        "Test set", "Rows", *(text.model(text.shorten(short[run.name], 24)) for run in view.runs)
+    )
+    for name, review in view.sets.items():
+        own, cells = review.evaluation, []
+        for run in view.runs:
+            change = f" {_change(own, run.name)}" if run.name in own.comparisons else ""
+            score = overall.metric.unit.write(own.models[run.name].headline.value)
+            cells.append(score + change.replace("inconclusive", "unclear"))
+        table.add_row(*map(styled, (text.cell(name), text.amount(own.test_set.rows), *cells)))
+    return Group(_Leaderboard(view, _headline_columns(overall), {}), "", table)
+
+
+def _suite_references(view: SuiteExcerpt) -> str:
+    overall, sets = view.review.evaluation, len(view.review.reviews)
+    shown = f", of which {len(view.sets)} are shown" if len(view.sets) < sets else ""
+    return (
+        f"{text.counted(overall.baseline.rows, 'row')} in {text.counted(sets, 'test set')}{shown}."
+    )
+
+
+def _legend(view: Excerpt | SuiteExcerpt) -> str:
+    evaluation, sweep = view.review.evaluation, view.review.sweep
+    hidden = len(evaluation.models) - len(view.leaderboard)
+    unshown = len(sweep.varying[MOST_SETTINGS:]) if sweep else 0
     return (
         (f"… and {text.counted(hidden, 'more run')}. " if hidden else "")
         + f"Lower is better for {evaluation.metric.in_a_sentence}. "
         * evaluation.metric.lower_is_better
-        + "= marks a tie for best. " * view.has_ties
+        + "= marks a tie for best. " * bool(_tied(view.review))
         + f"Long names are {text.code('…'.join(view.names.frame))}. " * any(view.names.frame)
-        + f"{text.counted(test_set.rows, 'weighted row' if test_set.weighted else 'row')}{groups}, "
+        + f"The runs differ in {text.counted(unshown, 'more setting')}. " * bool(unshown)
+    )
+
+
+def _references(view: Excerpt) -> str:
+    test_set = view.evaluation.test_set
+    groups = f" in {test_set.groups:,} groups" if test_set.groups else ""
+    return (
+        f"{text.counted(test_set.rows, 'weighted row' if test_set.weighted else 'row')}{groups}, "
         f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
         f"{text.percent(test_set.chance)}, and the majority baseline "
         f"{text.percent(test_set.majority_baseline)}."
     )
 
 
-def _findings(view: Excerpt) -> Table:
+def _findings(view: Excerpt | SuiteExcerpt) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")

@@ -1,23 +1,21 @@
 """Scores the candidates against further baselines, and the run's past versions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from classwise.errors import InputError
 from classwise.inputs.past import Version
-from classwise.inputs.predictions import Predictions
+from classwise.inputs.sets import ONLY
 from classwise.metrics.catalogue import Metric
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
-from classwise.review.results.past import FurtherBaseline, History, Point
+from classwise.review.overall import evaluate_overall
+from classwise.review.results.past import FurtherBaseline, History, Numbers, Point
 from classwise.review.wording.past import word_standing, word_trend
 
 
-def review_further(
-    predictions: Predictions, options: Options, named: Sequence[Metric]
-) -> FurtherBaseline:
-    """Compare the candidates with one further baseline."""
-    evaluation = evaluate(predictions, options, named, with_rows=False)
+def against_further(evaluation: Numbers) -> FurtherBaseline[Numbers]:
+    """Say how each candidate stands against one further baseline."""
     standings = {
         name: word_standing(evaluation, comparison)
         for name, comparison in evaluation.comparisons.items()
@@ -42,12 +40,13 @@ def review_history(versions: Iterable[Version], options: Options, headline: Metr
 
 def _point(version: Version, options: Options, headline: Metric) -> Point:
     gap = Point(commit=version.commit, date=version.date, problem=version.problem)
-    if version.predictions is None:
+    if (sets := version.sets) is None:
         return gap
     try:
-        run = evaluate(version.predictions, options, [headline], with_rows=False).baseline
+        each = {name: evaluate(sets[name], options, [headline], with_rows=False) for name in sets}
+        run = (each.get(ONLY) or evaluate_overall(sets, each)).baseline
     except InputError as error:
         return replace(gap, problem=error.message)
     if run.lacks_headline:
         return replace(gap, problem=f"{headline.in_a_sentence} is undefined")
-    return replace(gap, headline=run.headline, rows=run.test_set.rows)
+    return replace(gap, headline=run.headline, rows=sum(e.test_set.rows for e in each.values()))

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,8 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.readers.files import split_suffixes
 from classwise.inputs.sources.folders import folder_sources
-from classwise.inputs.sources.logs import SUMMARY, identify, log_sources, logs_by_task
+from classwise.inputs.sources.logs import SUMMARY, LogFile, identify, log_sources, logs_by_task
+from classwise.inputs.sources.sets import files_by_set
 from classwise.inputs.sources.source import Source, check_run_count, is_path, with_distinct_names
 from classwise.options import Options
 from classwise.text import code, folded, quoted
@@ -24,9 +25,8 @@ TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
 
 def find_sources(runs: Any, options: Options) -> list[Source]:
     """List the tables to read for the runs, each with a name of its own."""
-    sources = [
-        source for name, value in named_runs(runs) for source in _sources(name, value, options)
-    ]
+    find = _set_sources if options.test_sets else _sources
+    sources = [source for name, value in named_runs(runs) for source in find(name, value, options)]
     if not sources:
         raise InputError("there is no run to review", "give at least one file of predictions")
     sources = with_distinct_names(sources)
@@ -41,17 +41,30 @@ def side_source(name: str, given: Any, options: Options) -> Source:
     path = _as_path(given)
     if not path.is_dir():
         return Source(name, str(given), (path,))
-    files = [file for file in _files(path) if split_suffixes(file.name)[1]]
+    files = _data(_files(path))
     parts = list(folder_sources(name, path, files, options))
     partitions = {file: keys for part in parts for file, keys in part.partitions.items()}
     notes = tuple(note for part in parts for note in part.notes)
     return Source(name, str(given), tuple(files), partitions=partitions, notes=notes)
 
 
-def logged_test_sets(folder: Path) -> dict[str, list[Path]]:
-    """List a tool's output folder as each task's logs. It gives {} for any other folder."""
-    tasks = logs_by_task(_files(folder))
-    return {task: [log.path for log in logs] for task, logs in sorted(tasks.items())}
+def truths_by_set(options: Options) -> dict[str, Any]:
+    """Give each test set's own truth, or nothing if `--truth` is one table for them all."""
+    truth = options.truth
+    if isinstance(truth, Mapping) and not any(map(_is_one_label, truth.values())):
+        return {str(name): own for name, own in truth.items()}
+    if not (is_path(truth) and (folder := _as_path(truth)).is_dir()):
+        return {}
+    entries = {}
+    for name, files in files_by_set(folder, _data(_files(folder))).items():
+        first, *others = {file.relative_to(folder).parts[0] for file in files}
+        if others:
+            raise InputError(
+                f"{folder} has both {first} and {others[0]} for the test set {quoted(name)}",
+                "keep one file for each set, or put its pieces in a folder of that name",
+            )
+        entries[name] = folder / first
+    return entries
 
 
 def input_files(sources: Sequence[Source], options: Options) -> list[Path]:
@@ -66,7 +79,7 @@ def _as_path(value: Any) -> Path:
 
 
 def _side_paths(options: Options) -> list[Path]:
-    given = (options.truth, options.costs, options.label_names, options.notes)
+    given = (options.truth, options.costs, options.label_names, options.notes, options.run_info)
     return [Path(value) for value in given if is_path(value) and value is not None]
 
 
@@ -102,23 +115,90 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
         model = log.model if (log := identify(path)) else ""
         return [Source(name or model or stem, str(path), (path,), lineage=lineage)]
 
+    root, found = _listing(value, options)
+    if tasks := _logs(found):
+        first, *others = log_sources(name, root, tasks, options)
+        return [replace(first, notes=tuple(_skipped_beside(tasks, found, root))), *others]
+    return _grouped(name, root, found, options)
+
+
+def _set_sources(name: str | None, value: Any, options: Options) -> list[Source]:
+    """List a run's sources for each of its test sets. In a tool's output, those are its tasks."""
+    if isinstance(value, Mapping):
+        return [
+            replace(source, test_set=str(test_set))
+            for test_set, own in value.items()
+            for source in _sources(name, own, options)
+        ]
+    if not is_path(value) or (_as_path(value).exists() and not _as_path(value).is_dir()):
+        raise InputError(
+            f"{value if is_path(value) else name} is no folder, as --test-sets needs",
+            "--test-set-column names a column that holds each row's test set",
+        )
+    root, found = _listing(value, options)
+    if tasks := _logs(found):
+        skipped = _skipped_beside(tasks, found, root)
+        sets = {
+            task: log_sources(name, root, {task: tasks[task]}, options) for task in sorted(tasks)
+        }
+    else:
+        skipped = _skipped(found, _data(found), root, "have a known format")
+        by_set = files_by_set(root, _data(found)) or {"": found}
+        sets = {own: iter(_grouped(name, root, files, options)) for own, files in by_set.items()}
+    first, *others = (replace(source, test_set=own) for own in sets for source in sets[own])
+    return [replace(first, notes=(*first.notes, *skipped)), *others]
+
+
+def _listing(value: Any, options: Options) -> tuple[Path, list[Path]]:
+    """Give the folder of a path or a pattern, and the files in it that may be runs."""
+    path, text = _as_path(value), os.fspath(value)
     root, found = (path, _files(path)) if text and path.is_dir() else _matches(text)
     side = [path.resolve() for path in _side_paths(options)]
-    found = [
+    return root, [
         file
         for file in found
         if not (_is_document(file) or any(map(file.resolve().is_relative_to, side)))
     ]
-    data = [file for file in found if split_suffixes(file.name)[1]]
-    files = [file for file in data if "pred" in file.name.lower()]
-    if (tasks := logs_by_task(data)) and all(map(identify, files)):
-        read = [log.path for logs in tasks.values() for log in logs]
-        found = [file for file in found if not SUMMARY.fullmatch(file.name)]
-        first, *others = log_sources(name, root, tasks, options)
-        return [replace(first, notes=tuple(_skipped(found, read, root, "are logs"))), *others]
-    files = files or data
+
+
+def _data(files: list[Path]) -> list[Path]:
+    return [file for file in files if split_suffixes(file.name)[1]]
+
+
+def _named_as_predictions(files: list[Path]) -> list[Path]:
+    return [file for file in _data(files) if "pred" in file.name.lower()]
+
+
+def _is_one_label(value: object) -> bool:
+    """Tell a mapping's label for an id from a test set's table or path."""
+    return (
+        not os.path.exists(value)
+        if isinstance(value, str)
+        else not (is_path(value) or isinstance(value, Sized))
+    )
+
+
+def _logs(found: list[Path]) -> dict[str, list[LogFile]]:
+    """Give the logs by task, if these files are a tool's output."""
+    tasks = logs_by_task(_data(found))
+    return tasks if tasks and all(map(identify, _named_as_predictions(found))) else {}
+
+
+def _skipped_beside(
+    tasks: dict[str, list[LogFile]], found: list[Path], root: Path
+) -> Iterator[Note]:
+    read = [log.path for logs in tasks.values() for log in logs]
+    return _skipped(
+        [own for own in found if not SUMMARY.fullmatch(own.name)], read, root, "are logs"
+    )
+
+
+def _grouped(name: str | None, root: Path, found: list[Path], options: Options) -> list[Source]:
+    """Make sources of the files of predictions among these."""
+    data = _data(found)
+    files = _named_as_predictions(found) or data
     if not files:
-        raise InputError(f"{path} holds no file of predictions", "such as .csv, .jsonl or .parquet")
+        raise InputError(f"{root} holds no file of predictions", "such as .csv, .jsonl or .parquet")
     first, *others = folder_sources(name, root, files, options)
     reason = "have “pred” in their names" if len(data) > len(files) else "have a known format"
     notes = (*first.notes, *_skipped(found, files, root, reason))

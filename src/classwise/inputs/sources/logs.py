@@ -54,7 +54,8 @@ def log_sources(
         raise InputError(
             f"{root} holds the logs of {len(tasks):,} tasks, whose rows are not one test set: "
             f"{listed(sorted(tasks), quoted, 5)}",
-            f"give the logs of one task, as in {next(iter(tasks.values()))[0].path}",
+            "--test-sets reviews each task as a test set; or give the logs of one, as in "
+            f"{next(iter(tasks.values()))[0].path}",
         )
     [logs] = tasks.values()
     models = [log.model or log.path.resolve().parent.name for log in logs]

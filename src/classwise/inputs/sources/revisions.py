@@ -63,7 +63,8 @@ def committed_sources(name: str, entry: Entry, spelling: str, options: Options) 
     if len(names := list(dict.fromkeys(source.name for source in sources))) > 1:
         raise InputError(
             f"{spelling} holds several runs ({listed(names, quoted)}), and a baseline is one",
-            f"name its file or folder, as in --against {entry.commit.name}:PATH",
+            f"name its file or folder, as in --against {entry.commit.name}:PATH; "
+            "if its files are test sets, give --test-sets",
         )
     return sources
 

@@ -24,6 +24,7 @@ class Source:
     paths: tuple[Path, ...] = ()
     data: Any = None
     repeat: str = ""
+    test_set: str = ""
     lineage: tuple[str, ...] = ()  # These are the parts of its path, if its name was not given.
     partitions: dict[Path, dict[str, str]] = field(default_factory=dict)  # As in site=x/.
     notes: tuple[Note, ...] = ()
@@ -65,12 +66,15 @@ def with_distinct_names(sources: list[Source]) -> list[Source]:
         }
     renamed = [replace(source, name=names.get(source.lineage) or source.name) for source in sources]
 
-    seen: dict[tuple[str, str], Source] = {}
+    seen: dict[tuple[str, ...], Source] = {}
     for source in renamed:
-        if (twin := seen.setdefault((source.name, source.repeat), source)) is not source:
+        if (
+            twin := seen.setdefault((source.name, source.repeat, source.test_set), source)
+        ) is not source:
             raise InputError(
                 f"{twin.origin} and {source.origin} are both named {quoted(source.name)}",
-                "give each run its own name, as in old=a.csv new=b.csv",
+                "give each run its own name, as in old=a.csv new=b.csv; "
+                "if each folder is a run and its files are test sets, give --test-sets",
             )
     return renamed
 

@@ -9,25 +9,22 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions, TestSetChange
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
-from classwise.review.gate import regression
 from classwise.review.gate.regression import PLACES, check_regression
 from classwise.review.gate.rules import OPERATORS, Rule
 from classwise.review.gate.scopes import SlicedRows, Values
 from classwise.review.measures import lacking, named_classes
 from classwise.review.metric_names import EVERY_CLASS
 from classwise.review.results.evaluation import Evaluation
-from classwise.review.results.judgements import Check, Gate
+from classwise.review.results.judgements import Check
 from classwise.review.results.runs import Model
-from classwise.text import amount, cell, code, counted, folded, label, model, percent, quoted
+from classwise.text import amount, cell, counted, folded, label, model, percent, quoted
 
 TEST_SET_RULE = "--test-set-tolerance"
 LEAST_CLASS = 10  # A smaller class may lose any share of its rows.
 
 
-def check_gate(runs: Sequence[str], rules: Sequence[Rule], options: Options) -> None:
-    """Refuse a gate that needs a baseline where there is none."""
-    needs_baseline = [rule.text for rule in rules if rule.is_change]
-    needs_baseline += [regression.FLAG] * bool(options.fail_on_regression)
+def check_baseline(runs: Sequence[str], needs_baseline: Sequence[str]) -> None:
+    """Refuse the rules that need a baseline where there is none."""
     if needs_baseline and len(runs) < 2:
         raise InputError(
             f"{quoted(needs_baseline[0])} needs a baseline and a candidate, "
@@ -48,12 +45,10 @@ def check_scores(predictions: Predictions, rules: Sequence[Rule]) -> None:
             raise lacking(rule.metric, f", and {quoted(baseline)} has none")
 
 
-def run_gate(
+def run_checks(
     evaluation: Evaluation, rules: Sequence[Rule], predictions: Predictions, options: Options
-) -> Gate | None:
+) -> list[Check]:
     """Hold each candidate, or a lone run, to every rule."""
-    if not options.has_gate:
-        return None
     gated = [evaluation.models[name] for name in evaluation.comparisons] or [evaluation.baseline]
     for rule in rules:
         if not any(rule.metric.name in run.metrics | run.per_class for run in gated):
@@ -68,13 +63,12 @@ def run_gate(
     ]
     if options.fail_on_regression:
         checks += [
-            check_regression(evaluation, c, options.tolerance)
+            check_regression(evaluation, c, options.tolerance, predictions.test_sets)
             for c in evaluation.comparisons.values()
         ]
     shared = SlicedRows(predictions, evaluation)
     by_run = [list(_check_rules(run, rules, shared, options)) for run in gated]
-    checks += [check for same_rule in zip(*by_run, strict=True) for check in same_rule]
-    return Gate(checks=tuple(checks), summary=_summary(checks, gated))
+    return checks + [check for same_rule in zip(*by_run, strict=True) for check in same_rule]
 
 
 def _check_test_set(run: str, change: TestSetChange, tolerance: float) -> Iterator[Check]:
@@ -184,13 +178,3 @@ def _distinct_from(value: float, bound: float) -> str:
     """Write a value with as many digits as it takes not to look like the bound."""
     texts = (f"{value:.{digits}g}" for digits in range(4, 16))
     return next((text for text in texts if float(text) != bound and "e+" not in text), f"{value:g}")
-
-
-def _summary(checks: list[Check], gated: list[Model]) -> str:
-    if failed := sum(not check.passed for check in checks):
-        return f"{failed} of {counted(len(checks), 'check')} failed."
-    rules = list(dict.fromkeys(check.rule for check in checks))
-    who = model(gated[0].name) if len(gated) == 1 else "Every candidate"
-    tolerated = [c.message for c in checks if c.rule == regression.FLAG and c.bound is not None]
-    skipping = [check.message for check in checks if check.skipped]
-    return " ".join([f"{who} passes {folded(rules, code, 2)}.", *tolerated[:1], *skipping[:1]])

@@ -21,11 +21,12 @@ SMALL_FALL = 0.02  # Two seeds of one recipe often differ by less than this.
 
 @dataclass(frozen=True)
 class Contest:
-    """A candidate against the baseline, and the fall that is tolerated."""
+    """A candidate against the baseline, the fall that is tolerated, and the number of sets."""
 
     evaluation: Evaluation
     comparison: Comparison
     tolerance: float
+    test_sets: int
 
     @property
     def old(self) -> Model:
@@ -83,7 +84,7 @@ def hidden_fall(contest: Contest) -> str | None:
     if fall <= HIDDEN_FALL or gain >= fall / 2 or min(gain, -fall / 2) >= -contest.tolerance:
         return None
     return (
-        f"Small classes blur the verdict. Counting classes by how well they are measured, "
+        f"With each class counted by how well it is measured, "
         f"{model(contest.new.name)} is {difference(fall)} points worse than "
         f"{model(contest.old.name)} "
         f"(likely {difference(look.high)} to {difference(look.low)})."
@@ -126,6 +127,11 @@ def constant_answer(contest: Contest) -> str | None:
     has_stopped = contest.new.is_constant and not contest.old.is_constant
     if not (has_stopped and contest.gain < -contest.tolerance):
         return None
+    # Among many small test sets, some would lose the baseline's few other answers by chance.
+    flagged = contest.old.confusion.flagged.count
+    chance = 0.5 ** (flagged.sum() - flagged.max())
+    if contest.test_sets > 1 and chance > 1 - contest.evaluation.levels.second_look:
+        return None
     return f"{contest.fall}, and gives one answer to every row{_in_a_repeat(contest.new)}."
 
 
@@ -139,9 +145,11 @@ RULES: tuple[Callable[[Contest], str | None], ...] = (
 )
 
 
-def check_regression(evaluation: Evaluation, comparison: Comparison, tolerance: float) -> Check:
+def check_regression(
+    evaluation: Evaluation, comparison: Comparison, tolerance: float, test_sets: int
+) -> Check:
     """Hold a candidate to every rule, and give the first reason to fail."""
-    contest = Contest(evaluation, comparison, tolerance)
+    contest = Contest(evaluation, comparison, tolerance, test_sets)
     reason = next(filter(None, (rule(contest) for rule in RULES)), None)
     is_real = reason is not None or comparison.outcome == "worse"
     return Check(

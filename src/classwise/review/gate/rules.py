@@ -16,9 +16,9 @@ OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">": operator.gt,
     "<": operator.lt,
 }
+BOUND = r"(?P<operator>[<>]=?|[≥≤]) \s* (?P<bound>[-−+]?(?:\d+\.?\d*|\.\d+)(?:e[-−+]?\d\d?)?)"
 _RULE = re.compile(
-    rf"""\s* (?P<change>delta\.)? {NAME} (?:\.(?P<end>\w+))?
-    \s* (?P<operator>[<>]=?|[≥≤]) \s* (?P<bound>[-−+]?(?:\d+\.?\d*|\.\d+)(?:e[-−+]?\d\d?)?)
+    rf"""\s* (?P<change>delta\.)? {NAME} (?:\.(?P<end>\w+))? \s* {BOUND}
     (?:\s* (?P<percent>%))?
     (?: \s+ where \s (?P<column>[^=]+) = (?P<value>.*) | \s+ for \s+ each \s (?P<each>.+) )? \s*""",
     re.VERBOSE | re.DOTALL | re.ASCII | re.IGNORECASE,
@@ -69,13 +69,14 @@ def parse_rule(text: str) -> Rule:
             "in quotes: "
             "a shell takes a bare > for a redirection",
         )
+    comparison, bound = read_bound(found)
     rule = Rule(
         text=text.strip(),
         metric=named_metric(found, f"the rule {quoted(text)}"),
         is_change=bool(found["change"]),
         end=(found["end"] or "value").lower(),
-        operator=found["operator"].replace("≥", ">=").replace("≤", "<="),
-        bound=float(found["bound"].replace("−", "-")),
+        operator=comparison,
+        bound=bound,
         scope=_scope(found),
     )
     if rule.end not in ("value", "low", "high"):
@@ -85,6 +86,12 @@ def parse_rule(text: str) -> Rule:
         )
     _check_bound(rule, is_percentage=bool(found["percent"]))
     return rule
+
+
+def read_bound(found: re.Match[str]) -> tuple[str, float]:
+    """Give the operator and the number that a match of `BOUND` stands for."""
+    comparison = found["operator"].replace("≥", ">=").replace("≤", "<=")
+    return comparison, float(found["bound"].replace("−", "-"))
 
 
 def _scope(found: re.Match[str]) -> Scope | None:

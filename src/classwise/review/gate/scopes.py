@@ -144,12 +144,22 @@ def _column(scope: Scope, predictions: Predictions) -> str:
     return scope.column if is_known else scope.column.rpartition(":")[0]
 
 
-def _place(value: str, names: list[str], rule: Rule) -> int:
-    """Find a slice by its name as spelt, or else whatever its case and its quotes."""
+def has_slice(scope: Scope, predictions: Predictions) -> bool:
+    """Tell whether any row is within a scope."""
+    names = predictions.slice_values.get(_column(scope, predictions), [])
+    return bool(names if scope.value is None else matching_places(scope.value, names))
+
+
+def matching_places(value: str, names: list[str]) -> list[int]:
+    """Find a name as spelt, or else whatever its case and its quotes."""
     loose = (value.strip("'\"") or "(empty)").casefold()
-    found = [i for i, name in enumerate(names) if name == value] or [
+    return [i for i, name in enumerate(names) if name == value] or [
         i for i, name in enumerate(names) if name.casefold() == loose
     ]
+
+
+def _place(value: str, names: list[str], rule: Rule) -> int:
+    found = matching_places(value, names)
     if len(found) != 1:
         raise InputError(
             f"the rule {quoted(rule.text)} names {quoted(value)}, which no scored row has",

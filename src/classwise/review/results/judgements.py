@@ -1,7 +1,9 @@
 """Defines what is said of the numbers: the findings, the gate and the verdict."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
+
+from classwise.inputs.predictions import Note
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +20,7 @@ class Finding:
         rows: These are the rows of the first thing that it names: ("class", true class),
             ("called", predicted class), ("slice", column, value) or ("found", slice).
         unabridged: This is the message with the cells that a comment must not hold, if it has any.
+        test_set: In a suite, this is the set that its `rows` and `subjects` are of.
     """
 
     code: str
@@ -29,6 +32,18 @@ class Finding:
     is_new: bool = False
     rows: tuple[str | int, ...] = ()
     unabridged: str | None = None
+    test_set: str | None = None
+
+    @classmethod
+    def of(cls, note: Note) -> Self:
+        """Make a finding of a note that was made while reading."""
+        return cls(
+            code=note.code,
+            severity="warning" if note.grave else "note",
+            title=note.title,
+            message=note.message,
+            model=note.run,
+        )
 
     @property
     def full_message(self) -> str:
@@ -45,6 +60,7 @@ class Check:
         bound: It is None for a regression check that found no real fall to bound.
         baseline: It is set for a check against a further baseline.
         skipped: These are the values that `for each` left out, as they lack the rule's class.
+        test_set: It is set for a check on one set of a suite.
     """
 
     rule: str
@@ -55,6 +71,7 @@ class Check:
     message: str
     baseline: str | None = None
     skipped: list[str] = field(default_factory=list)
+    test_set: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Generic, TypeVar
 
 from classwise.metrics.estimate import Estimate
 from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.overall import Overall
+
+Numbers = TypeVar("Numbers", Evaluation, Overall)
 
 
 @dataclass(frozen=True, kw_only=True)
-class FurtherBaseline:
+class FurtherBaseline(Generic[Numbers]):
     """A further baseline is one that the gate checks against, though the verdict does not.
 
     Attributes:
@@ -16,7 +20,7 @@ class FurtherBaseline:
         standings: This sentence says for each candidate how it compares with this baseline.
     """
 
-    evaluation: Evaluation
+    evaluation: Numbers
     standings: dict[str, str]
 
     @property

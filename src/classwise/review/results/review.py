@@ -1,11 +1,13 @@
 """Defines the review itself, which is all that a report is made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from classwise.inputs.predictions import Input, Reading
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Finding, Gate, Verdict
+from classwise.review.results.overall import Overall
 from classwise.review.results.past import FurtherBaseline, History
+from classwise.review.results.sweep import Sweep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,26 +28,61 @@ class Cover:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Review:
-    """A review holds every number and sentence that a report shows.
+class Account:
+    """An account is what a review says, however many test sets it has.
 
     Its sentences are made of the typed pieces of `classwise.text`.
 
     Attributes:
         findings: Those that are new with a candidate come first, and then the gravest.
-        leads: This is the first sentence of each section that has data.
         skipped: The gate could not check these rules, by the baseline that does not exist yet.
+    """
+
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    gate: Gate | None = None
+    skipped: dict[str, list[str]] = field(default_factory=dict)
+    history: History | None = None
+    sweep: Sweep | None = None
+    inputs: tuple[Input, ...]
+    reading: Reading
+    cover: Cover
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review(Account):
+    """A review holds every number and sentence that a report shows of one test set.
+
+    Attributes:
+        leads: This is the first sentence of each section that has data.
         further: These are the baselines after the first.
     """
 
     evaluation: Evaluation
-    verdict: Verdict
-    findings: tuple[Finding, ...]
     leads: dict[str, str]
-    gate: Gate | None
-    skipped: dict[str, list[str]]
-    further: tuple[FurtherBaseline, ...]
-    history: History | None
-    inputs: tuple[Input, ...]
-    reading: Reading
-    cover: Cover
+    further: tuple[FurtherBaseline[Evaluation], ...]
+
+    @property
+    def each_set(self) -> list["Review"]:
+        """Return the review of each test set, which is just this one."""
+        return [self]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite(Account):
+    """A suite is the review of several test sets, whose rows are never pooled.
+
+    Attributes:
+        reviews: Each set has its own, without a gate, a history or a sweep: those are the suite's.
+        evaluation: These are the means over the sets.
+        further: These are the baselines after the first.
+    """
+
+    reviews: dict[str, Review]
+    evaluation: Overall
+    further: tuple[FurtherBaseline[Overall], ...]
+
+    @property
+    def each_set(self) -> list[Review]:
+        """Return the review of each test set."""
+        return list(self.reviews.values())

@@ -7,14 +7,18 @@ from dataclasses import replace
 from classwise.inputs.predictions import Note, Predictions
 from classwise.metrics.catalogue import Metric
 from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.overall import Overall, OverallComparison
 from classwise.review.results.past import Point
+from classwise.review.results.review import Review, Suite
 from classwise.review.results.runs import Comparison
 from classwise.text import better, code, counted, folded, model, worse
 
 MOST_STEPS = 6  # A trend of more values than this is for the chart to show.
 
 
-def word_standing(evaluation: Evaluation, comparison: Comparison) -> str:
+def word_standing(
+    evaluation: Evaluation | Overall, comparison: Comparison | OverallComparison
+) -> str:
     """Say in one sentence how a candidate compares with a further baseline."""
     metric, change, baseline = evaluation.metric, comparison.headline, evaluation.baseline
     unit, candidate = metric.unit, model(comparison.candidate)
@@ -34,6 +38,14 @@ def word_standing(evaluation: Evaluation, comparison: Comparison) -> str:
     least, most = map(unit.size, sorted(map(abs, (change.low, change.high))))
     size = better(size) if comparison.outcome == "better" else worse(size)
     return f"{start} is {size} {comparison.outcome} (likely {least} to {most})."
+
+
+def asides(review: Review | Suite) -> list[str]:
+    """List what follows the verdict: the further baselines, the trend and the trade-off."""
+    run, trade_off = review.evaluation.focus.name, review.sweep and review.sweep.trade_off
+    sentences = [further.standings[run] for further in review.further if run in further.standings]
+    sentences += [review.history.trend] if review.history else []
+    return sentences + ([trade_off.sentence] if trade_off else [])
 
 
 def naming_baseline(baseline: str, sentence: str) -> str:
@@ -74,5 +86,5 @@ def note_gaps(points: Sequence[Point]) -> Iterator[Note]:
     """Name the commits that have no score. The reasons may quote rows, so a comment lacks them."""
     if gaps := [point for point in points if point.problem]:
         commits = folded([point.short_commit for point in gaps], code)
-        message = f"The run cannot be scored at {commits}. The JSON's {code('history')} says why."
+        message = f"The run cannot be scored at {commits}."
         yield Note("history-gap", "The history has gaps.", message)

@@ -1,0 +1,120 @@
+"""Holds what a gate does with several test sets: shares out the rules, and checks the mean."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from classwise.errors import InputError
+from classwise.inputs.predictions import Predictions
+from classwise.inputs.sets import TestSets
+from classwise.options import Options, suggestion
+from classwise.review.gate.regression import FLAG, MOST_EXCUSED, PLACES
+from classwise.review.gate.rules import Rule, Scope
+from classwise.review.gate.scopes import has_slice, matching_places
+from classwise.review.metric_names import EVERY_CLASS
+from classwise.review.results.judgements import Check
+from classwise.review.results.overall import Overall, OverallComparison
+from classwise.review.wording.suite_findings import naming_set
+from classwise.text import cell, folded, model, quoted
+
+COLUMN = "test_set"
+
+
+def is_about_sets(scope: Scope, options: Options) -> bool:
+    """Tell whether a scope chooses test sets, and not rows within them."""
+    return options.has_test_sets and scope.column in (COLUMN, options.test_set_column)
+
+
+def rules_by_set(rules: Sequence[Rule], sets: TestSets, options: Options) -> dict[str, list[Rule]]:
+    """Give each set the rules that must hold on it. A rule that no set would check is an error."""
+    by_set: dict[str, list[Rule]] = {name: [] for name in sets}
+    for rule in rules:
+        scope, names = rule.scope, list(sets)
+        if scope and is_about_sets(scope, options):
+            rule = replace(rule, scope=None)
+        if scope and not rule.scope and scope.value is not None:
+            chosen = [names[place] for place in matching_places(scope.value, names)]
+            if len(chosen) != 1:
+                raise InputError(
+                    f"the rule {quoted(rule.text)} names {quoted(scope.value)}, "
+                    "which is no test set",
+                    suggestion(scope.value, names),
+                )
+        elif not (chosen := [name for name in names if _applies(rule, sets[name])]):
+            raise InputError(
+                f"the rule {quoted(rule.text)} could check nothing: "
+                "no test set has both the class and the rows that it names"
+            )
+        for name in chosen:
+            by_set[name].append(rule)
+    return by_set
+
+
+def checks_of_sets(
+    by_set: Mapping[str, Sequence[Check]], rules: Sequence[Rule], options: Options
+) -> list[Check]:
+    """Make each check name its set, and each rule's first the sets that the rule left out."""
+    checks = [
+        replace(check, test_set=name, message=naming_set(name, check.message))
+        for name, own in by_set.items()
+        for check in own
+    ]
+    for rule in rules:
+        places = [place for place, check in enumerate(checks) if check.rule == rule.text]
+        checked = {checks[place].test_set for place in places}
+        skipped = [name for name in by_set if name not in checked]
+        names_one = (
+            rule.scope and is_about_sets(rule.scope, options) and rule.scope.value is not None
+        )
+        if places and skipped and not names_one:
+            first = checks[places[0]]
+            message = f"{first.message} The rule does not apply to {folded(skipped, cell)}."
+            checks[places[0]] = replace(first, message=message, skipped=first.skipped + skipped)
+    return checks
+
+
+def check_overall(overall: Overall, tolerance: float) -> Iterator[Check]:
+    """Fail a fall in the mean, which many small falls can make where no one set is clear."""
+    for comparison in overall.comparisons.values():
+        passed, message = _judged(overall, comparison, tolerance)
+        is_real = not passed or comparison.outcome == "worse"
+        yield Check(
+            rule=FLAG,
+            model=comparison.candidate,
+            passed=passed,
+            value=comparison.headline.value,
+            bound=(-overall.metric.sign * tolerance or 0) if is_real else None,
+            message=message,
+        )
+
+
+def _judged(overall: Overall, comparison: OverallComparison, tolerance: float) -> tuple[bool, str]:
+    metric, change, unit = overall.metric, comparison.headline, overall.metric.unit
+    new, old = model(comparison.candidate), model(overall.baseline.name)
+    gain = round(metric.sign * change.value, PLACES)
+    fall = f"Overall, {new} is {unit.amount(gain)} worse than {old} in {metric.in_a_sentence}"
+    if comparison.outcome == "worse" and gain >= -tolerance:
+        return True, f"{fall}, which is within the tolerance of {unit.amount(tolerance)}."
+    if comparison.outcome == "worse":
+        least, most = map(unit.size, sorted(map(abs, (change.low, change.high))))
+        return False, f"{fall}, which is more than noise (likely {least} to {most})."
+    is_large = metric.most == 1 and gain < -MOST_EXCUSED - tolerance
+    if is_large and metric.judge(comparison.from_rows) == "worse":
+        return False, f"{fall}, which no spread between repeats excuses."
+    return True, f"Overall, {new} is not clearly worse than {old}."
+
+
+def _applies(rule: Rule, predictions: Predictions) -> bool:
+    """Rows that only a baseline has count too, or dropping them would end the rule."""
+    lineups, label = [predictions, *predictions.further], rule.metric.label
+    alone = (own.alone(run) for own in lineups for run in own.runs)
+    readings = [*lineups, *filter(None, alone)] if label or rule.scope else lineups
+    if label not in (None, EVERY_CLASS) and not any(_has_class(own, label) for own in readings):
+        return False
+    return rule.scope is None or any(has_slice(rule.scope, own) for own in readings)
+
+
+def _has_class(predictions: Predictions, label: str) -> bool:
+    if any(label in change.classes for change in predictions.changes.values()):
+        return True
+    index = predictions.find_class(label)
+    return index is not None and any((own.truth == index).any() for own in predictions.samples)
