@@ -55,9 +55,10 @@ class Options:
     trade_off: str | None = _option(
         None, COMPARISON, "NAME", "A number of --run-info, such as latency, to chart the headline "
         "against. Lower is better.")
-    metric: str = _option(
-        "balanced_accuracy", COMPARISON, "NAME", "The headline, which orders the runs and decides "
-        "the verdict: macro_f1, roc_auc, 'recall[fraud]', or any other that a rule takes.")
+    metric: str | None = _option(
+        None, COMPARISON, "NAME", "The headline, which orders the runs and decides the verdict: "
+        "roc_auc, 'recall[fraud]', or any other that a rule takes. By default balanced_accuracy, "
+        "or for multi-label data macro_f1.")
     confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
     slice: Texts = _option(
         (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value, or for ranges as in "
@@ -124,8 +125,10 @@ class Options:
         None, LABELS, "HOW", "The answer in free text: the first or last class that it names, a "
         "pattern's first group, or none.")
     multi_label: bool | None = _option(
-        None, LABELS, None, "Each true label is one class, even if it looks like several tags.",
-        " /--no-multi-label")
+        None, LABELS, None, "A row has any number of labels, or surely one.",
+        "--multi-label/--no-multi-label")
+    label_separator: str | None = _option(
+        None, LABELS, "TEXT", "What stands between a row's labels. By default a comma.")
     threshold: Texts = _option(
         (), LABELS, "[RUN=]X", "A score above X predicts the positive class. Repeatable.")
     positive: str | None = _option(None, LABELS, "LABEL", "The class that a high score stands for.")

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from metrics import references
 from metrics.references import ARGUMENTS, CLASS, REFERENCES, classes_for, simulate_runs, spelt
+from single_label import METRICS
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import classwise
 from classwise.inputs.predictions import Run, Sample, Scores
-from classwise.metrics.catalogue import METRICS, Given
+from classwise.metrics.catalogue import Given
 from classwise.metrics.counts import Totals
 from classwise.metrics.methods import Jackknife
 from classwise.review.counted_sample import CountedSample

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from metrics.references import REFERENCES, assumptions, classes_for, simulate_runs, spelt
+from single_label import METRICS
 
 import classwise
-from classwise.metrics.catalogue import METRICS
 
 pytestmark = pytest.mark.filterwarnings("ignore:::sklearn", "ignore::UserWarning")
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from single_label import METRICS
 
 import classwise
-from classwise.metrics.catalogue import METRICS
 from classwise.review.gate.rules import Scope, parse_rule
 
 HEAD = "y_true,y_pred,site\n"

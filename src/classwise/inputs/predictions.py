@@ -8,7 +8,18 @@ from typing import Any, Self
 import numpy as np
 
 from classwise.inputs.origins import RowOrigins
-from classwise.metrics.counts import Codes, Floats, Totals, tabulate, weight_codes
+from classwise.metrics.counts import (
+    Codes,
+    Flags,
+    Floats,
+    Totals,
+    look_up,
+    sums,
+    tabulate,
+    weight_codes,
+)
+from classwise.metrics.kinds import MULTI_LABEL, SINGLE_LABEL, DataKind
+from classwise.metrics.label_sets import LabelSets
 
 
 @dataclass(frozen=True)
@@ -73,6 +84,18 @@ class Sample:
     slices: dict[str, Codes] = field(default_factory=dict)
     group: Codes | None = None
     origins: RowOrigins | None = None  # Counted rows have none.
+    sets: LabelSets | None = None  # In multi-label data, a code stands for one of these.
+
+    def has_class(self, index: int) -> Callable[[Codes], Flags]:
+        """Make the test of which true or predicted codes are a class, or hold that label."""
+        if self.sets is None:
+            return lambda codes: codes == index
+        having = self.sets.having(self.sets.labels == index)
+        return lambda codes: look_up(having, codes)
+
+    def by_class(self, amounts: Floats, classes: int) -> Floats:
+        """Add up an amount of each row, for each true class or label."""
+        return (self.sets.total if self.sets else sums)(self.truth, amounts, classes)
 
     def take(self, rows: Codes) -> "Sample":
         """Choose some rows. The result has no slices or origins."""
@@ -85,7 +108,7 @@ class Sample:
             for name, run in self.runs.items()
         }
         group = None if self.group is None else np.unique(self.group[rows], return_inverse=True)[1]
-        return Sample(self.truth[rows], self.totals.take(rows), runs, group=group)
+        return Sample(self.truth[rows], self.totals.take(rows), runs, group=group, sets=self.sets)
 
     def counted(self) -> "Sample":
         """Merge equal rows, if that leaves far fewer. The result has no origins or scores."""
@@ -105,6 +128,7 @@ class Sample:
                 for name, run in self.runs.items()
             },
             totals=totals,
+            sets=self.sets,
         )
 
 
@@ -115,6 +139,17 @@ class TestSetChange:
     classes: list[str]
     rows: Floats
     lost: Floats
+    of_all: tuple[float, float] | None = None  # Labels' rows overlap, so both are counted again.
+
+    @property
+    def all_rows(self) -> float:
+        """The number of the baseline's rows."""
+        return self.of_all[0] if self.of_all else float(self.rows.sum())
+
+    @property
+    def all_lost(self) -> float:
+        """The number of them that the candidate lacks or relabels."""
+        return self.of_all[1] if self.of_all else float(self.lost.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,3 +179,13 @@ class Predictions:
     def every_run(self) -> list[str]:
         """List the runs, and then the further baselines."""
         return [*self.runs, *(lineup.baseline for lineup in self.further)]
+
+    @property
+    def kind(self) -> DataKind:
+        """Whether a row has one class, or any number of labels."""
+        return SINGLE_LABEL if self.samples[0].sets is None else MULTI_LABEL
+
+    def true_marks(self, sample: Sample) -> np.ndarray[Any, np.dtype[np.uint64]]:
+        """Give each row a number for its truth that is the same in any reading by this process."""
+        marks = np.array([hash(name) | 1 for name in self.classes]).view(np.uint64)
+        return look_up(sample.sets.sum_over(marks) * 2 + 1 if sample.sets else marks, sample.truth)

@@ -379,6 +379,15 @@ _METRICS = (
         per_class=True,
         on_request=True,
     ),
+    Metric(
+        name="label_balanced_accuracy",
+        title="Balanced accuracy",
+        meaning="which counts that label's yes and no the same",
+        method=lambda _: None,
+        per_class=True,
+        needs="multi-label data",
+        on_request=True,
+    ),
 )
 METRICS = {metric.name: metric for metric in _METRICS}
 DEFAULT = METRICS["balanced_accuracy"]

@@ -123,7 +123,7 @@ class Confusion:
         """Return how this matrix differs from another of the same classes."""
         cell, (true, predicted) = distinct(
             [np.append(self.true, other.true), np.append(self.predicted, other.predicted)],
-            [self.classes, self.classes + 1],
+            [self.classes + 2] * 2,
         )
         share = sums(cell, np.append(self.shares, -other.shares), len(true)).round(12)
         weight = sums(cell, np.append(self.totals.weight, -other.totals.weight), len(true)).round(9)
@@ -145,3 +145,46 @@ class Confusion:
         right = sums(self.true, weight * self._diagonal, self.classes)
         flagged = sums(self.predicted, weight, self.classes)[: self.classes]
         return float(right.sum()), ratio(right, flagged)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SwapMatrix(Confusion):
+    """Of multi-label data, it has the label missed down, and the label wrongly added across.
+
+    A row lies in a cell for each such pair that it has, and none lies on the diagonal. The code
+    `classes` is any invalid label, and the next one is `nothing` missed, or nothing added.
+
+    Attributes:
+        by_label: It gives each label's own counts, and has all the rows as its last class.
+    """
+
+    by_label: Confusion
+
+    @property
+    def nothing(self) -> int:
+        """Return the code of no label."""
+        return self.classes + 1
+
+    def merging_others(self) -> "Confusion":
+        """Return it as it is, since the invalid labels already share a column."""
+        return self
+
+    @cached_property
+    def actual(self) -> Totals:
+        """Return the totals of the rows that have each label."""
+        return self.by_label.actual.take(np.arange(self.classes))
+
+    @cached_property
+    def flagged(self) -> Totals:
+        """Return the totals of the rows that are given each label."""
+        return self.by_label.flagged.take(np.arange(self.classes))
+
+    @cached_property
+    def right(self) -> Totals:
+        """Return the totals of the rows that are rightly given each label."""
+        return self.by_label.right.take(np.arange(self.classes))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Return each cell's share of the missed label's rows; with none missed, of all rows."""
+        return np.nan_to_num(ratio(self.totals.weight, self.by_label.actual.weight[self.true]))

@@ -161,7 +161,7 @@ class Totals:
 
 def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Totals]:
     """Merge the entries that are equal in every column."""
-    sizes = [int(column.max()) + 1 for column in columns]
+    sizes = [int(column.max(initial=0)) + 1 for column in columns]
     if math.prod(sizes) < 2**62:
         entry, merged = distinct(columns, sizes)
         return merged, totals.total(entry, len(merged[0]))

@@ -63,6 +63,37 @@ def round_threshold(ranking: Ranking, cut: int) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LabelCut:
+    """The threshold at which one label's F1 is highest, and its rates there."""
+
+    threshold: float
+    f1: float
+    recall: float
+    precision: float
+
+    @classmethod
+    def best(cls, ranking: Ranking) -> "LabelCut":
+        """Find it; among equals, the highest."""
+        f1 = 2 * ranking.hits / (ranking.hits + ranking.alarms + ranking.hits[-1])
+        cut = int(f1.round(12).argmax())
+        return cls(
+            threshold=round_threshold(ranking, cut),
+            f1=float(f1[cut]),
+            recall=float(ranking.recall[cut]),
+            precision=float(ranking.precision[cut]),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelScores:
+    """What one label's scores are worth, whatever their threshold."""
+
+    roc_auc: float
+    average_precision: float
+    best: LabelCut
+
+
+@dataclass(frozen=True, kw_only=True)
 class Reliability:
     """For each tenth of probability that holds rows: the mean claim, and what happened."""
 

@@ -25,6 +25,7 @@ class Influence:
         copies: This is how many equal units each unit stands for.
         pairs: These are each drop's value and unit. Without them there is one value, and a drop
             for every unit; with them, the drops that are not listed are 0.
+        units: This is the number of units, where `copies` do not add up to it.
         rough: It is true where the interval is known to hold the truth too seldom.
     """
 
@@ -35,6 +36,7 @@ class Influence:
     least: float = 0
     most: float = 1
     pairs: tuple[Codes, Codes] | None = None
+    units: float | None = None
     rough: bool = False
 
     def interval(self, alpha: float) -> Estimate[Floats]:
@@ -70,7 +72,7 @@ class Influence:
 
     def _variance(self, alpha: float) -> Floats:
         """Give the jackknife's variance, widened by Student's t where few units carry it."""
-        units, count = float(self.copies.sum()), len(self.value)
+        units, count = self.units or float(self.copies.sum()), len(self.value)
         copies = self.copies if self.pairs is None else self.copies[self.pairs[1]]
 
         def total(values: Floats) -> Floats:

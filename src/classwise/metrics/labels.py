@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, distinct, ratio, sums
+from classwise.metrics.counts import Codes, Flags, Floats, distinct, ratio, sums
 from classwise.metrics.jackknife import Influence
 from classwise.metrics.units import Units
 
@@ -55,35 +55,50 @@ class LabelTable:
             self._known[measure] = measure(self)
         return self._known[measure]
 
+    @property
+    def is_invalid(self) -> Flags:
+        """Whether each entry's prediction is no class."""
+        return self.predicted >= self.classes
+
     @cached_property
-    def _margins(self) -> tuple[Floats, Floats, Floats]:
+    def margins(self) -> tuple[Floats, Floats, Floats]:
+        """Each class's right, actual and predicted weight."""
         size, weight = max(self.classes, int(self.predicted.max()) + 1), self.units.weight
         right = sums(self.truth, weight * (self.truth == self.predicted), size)
         return right, sums(self.truth, weight, size), sums(self.predicted, weight, size)
 
-    @cached_property
-    def _without_units(self) -> tuple[Codes, Codes, list[Floats]]:
-        """Each class that a unit touches, that unit, and the class's margins without it."""
+    def _touched(self) -> tuple[Codes, Codes, list[Floats]]:
+        """Give each class that an entry touches, its unit, and its part of the class's margins."""
         lost, group = self.units.lost, self.units.group
         wrong = np.flatnonzero(self.truth != self.predicted)
         unit = np.arange(len(lost)) if group is None else group
         label, unit = np.append(self.truth, self.predicted[wrong]), np.append(unit, unit[wrong])
         right, nothing = lost * (self.truth == self.predicted), np.zeros(len(wrong))
         parts = [np.append(right, nothing), np.append(lost, nothing), np.append(right, lost[wrong])]
-        if group is not None:
-            sizes = [len(self.units.copies), len(self._margins[0])]
+        return label, unit, parts
+
+    @cached_property
+    def _without_units(self) -> tuple[Codes, Codes, list[Floats]]:
+        """Each class that a unit touches, that unit, and the class's margins without it."""
+        label, unit, parts = self._touched()
+        if self.units.group is not None:
+            sizes = [len(self.units.copies), len(self.margins[0])]
             pair, (unit, label) = distinct([unit, label], sizes)
             parts = [sums(pair, part, len(unit)) for part in parts]
-        label, unit, left = label.astype(np.intp), unit.astype(np.intp), []
-        for margin, part in zip(self._margins, parts, strict=True):
+        label, unit, left = label.astype(np.intp), unit.astype(np.intp, copy=False), []
+        for margin, part in zip(self.margins, parts, strict=True):
             whole = margin[label]
             left.append((whole - part) * (part < whole * (1 - 1e-12)))  # Rounding must leave 0.
         return label, unit, left
 
+    def _by_unit(self, values: Floats) -> Floats:
+        """Add up, within each unit, a value of each class that it touches."""
+        return sums(self._without_units[1], values, len(self.units.copies))
+
     def jackknife(self, formula: Formula) -> Influence:
         """Give a formula's exact jackknife."""
-        (label, unit, left), (_, actual, predicted) = self._without_units, self._margins
-        value, copies, pairs = np.atleast_1d(formula.of(*self._margins)), self.units.copies, None
+        (label, unit, left), (_, actual, predicted) = self._without_units, self.margins
+        value, copies, pairs = np.atleast_1d(formula.of(*self.margins)), self.units.copies, None
         step = np.atleast_1d(formula.step(actual, predicted))
         if formula.per_class:
             known = np.flatnonzero(label < self.classes)
@@ -91,8 +106,8 @@ class LabelTable:
             pairs = label[known], unit[known]
             drop = value[pairs[0]] - _or_zero(formula.of(*left)[known])
         else:
-            terms = zip(formula.terms(*self._margins), formula.terms(*left), strict=True)
-            without = [old.sum() + sums(unit, new - old[label], len(copies)) for old, new in terms]
+            terms = zip(formula.terms(*self.margins), formula.terms(*left), strict=True)
+            without = [old.sum() + self._by_unit(new - old[label]) for old, new in terms]
             drop = value - _or_zero(formula.value(*without))
         return Influence(
             value=value,
@@ -107,7 +122,7 @@ class LabelTable:
 
 def thin(sizes: Floats) -> float:
     """Give the typical effect of one row on a mean over classes of these sizes."""
-    return float((sizes**-2.0).sum() / (1 / sizes).sum() / len(sizes))
+    return float(ratio((sizes**-2.0).sum(), (1 / sizes).sum() * len(sizes)))
 
 
 def f_beta(beta: float) -> Formula:
@@ -162,7 +177,7 @@ MACRO_F1 = Formula(
 WEIGHTED_F1 = Formula(
     terms=lambda *margins: [margins[1] * _f1(*margins), margins[1]],
     value=ratio,
-    step=lambda actual, _: 1 / actual.sum(),
+    step=lambda actual, _: ratio(1, actual.sum()),
 )
 MICRO_F1 = Formula(terms=F1.terms, value=ratio, step=lambda actual, _: 1 / max(actual.sum(), 0.5))
 KAPPA = Formula(

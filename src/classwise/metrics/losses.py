@@ -12,7 +12,7 @@ from classwise.metrics.labels import LabelTable
 
 def invalid_share(table: LabelTable) -> Influence:
     """Give the share of the rows, never weighted, whose prediction is no class."""
-    return table.units.unweighted.mean((table.predicted >= table.classes).astype(float))
+    return table.units.unweighted.mean(table.is_invalid.astype(float))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from classwise.metrics.confusion import Confusion
-from classwise.metrics.counts import Codes, tabulate, weight_codes
+from classwise.metrics.counts import Codes, Floats, sums, tabulate, weight_codes
 from classwise.metrics.labels import LabelTable
 from classwise.metrics.rates import Hits
 from classwise.metrics.scores import ScoreTable
@@ -44,6 +46,21 @@ class RunRows:
     def tables(self) -> Tables:
         """The rows, with those merged that are alike for this run."""
         return self._tables(self.repeats)
+
+    @property
+    def by_label(self) -> "RunRows":
+        """The run with one class a row, which it is already unless its rows have sets."""
+        return self
+
+    def by_label_beside(self, old: "RunRows") -> Sequence["RunRows"]:
+        """Give a paired run and this one in that way, still paired."""
+        return old, self
+
+    def predicted_rows(self, size: int) -> Floats:
+        """Count the rows that are given each class or stray, as a (repeats × size) array."""
+        totals = self.hits.partition.row_totals
+        count = None if totals.single else totals.count
+        return np.array([sums(codes, count, size) for codes in self.repeats])
 
     def is_paired_with(self, other: "RunRows") -> bool:
         """Tell whether both runs predicted the same rows."""

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Floats, sums
-from classwise.metrics.curves import Curve
+from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
+from classwise.metrics.curves import Curve, LabelCut, LabelScores
 from classwise.metrics.jackknife import Influence
+from classwise.metrics.label_sets import LabelSets
 from classwise.metrics.labels import thin
 from classwise.metrics.ranking import Ranking
 from classwise.metrics.units import Units
@@ -76,6 +77,10 @@ class ScoreTable:
         """Give each column's curve against the rest, and its average precision; of two, none."""
         return self._ranked[2]
 
+    def label_scores(self) -> dict[int, LabelScores]:
+        """Give each label's areas and best threshold, which only multi-label data has."""
+        return {}
+
     def log_loss(self) -> Influence:
         """Give the mean of −ln(the probability of the true class)."""
         epsilon, own = np.finfo(np.float64).eps, self._own_score
@@ -110,17 +115,26 @@ class ScoreTable:
         later = np.arange(self.scores.shape[1]) > self.true_column[:, None]
         return np.asarray(((self.scores > own) | ((self.scores == own) & later)).sum(axis=1))
 
+    def _is_positive(self, column: int) -> Flags:
+        return np.equal(self.true_column, column)
+
+    def _sizes(self) -> Floats:
+        """Give the weight of each column's class, or 0 if it cannot be ranked."""
+        return sums(self.true_column, self.units.weight, 0)
+
     def _ranking(self, column: int) -> Ranking:
-        return Ranking.of(
-            self.true_column == column, np.ascontiguousarray(self.scores[:, column]), self.units
-        )
+        score = np.ascontiguousarray(self.scores[:, column])
+        return Ranking.of(self._is_positive(column), score, self.units)
+
+    def _keep(self, column: int, ranking: Ranking, roc_auc: float, precision: float) -> None:
+        """Take whatever more is wanted of a column's ranking, while it is at hand."""
 
     @cached_property
     def _ranked(self) -> tuple[Influence, Influence, dict[int, tuple[Curve, float]]]:
         """The areas and curves are found together, so that one ranking is held at a time."""
         if self.has_two_classes:
             return self.ranking.roc_auc(), self.ranking.average_precision(), {}
-        sizes = sums(self.true_column, self.units.weight, 0)
+        sizes = self._sizes()
         present = np.flatnonzero(sizes)
         values, drops = np.zeros((2, 1)), np.zeros((2, len(self.units.copies)))
         curves = {}
@@ -128,6 +142,7 @@ class ScoreTable:
             ranking = self._ranking(column)
             areas = ranking.roc_auc(), ranking.average_precision()
             curves[column] = Curve.sketch(ranking), float(areas[1].value[0])
+            self._keep(column, ranking, *(float(own.value[0]) for own in areas))
             for index, own in enumerate(areas):
                 values[index] += own.value / len(present)
                 drops[index] += own.drop / len(present)
@@ -143,4 +158,35 @@ class ScoreTable:
                 rough=bool(is_small),
             ),
             curves,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetScoreTable(ScoreTable):
+    """Scores with a column for each label, in order. `true_column` is each row's true set."""
+
+    sets: LabelSets
+    _by_label: dict[int, LabelScores] = field(default_factory=dict)
+
+    @property
+    def has_two_classes(self) -> bool:
+        """A lone label's column is still not that of two classes."""
+        return False
+
+    def label_scores(self) -> dict[int, LabelScores]:
+        """Give the areas and the best threshold of each label that can be ranked."""
+        return {column: self._by_label[column] for column in self.curves()}
+
+    def _is_positive(self, column: int) -> Flags:
+        return look_up(self.sets.having(self.sets.labels == column), self.true_column)
+
+    def _sizes(self) -> Floats:
+        weight = self.units.weight
+        sizes = self.sets.total(self.true_column, weight, self.sets.classes)
+        rows = self.sets.total(self.true_column, np.ones(len(weight)), self.sets.classes)
+        return np.where(rows < len(weight), sizes, 0)
+
+    def _keep(self, column: int, ranking: Ranking, roc_auc: float, precision: float) -> None:
+        self._by_label[column] = LabelScores(
+            roc_auc=roc_auc, average_precision=precision, best=LabelCut.best(ranking)
         )

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from classwise.metrics.counts import Codes, Floats
+from classwise.metrics.curves import Curve, LabelScores
 from classwise.metrics.estimate import Estimate
 from classwise.render.json_values import (
     Data,
@@ -29,16 +31,18 @@ def evaluation_data(evaluation: Evaluation) -> Data:
     """Return the test set, each run, each comparison and each slice."""
     test_set, classes = evaluation.test_set, evaluation.classes.tolist()
     return {
+        "multi_label": evaluation.kind.is_multi_label,
         "rows": test_set.rows,
         "groups": test_set.groups,
         "classes": classes,
         "support": dict(zip(classes, amounts(test_set.support), strict=True)),
         "majority_baseline": test_set.majority_baseline,
+        "commonest": [classes[index] for index in test_set.commonest],
         "chance": test_set.chance,
         "baseline": evaluation.baseline.name,
         "metric": evaluation.metric.full_name,
         "confidence": evaluation.levels.rate,
-        "models": {name: _model(run, classes) for name, run in evaluation.models.items()},
+        "models": {name: _model(run, evaluation) for name, run in evaluation.models.items()},
         "comparisons": {
             name: _comparison(comparison, evaluation)
             for name, comparison in evaluation.comparisons.items()
@@ -49,13 +53,14 @@ def evaluation_data(evaluation: Evaluation) -> Data:
     }
 
 
-def _model(run: Model, classes: list[str]) -> Data:
+def _model(run: Model, evaluation: Evaluation) -> Data:
+    classes = evaluation.classes.tolist()
     data: Data = {"rows": run.test_set.rows, "headline": estimate_data(run.headline)}
     data |= {"tied_with_best": run.tied_with_best} | _metrics(run.metrics)
 
     confusion = run.confusion
     columns: dict[str, Sequence[Any]] = {"support": amounts(run.test_set.support)}
-    columns |= {name: estimates_data(estimate) for name, estimate in run.per_class.items()}
+    columns |= _by_class(run.per_class)
     columns |= {
         "false_alarms": amounts(confusion.false_alarms),
         "flagged": amounts(confusion.flagged.count),
@@ -64,12 +69,16 @@ def _model(run: Model, classes: list[str]) -> Data:
     columns |= {"false_alarms_per_catch": numbers(confusion.false_alarms_per_catch)}
     data["classes"] = by_name(classes, columns)
     filled = confusion.totals.weight > 0
-    data["confusion"] = matrix_cells(
-        classes,
+    data |= _matrix(
+        evaluation,
         confusion.true[filled],
         confusion.predicted[filled],
         confusion.totals.weight[filled],
     )
+    for index, scores in run.label_scores.items():
+        data["classes"][classes[index]] |= _label_scores(scores, run.class_curves[index][0])
+    if evaluation.kind.is_multi_label:
+        data["threshold"] = run.threshold
     if run.repeats:
         data["repeats"] = run.repeats
     if run.at_prevalence:
@@ -77,6 +86,28 @@ def _model(run: Model, classes: list[str]) -> Data:
         by_class = {name: {"value": x} for name, x in zip(classes, numbers(precision), strict=True)}
         data["at_prevalence"] = {"accuracy": {"value": accuracy}, "precision": by_class}
     return data | _thresholds(run, classes)
+
+
+def _by_class(estimates: Mapping[str, Estimate[Floats]]) -> dict[str, list[Data]]:
+    """Under its label, `label_balanced_accuracy` needs no prefix."""
+    return {name.removeprefix("label_"): estimates_data(own) for name, own in estimates.items()}
+
+
+def _matrix(evaluation: Evaluation, true: Codes, predicted: Codes, weights: Floats) -> Data:
+    """Of labels, None is nothing missed or added, and "" is an invalid label."""
+    classes = evaluation.classes.tolist()
+    if evaluation.kind.is_multi_label:
+        return {"swaps": matrix_cells([*classes, ""], true, predicted, weights)}
+    return {"confusion": matrix_cells(classes, true, predicted, weights)}
+
+
+def _label_scores(scores: LabelScores, curve: Curve) -> Data:
+    return {
+        "roc_auc": {"value": scores.roc_auc},
+        "average_precision": {"value": scores.average_precision},
+        "best_threshold": dict(vars(scores.best)),
+        "curve": {column: numbers(values) for column, values in vars(curve).items()},
+    }
 
 
 def _thresholds(run: Model, classes: list[str]) -> Data:
@@ -116,7 +147,7 @@ def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
     classes, shift = evaluation.classes.tolist(), comparison.shift
     rows = {"fixed": comparison.fixed, "broken": comparison.broken}
     columns = {
-        **{name: estimates_data(change) for name, change in comparison.per_class.items()},
+        **_by_class(comparison.per_class),
         "contribution": numbers(comparison.contribution),
         **{name: [None] * len(classes) if n is None else amounts(n) for name, n in rows.items()},
     }
@@ -131,15 +162,15 @@ def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
             for name, p in comparison.p.items()
         },
         **{
-            name: None if n is None else amounts(n.sum(keepdims=True))[0]
-            for name, n in rows.items()
+            name: None if n is None else amounts(np.array([n]))[0]
+            for name, n in (("fixed", comparison.rows_fixed), ("broken", comparison.rows_broken))
         },
         "regressed_classes": evaluation.classes[comparison.regressed].tolist(),
         "least_certain_class": classes[least_certain_class(comparison)[0]],
         "large_classes": comparison.large_classes and estimate_data(comparison.large_classes),
         "class_level": evaluation.levels.classes,
         "classes": by_name(classes, columns),
-        "confusion": matrix_cells(classes, shift.true, shift.predicted, shift.weight),
+        **_matrix(evaluation, shift.true, shift.predicted, shift.weight),
         "broken_examples": _broken_examples(comparison, evaluation),
     }
 
@@ -147,12 +178,14 @@ def _comparison(comparison: Comparison, evaluation: Evaluation) -> Data:
 def _broken_examples(comparison: Comparison, evaluation: Evaluation) -> list[str]:
     """Name a few broken rows, from the classes that lose most."""
     by_class: dict[int, list[str]] = defaultdict(list)
+    change = comparison.class_change.value
     for row in (
         evaluation.examples.of(comparison.candidate, "broken") if evaluation.examples else ()
     ):
-        by_class[row.true].append(row.name)
+        true, predicted = row.answers[comparison.candidate].cells[0]
+        by_class[true if true < len(change) else predicted].append(row.name)
     each = BROKEN_IDS_A_CLASS if len(by_class) > 1 else BROKEN_IDS
-    worst_first = sorted(by_class, key=lambda true: comparison.recall.value[true])
+    worst_first = sorted(by_class, key=lambda true: change[true] if true < len(change) else 0)
     return [name for true in worst_first for name in by_class[true][:each]][:BROKEN_IDS]
 
 

@@ -1,5 +1,6 @@
 """Compares a candidate with the baseline, overall and class by class."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
+from classwise.metrics.kinds import DataKind
 from classwise.metrics.methods import OfScores
 from classwise.metrics.partition import balanced, balanced_over, by_evidence, plain
 from classwise.review.counted_sample import CountedRun
@@ -21,6 +23,7 @@ def compare_models(
     headline: Measure,
     measures: Mapping[str, Measure],
     levels: ConfidenceLevels,
+    kind: DataKind,
     *,
     is_gated: bool,
 ) -> Comparison:
@@ -52,13 +55,21 @@ def compare_models(
     from_rows = large_classes = second_look = None
     if baseline.repeats or candidate.repeats:
         from_rows = headline.method.change_from_rows(old, new, alpha).at(headline.index)
-    large = baseline.test_set.large
-    if 0 < large.sum() < baseline.test_set.class_count:
-        large_classes = pair.difference(balanced_over(large), 1 - levels.second_look).at(0)
-    if is_gated and headline.metric.name == DEFAULT.name:
-        second_look = pair.difference(by_evidence, 1 - levels.second_look).at(0)
+    large, p = baseline.test_set.large, {"balanced_accuracy": math.nan}
+    if not kind.is_multi_label:  # These need each row to be of one class.
+        p["balanced_accuracy"] = pair.p_value(balanced, alpha)
+        if 0 < large.sum() < baseline.test_set.class_count:
+            large_classes = pair.difference(balanced_over(large), 1 - levels.second_look).at(0)
+        if is_gated and headline.metric.name == DEFAULT.name:
+            second_look = pair.difference(by_evidence, 1 - levels.second_look).at(0)
 
-    fixed, broken = pair.fixed_and_broken() if pair.paired else (None, None)
+    fixed = broken = rows_fixed = rows_broken = None
+    if pair.paired:
+        before, after = new.by_label_beside(old)
+        fixed, broken = (
+            n[: new.classes] for n in after.hits.against(before.hits).fixed_and_broken()
+        )
+        rows_fixed, rows_broken = (float(own.sum()) for own in pair.fixed_and_broken())
 
     same_labels = pair.paired and _all_equal(old.repeats, new.repeats)
     scores = ([table.scores for table in run.scores] for run in (old, new))
@@ -66,6 +77,7 @@ def compare_models(
         not isinstance(headline.method, OfScores) or _all_equal(*scores)
     )
     return Comparison(
+        kind=kind,
         candidate=candidate.name,
         outcome="identical" if is_identical else headline.metric.judge(change),
         headline=change,
@@ -74,21 +86,21 @@ def compare_models(
         from_rows=from_rows,
         same_labels=same_labels,
         by_evidence=second_look,
-        p={
-            "balanced_accuracy": pair.p_value(balanced, alpha),
-            "accuracy": pair.p_value(plain, alpha),
-        },
-        contribution=_class_contributions(candidate) - _class_contributions(baseline),
+        p=p | {"accuracy": pair.p_value(plain, alpha)},
+        contribution=_contributions(candidate, kind) - _contributions(baseline, kind),
         large_classes=large_classes,
         shift=candidate.confusion.minus(baseline.confusion),
         fixed=fixed,
         broken=broken,
+        rows_fixed=rows_fixed,
+        rows_broken=rows_broken,
     )
 
 
-def _class_contributions(model: Model) -> Floats:
-    """Return each class's part of the model's balanced accuracy."""
-    return np.nan_to_num(model.recall.value) / model.test_set.class_count
+def _contributions(model: Model, kind: DataKind) -> Floats:
+    """Return each class's part of the usual headline."""
+    own = model.per_class[kind.class_metric.name].value
+    return np.nan_to_num(own) / max(model.test_set.class_count, 1)
 
 
 def _all_equal(old: Sequence[Any], new: Sequence[Any]) -> bool:

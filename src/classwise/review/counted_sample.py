@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from classwise.inputs.predictions import Predictions, Sample
-from classwise.metrics.counts import rows_by_code
+from classwise.metrics.counts import Codes, rows_by_code, sums
+from classwise.metrics.label_sets import LabelSets
 from classwise.metrics.partition import Partition
 from classwise.metrics.rates import Hits
 from classwise.metrics.run_rows import RunRows
+from classwise.metrics.set_rows import SetRows
 from classwise.metrics.units import Units
-from classwise.review.results.runs import TestSet
+from classwise.review.results.runs import LabelTestSet, TestSet
 from classwise.review.scores import UsableScores, usable_scores
 
 
@@ -52,9 +54,14 @@ class CountedSample:
                 (sample.slices[column], self._slice_sizes[column]) if column else (None, 1)
             )
             self._partitions[column] = Partition.of(
-                sample.truth, len(self.classes), sample.totals, sample.group, row_slice, slices
+                *self._strata(), sample.totals, sample.group, row_slice, slices
             )
         return self._partitions[column]
+
+    def _strata(self) -> tuple[Codes, int]:
+        """Give each row's class, and their number. Rows with sets of labels are all of one."""
+        truth = self.counted.truth
+        return (np.zeros(len(truth), np.int8), 1) if self.rows.sets else (truth, len(self.classes))
 
     def hits(self, run: str, column: str | None = None) -> Hits:
         """Return which rows a run gets right, in the partition by that slice column."""
@@ -69,9 +76,9 @@ class CountedSample:
         counted, scores = self.counted, UsableScores()
         if self.rows.runs[name].scores:
             sample, units = self._with_weight
-            scores = usable_scores(sample.runs[name], sample.truth, units, self.classes)
+            scores = usable_scores(sample.runs[name], sample, units, self.classes)
         repeats = list(counted.runs[name].repeats.values())
-        rows = RunRows(
+        rows = (partial(SetRows, sets=counted.sets) if counted.sets else RunRows)(
             truth=counted.truth,
             group=counted.group,
             repeats=repeats,
@@ -106,9 +113,30 @@ class CountedSample:
         """Return the sample's description: each class's rows and weight, and its groups."""
         totals, group = self.partition().cell_totals, self.counted.group
         groups = None if group is None else int(group.max()) + 1
+        if self.counted.sets:
+            return _label_test_set(self.counted, self.counted.sets, groups)
         return TestSet(
             support=totals.count, weight=totals.weight, weighted=totals.weighted, groups=groups
         )
+
+
+def _label_test_set(sample: Sample, sets: LabelSets, groups: int | None) -> TestSet:
+    totals = sample.totals
+    support = sample.by_class(totals.count, sets.classes)
+    by_set = sums(sample.truth, totals.weight, 0)
+    # Among equals the labels decide, so that the order of the rows changes nothing.
+    tied = np.flatnonzero(by_set == by_set.max())
+    marks = sets.sum_over(np.arange(sets.classes) ** 2 + 1)[tied] if len(tied) > 1 else tied
+    return LabelTestSet(
+        support=support,
+        weight=sample.by_class(totals.weight, sets.classes) if totals.weighted else support,
+        weighted=totals.weighted,
+        groups=groups,
+        all_rows=round(float(totals.count.sum())),
+        all_weight=float(by_set.sum()),
+        commonest_set=sets.of(int(tied[marks.argmin()])),
+        commonest_weight=float(by_set.max()),
+    )
 
 
 SamplePair = tuple[CountedSample, CountedSample]  # These are the baseline's and a run's.

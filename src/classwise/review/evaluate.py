@@ -60,7 +60,13 @@ def evaluate(
         if name != baseline:
             pair, runs = (models[baseline], models[name]), (baseline_on(old_sample), run)
             comparisons[name] = compare_models(
-                pair, runs, headline, measures, levels, is_gated=bool(options.fail_on_regression)
+                pair,
+                runs,
+                headline,
+                measures,
+                levels,
+                predictions.kind,
+                is_gated=bool(options.fail_on_regression),
             )
 
     ranked = sorted(samples, key=lambda name: -merit(headline.metric, models[name].headline))
@@ -69,6 +75,7 @@ def evaluate(
     samples = {name: samples[name] for name in ranked}
     classes = classes_by_interest(headline, test_set, comparisons) if slices else []
     return Evaluation(
+        kind=predictions.kind,
         classes=predictions.classes,
         metric=headline.metric,
         metrics={name: measure.metric for name, measure in measures.items()},

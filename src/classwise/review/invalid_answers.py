@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from classwise.metrics.counts import Codes, Totals, sums
+from classwise.metrics.run_rows import RunRows
 from classwise.review.results.runs import InvalidAnswers
 
 MOST_QUOTED = 3
@@ -18,15 +18,12 @@ FEWEST_ROWS = 3  # They must lie in one repeat, since every seed may give a row 
 _ADDRESS = re.compile(r"@|://|\w\.[a-z]{2}", re.IGNORECASE)
 
 
-def count_invalid_answers(
-    repeats: Sequence[Codes], totals: Totals, classes: int, strays: Sequence[str]
-) -> InvalidAnswers:
+def count_invalid_answers(run: RunRows, strays: Sequence[str]) -> InvalidAnswers:
     """Count a run's predictions that are no class, and keep the text of the few that are safe.
 
-    A prediction's code past the `classes` indexes `strays`, which holds the answers' texts.
+    A prediction's code past the classes indexes `strays`, which holds the answers' texts.
     """
-    size, row_counts = classes + len(strays), None if totals.single else totals.count
-    by_repeat = np.array([sums(codes, row_counts, size)[classes:] for codes in repeats])
+    by_repeat = run.predicted_rows(run.classes + len(strays))[:, run.classes :]
     rows, peak = by_repeat.mean(axis=0), by_repeat.max(axis=0)
     safe = [
         index

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
-from classwise.metrics.catalogue import METRICS, Given, Metric
+from classwise.metrics.catalogue import Given, Metric
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.methods import Method
@@ -36,7 +36,9 @@ def choose_measures(
     named: Sequence[Metric], predictions: Predictions, given: Given
 ) -> tuple[Measure, dict[str, Measure]]:
     """Give the headline, which is named first; and all that is named or that every review has."""
-    usual = {name: metric for name, metric in METRICS.items() if not metric.on_request}
+    kind = predictions.kind
+    named = list(map(kind.own, named))
+    usual = {name: metric for name, metric in kind.metrics.items() if not metric.on_request}
     measures = {}
     for name, metric in (usual | {metric.name: metric for metric in named}).items():
         classes = {i for own in named if own.name == name for i in named_classes(own, predictions)}
@@ -60,7 +62,8 @@ def named_classes(metric: Metric, predictions: Predictions) -> list[int]:
         return list(range(len(predictions.classes))) if metric.label else []
     if (index := predictions.find_class(str(metric.label))) is None:
         raise InputError(
-            f"{quoted(metric.full_name)} names {quoted(metric.label)}, which is no class",
+            f"{quoted(metric.full_name)} names {quoted(metric.label)}, "
+            f"which is no {predictions.kind.noun}",
             suggestion(str(metric.label), predictions.classes),
         )
     return [index]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from classwise.errors import InputError
 from classwise.metrics.catalogue import METRICS, Metric
+from classwise.metrics.kinds import UNNAMED
 from classwise.options import suggestion
 from classwise.text import quoted
 
@@ -13,8 +14,10 @@ EVERY_CLASS = "*"
 NAME = r"(?P<metric>[\w-]+) \s* (?:\((?P<argument>[^)]*)\))? \s* (?:\[(?P<label>.+?)\])?"
 
 
-def parse_headline(text: str) -> Metric:
+def parse_headline(text: str | None) -> Metric:
     """Read the value of `--metric`."""
+    if text is None:
+        return UNNAMED
     where = f"--metric {quoted(text)}"
     found = re.fullmatch(NAME, text.strip(), re.VERBOSE | re.DOTALL)
     if not found:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from classwise.inputs.predictions import Predictions
+from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
-from classwise.metrics.partition import balanced, by_class
 from classwise.review.counted_sample import CountedRun
 from classwise.review.invalid_answers import count_invalid_answers
 from classwise.review.measures import Measure
@@ -30,9 +30,9 @@ def review_model(
     thresholds = None
     if run.scores.positive is not None:
         thresholds = find_thresholds(rows, run.scores.positive, given.threshold, headline, measures)
-    recalls, repeats, headline_by_repeat = rows.hits.by_repeat(by_class), {}, []
+    recalls, repeats, headline_by_repeat = measures["recall"].method.by_repeat(rows), {}, []
     if len(given.repeats) > 1:
-        each = rows.hits.by_repeat(balanced)[:, 0].tolist()
+        each = measures[DEFAULT.name].method.by_repeat(rows)[:, 0].tolist()
         repeats = dict(zip(given.repeats, each, strict=True))
         headline_by_repeat = headline.method.by_repeat(rows)[:, headline.index].tolist()
     return Model(
@@ -46,9 +46,7 @@ def review_model(
         },
         per_class={name: own for name, own in estimates.items() if measures[name].metric.per_class},
         confusion=rows.confusion.merging_others(),
-        invalid_answers=count_invalid_answers(
-            rows.repeats, run.sample.counted.totals, rows.classes, predictions.strays
-        ),
+        invalid_answers=count_invalid_answers(rows, predictions.strays),
         repeats=repeats,
         headline_by_repeat=headline_by_repeat,
         recall_range=(recalls.min(axis=0), recalls.max(axis=0)),
@@ -60,5 +58,7 @@ def review_model(
             for table in run.scores.tables[:1]
             for column, curve in table.curves().items()
         },
+        label_scores=run.scores.tables[0].label_scores() if run.scores.tables else {},
+        threshold=given.threshold,
         scores_problem=run.scores.problem,
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from classwise.inputs.predictions import Run, Scores
-from classwise.metrics.counts import Codes
-from classwise.metrics.scores import ScoreTable
+from classwise.inputs.predictions import Run, Sample, Scores
+from classwise.metrics.label_sets import LabelSets
+from classwise.metrics.scores import ScoreTable, SetScoreTable
 from classwise.metrics.units import Units
 from classwise.text import counted
 
@@ -27,14 +27,17 @@ class UsableScores:
     problem: str | None = None
 
 
-def usable_scores(run: Run, truth: Codes, units: Units, classes: Sequence[str]) -> UsableScores:
+def usable_scores(run: Run, sample: Sample, units: Units, classes: Sequence[str]) -> UsableScores:
     """Check a run's scores, on rows that all have weight."""
+    truth = sample.truth
     if len(run.scores) < len(run.repeats) or len({frozenset(s.labels) for s in run.scores}) > 1:
         return UsableScores(problem="its repeats do not all have the same scores")
     if truth.min() == truth.max():
         return UsableScores(problem="there is only one true class to rank")
     if gaps := max((~np.isfinite(scores.values)).any(axis=1).sum() for scores in run.scores):
         return UsableScores(problem=f"they are empty or infinite in {counted(gaps, 'row')}")
+    if sample.sets:
+        return _of_labels(run, sample, sample.sets, units)
 
     tables = []
     for scores in map(_in_sorted_order, run.scores):
@@ -48,6 +51,15 @@ def usable_scores(run: Run, truth: Codes, units: Units, classes: Sequence[str]) 
         return UsableScores(tables=tables, positive=list(classes).index(first))
     by_column = {place[label]: code for code, label in enumerate(classes) if label in place}
     return UsableScores(tables=tables, classes=by_column)
+
+
+def _of_labels(run: Run, sample: Sample, sets: LabelSets, units: Units) -> UsableScores:
+    """Such scores were read with a column for each label, in the labels' order."""
+    tables = [
+        SetScoreTable(units=units, scores=scores.values, true_column=sample.truth, sets=sets)
+        for scores in run.scores
+    ]
+    return UsableScores(tables=tables, classes={label: label for label in range(sets.classes)})
 
 
 def _in_sorted_order(scores: Scores) -> Scores:

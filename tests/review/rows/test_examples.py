@@ -98,7 +98,7 @@ def test_the_most_confident_mistakes_come_first(columns):
 def test_picking_without_sorting_gives_what_sorting_would():
     random = np.random.default_rng(1)
     stratum, priority = random.geometric(0.3, 200_000), random.random(200_000)
-    quota = quotas(np.bincount(stratum), 300)
+    quota = quotas(np.bincount(stratum), np.bincount(stratum), 300)
     found, turn = best_of_each(stratum, priority, quota)
     ranks = pd.Series(priority).groupby(stratum).rank(ascending=False) - 1
     assert dict(zip(found, turn, strict=True)) == ranks[ranks < quota[stratum]].to_dict()

@@ -8,6 +8,7 @@ import numpy as np
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.kinds import DataKind
 from classwise.review.results.examples import ExampleRows
 from classwise.review.results.runs import (
     Comparison,
@@ -76,6 +77,7 @@ class Evaluation:
     """An evaluation holds all the numbers of a review, and none of its words.
 
     Attributes:
+        kind: It says whether the classes are labels, of which a row has any number.
         classes: These are the classes' names.
         metric: This is the headline; `metrics` are all that were estimated, by name.
         models: They are keyed by name and come best first, as the `comparisons` do.
@@ -87,6 +89,7 @@ class Evaluation:
         chosen: This is the run that a reader has asked to see, in place of the best candidate.
     """
 
+    kind: DataKind
     classes: np.ndarray[Any, np.dtype[np.object_]]
     metric: Metric
     metrics: dict[str, Metric]
@@ -146,6 +149,10 @@ class Evaluation:
         paired = (own for own in self.comparisons.values() if own.paired)
         fell = any(own.outcome == "worse" or own.regressed.any() for own in paired)
         return fell and self.has_unused_columns and self.search is None
+
+    def class_scores(self, run: Model) -> Estimate[Floats]:
+        """Return what ranks a run's classes: their recall, or the labels' F1."""
+        return run.per_class[self.kind.class_metric.name]
 
     def rows_lost(self, comparison: Comparison) -> Floats | None:
         """Return how many more rows of each class are wrong; None if weighted, or other rows."""

@@ -6,6 +6,9 @@ cell's broken and both wrong rows add up to its number in the run's heatmap, and
 those that have left it. No row lies on the diagonal. Every answer that is no class has the code
 `len(classes)`.
 
+A multi-label row is right only if it is exactly right. Its cells are those of `SwapMatrix`: each
+label missed, with each that is wrongly added.
+
 With repeats, only the rows count on which a run's repeats are all right or all wrong, and the
 answer is the first repeat's. The counts are rows, whatever their weights.
 """
@@ -23,15 +26,26 @@ class Answer:
     """What one run said of an example row.
 
     Attributes:
-        confidence: This is its score for the class that it predicts, if it has scores.
+        labels: These are what it predicts: one class, or any number of labels.
+        confidence: This is its score for that class, or with labels for its surest mistake.
         kind: It is None if the row is none of the run's kinds, as where both runs are right.
-        mistaken_for: This is the predicted class of the cell that the row lies in.
+        cells: These are the cells that the row lies in.
     """
 
-    predicted: int
+    labels: tuple[int, ...]
     confidence: float | None
     kind: Kind | None
-    mistaken_for: int
+    cells: tuple[MatrixCell, ...]
+
+    @property
+    def predicted(self) -> int:
+        """Return the class that it predicts, where a row has one."""
+        return self.labels[0]
+
+    @property
+    def mistaken_for(self) -> int:
+        """Return the predicted class of the row's cell, where it lies in one."""
+        return self.cells[0][1]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +70,7 @@ class ExampleRow:
 
     Attributes:
         name: This is its id, or else its place.
+        labels: These are its truth: one class, or any number of labels.
         answers: They are keyed by run. An unpaired run has other rows, and so no answer here.
         slices: For each slice column, this is an index into that slicing's values.
         found: These are the places in `Evaluation.search.found` of the slices that hold it.
@@ -64,12 +79,17 @@ class ExampleRow:
     """
 
     name: str
-    true: int
+    labels: tuple[int, ...]
     answers: dict[str, Answer]
     slices: dict[str, int]
     found: tuple[int, ...]
     cells: tuple[ShownCell, ...]
     is_disputed: bool
+
+    @property
+    def true(self) -> int:
+        """Return its true class, where a row has one."""
+        return self.labels[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +139,7 @@ class ExampleRows:
             row
             for row in self.rows
             if (answer := row.answers.get(run)) and answer.kind == kind
-            if cell in (None, (row.true, answer.mistaken_for))
+            if cell in (None, *answer.cells)
         ]
         return sorted(rows, key=lambda row: -(row.answers[run].confidence or 0))
 
@@ -130,12 +150,10 @@ class ExampleRows:
         return sorted(rows, key=lambda row: -(self.least_confidence(row) or 0))
 
     def least_confidence(self, row: ExampleRow) -> float | None:
-        """Give the lowest probability that a run gives its answer, if any run has them."""
-        return min(
-            (
-                answer.confidence
-                for run, answer in row.answers.items()
-                if answer.confidence is not None and self.mistakes[run].has_probabilities
-            ),
-            default=None,
-        )
+        """Give the lowest probability that a run gives its answer, if every run has one."""
+        known = [
+            answer.confidence
+            for run, answer in row.answers.items()
+            if answer.confidence is not None and self.mistakes[run].has_probabilities
+        ]
+        return min(known) if len(known) == len(row.answers) else None

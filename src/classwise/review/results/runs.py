@@ -1,7 +1,7 @@
 """Defines the results of one run, and of its comparison with the baseline."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.confusion import Confusion, Shift
 from classwise.metrics.counts import Flags, Floats
-from classwise.metrics.curves import Curve, Reliability
+from classwise.metrics.curves import Curve, LabelScores, Reliability
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.kinds import DataKind
 
 SMALL_CLASS = 30  # A class with fewer rows than this is too small to judge well.
 Outcome = Literal["better", "worse", "inconclusive", "identical"]
@@ -69,6 +70,11 @@ class TestSet:
         return int(self.weight.argmax())
 
     @property
+    def commonest(self) -> tuple[int, ...]:
+        """Return the one answer that gets most rows right, as its classes."""
+        return (self.largest,)
+
+    @property
     def majority_baseline(self) -> float:
         """Return the plain accuracy of always answering the largest class."""
         return float(self.shares[self.largest])
@@ -77,6 +83,41 @@ class TestSet:
     def rarest(self) -> int:
         """Return the class that has the fewest rows, among those present."""
         return int(np.where(self.present, self.support, np.inf).argmin())
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelTestSet(TestSet):
+    """A test set whose rows have any number of labels, so that the labels' rows overlap."""
+
+    all_rows: int
+    all_weight: float
+    commonest_set: tuple[int, ...]
+    commonest_weight: float
+
+    @property
+    def rows(self) -> int:
+        """Return the number of rows."""
+        return self.all_rows
+
+    @property
+    def chance(self) -> float:
+        """Return the balanced accuracy of guessing yes or no."""
+        return 0.5
+
+    @property
+    def shares(self) -> Floats:
+        """Return the share of the weight that has each label."""
+        return self.weight / self.all_weight
+
+    @property
+    def commonest(self) -> tuple[int, ...]:
+        """Return the commonest set of labels, which may be empty."""
+        return self.commonest_set
+
+    @property
+    def majority_baseline(self) -> float:
+        """Return the exact match of always answering that set."""
+        return self.commonest_weight / self.all_weight
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,6 +196,8 @@ class Model:
         is_constant: It is true if a repeat gives one answer to every row.
         at_prevalence: This is the accuracy, and each class's precision, in production's class mix.
         class_curves: Past two classes, each has a curve and its area, from the first repeat.
+        label_scores: In multi-label data, these are that repeat's areas and best thresholds.
+        threshold: This is the one with which classwise made the labels, if it did.
         scores_problem: It says why the run's scores got no metrics.
     """
 
@@ -173,6 +216,8 @@ class Model:
     at_prevalence: tuple[float, Floats] | None = None
     thresholds: Thresholds | None = None
     class_curves: dict[int, tuple[Curve, float]]
+    label_scores: dict[int, LabelScores]
+    threshold: float | None
     scores_problem: str | None = None
 
     @property
@@ -199,7 +244,7 @@ class Model:
     def is_below_majority(self) -> bool:
         """Tell whether always answering the largest class gets at least as many rows right."""
         no_higher = round(self.accuracy.value - self.test_set.majority_baseline, 12) <= 0
-        return no_higher and self.test_set.class_count > 1
+        return no_higher and self.test_set.majority_baseline < 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -212,13 +257,16 @@ class Comparison:
         same_labels: It is true if both predict the same for every row, whatever their scores.
         by_evidence: This is the change in balanced accuracy where small classes count less.
         p: This is each metric's p-value, not adjusted for the number of candidates.
-        contribution: This is each class's part of the change in balanced accuracy.
+        contribution: This is each class's part of the change in the kind's usual headline.
         large_classes: This is the change without the small classes, if there are both kinds.
         shift: This is the change in the confusion matrix.
         fixed: These are each class's rows that only the candidate gets right; None if unpaired.
         broken: These are each class's rows that only the baseline gets right; None if unpaired.
+        rows_fixed: These are all such rows, as `rows_broken` are. With labels they are no sum:
+            a label's rows are fixed if it is now caught, and a row only if it is exactly right.
     """
 
+    kind: DataKind
     candidate: str
     outcome: Outcome
     headline: Estimate[float]
@@ -233,6 +281,8 @@ class Comparison:
     shift: Shift
     fixed: Floats | None
     broken: Floats | None
+    rows_fixed: float | None
+    rows_broken: float | None
 
     @property
     def balanced_accuracy(self) -> Estimate[float]:
@@ -243,6 +293,11 @@ class Comparison:
     def recall(self) -> Estimate[Floats]:
         """Return the change in each class's recall."""
         return self.per_class["recall"]
+
+    @property
+    def class_change(self) -> Estimate[Floats]:
+        """Return the change by which each class gains or pays: in recall, or a label's in F1."""
+        return self.per_class[self.kind.class_metric.name]
 
     @property
     def spread_dominates(self) -> bool:
@@ -257,11 +312,11 @@ class Comparison:
 
     @cached_property
     def regressed(self) -> Flags:
-        """Tell for each class whether its recall fell by more than noise."""
-        return self.recall.high < 0
+        """Tell for each class whether its recall, or a label's F1, fell by more than noise."""
+        return reduce(np.logical_or, (self.per_class[n].high < 0 for n in self.kind.class_metrics))
 
     @property
     def most_regressed_class(self) -> int | None:
-        """Return the class whose recall clearly fell the most, if any did."""
-        falls = np.where(self.regressed, self.recall.value, np.inf)
+        """Return the class that clearly fell the most, if any did."""
+        falls = np.where(self.regressed, self.class_change.value, np.inf)
         return int(falls.argmin()) if self.regressed.any() else None

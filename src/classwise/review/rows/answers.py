@@ -1,18 +1,35 @@
 """Sorts one run's rows into broken, fixed and both wrong, and says how sure the run was."""
 
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from dataclasses import dataclass, field
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
 from classwise.inputs.predictions import Predictions, Run, Sample
-from classwise.metrics.counts import Codes, Flags, Floats
+from classwise.metrics.counts import Codes, Flags, Floats, look_up
+from classwise.metrics.label_sets import LabelSets
 from classwise.metrics.scores import are_probabilities
 from classwise.review.results.examples import Kind
 
 AGAINST_BASELINE: tuple[Kind, ...] = ("broken", "fixed", "both wrong")
 ALONE: tuple[Kind, ...] = ("wrong",)
 NO_KIND = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cells:
+    """The cells of a heatmap in which some rows lie. Only a row with labels lies in several.
+
+    Attributes:
+        place: This says which of the rows lies in each.
+        of_true: It chooses one for each row and true class, as `of_predicted` does across.
+    """
+
+    true: Codes
+    predicted: Codes
+    place: Codes | slice = field(default_factory=lambda: slice(None))
+    of_true: Flags | None = None
+    of_predicted: Flags | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,14 +64,28 @@ class RunAnswers:
 
     def predicted(self, rows: Codes) -> Codes:
         """Give the first repeat's answers, with one code for all that are no class."""
-        return np.minimum(_first(self.run)[rows], len(self.classes))
+        return self._merged(_first(self.run)[rows])
 
-    def mistaken_for(self, rows: Codes) -> Codes:
-        """Give the run's answers, and where it is right the baseline's."""
+    def are_valid(self, codes: Codes) -> Flags:
+        """Tell which answers the truth could have."""
+        return codes < len(self.classes)
+
+    def labels(self, code: int) -> tuple[int, ...]:
+        """Give the classes that a true or predicted code stands for."""
+        return (code,)
+
+    def cells(self, rows: Codes) -> Cells:
+        """Find where these rows' mistakes were made: by the run, or else by the baseline."""
+        return Cells(true=self.sample.truth[rows], predicted=self._mistaken_for(rows))
+
+    def _merged(self, codes: Codes) -> Codes:
+        return np.minimum(codes, len(self.classes))
+
+    def _mistaken_for(self, rows: Codes) -> Codes:
         predicted = self.predicted(rows)
         if self.baseline is None:
             return predicted
-        old = np.minimum(_first(self.baseline)[rows], len(self.classes))
+        old = self._merged(_first(self.baseline)[rows])
         return np.asarray(predicted + (old - predicted) * (predicted == self.sample.truth[rows]))
 
     @cached_property
@@ -93,11 +124,58 @@ class RunAnswers:
         return reduce(np.logical_and, hits), ~reduce(np.logical_or, hits)
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SetAnswers(RunAnswers):
+    """The answers of a multi-label run, whose row is right only if it is exactly right."""
+
+    sets: LabelSets
+
+    def are_valid(self, codes: Codes) -> Flags:
+        """Tell which sets have only labels of the truth."""
+        return ~look_up(self.sets.is_invalid, codes)
+
+    def labels(self, code: int) -> tuple[int, ...]:
+        """Give a set's labels."""
+        return self.sets.of(code)
+
+    def cells(self, rows: Codes) -> Cells:
+        """Set the labels that each row misses against those that it adds."""
+        overlay = self.sets.overlay([self.sample.truth[rows], self._mistaken_for(rows)])
+        swaps = overlay.swaps(1, len(rows))
+        return Cells(
+            true=swaps.missed,
+            predicted=swaps.added,
+            place=swaps.row,
+            of_true=swaps.is_new_miss,
+            of_predicted=swaps.is_new_add,
+        )
+
+    @cached_property
+    def has_probabilities(self) -> bool:
+        """Whether each score is one, whatever a row's scores add up to."""
+        return self.has_scores and are_probabilities(
+            self.run.scores[0].values.reshape(-1, 1, order="A")
+        )
+
+    def confidence(self, rows: Codes) -> Floats:
+        """Give the probability that it gave its surest mistake, or NaN."""
+        surest = np.full(len(rows), np.nan)
+        if self.has_probabilities:
+            pairs = self.sets.overlay([self.sample.truth[rows], self.predicted(rows)])
+            wrong = (pairs.has[0] != pairs.has[1]) & (pairs.label < self.sets.classes)
+            score = self.run.scores[0].values[rows[pairs.row[wrong]], pairs.label[wrong]]
+            np.fmax.at(surest, pairs.row[wrong], np.where(pairs.has[1, wrong], score, 1 - score))
+        return surest
+
+    def _merged(self, codes: Codes) -> Codes:
+        return codes
+
+
 def run_answers(predictions: Predictions) -> dict[str, RunAnswers]:
     """Give every run's answers, with the baseline's first."""
     baseline, classes = predictions.baseline, predictions.classes.tolist()
     return {
-        name: RunAnswers(
+        name: (partial(SetAnswers, sets=sample.sets) if sample.sets else RunAnswers)(
             sample=sample,
             run=sample.runs[name],
             baseline=None if name == baseline else sample.runs.get(baseline),

@@ -1,5 +1,7 @@
 """Writes the table of every row as CSV or Parquet."""
 
+import json
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -38,7 +40,8 @@ def _cells(column: pa.Array) -> pa.Array:
     """Put an apostrophe before what a spreadsheet would run, and quotes where they are needed."""
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return as_text(column)
-    encoded = as_text(column).dictionary_encode()
+    is_list = column.type == pa.large_list(pa.large_string()) and not column.values.null_count
+    encoded = as_text(_as_json(column) if is_list else column).dictionary_encode()
     text = encoded.dictionary
     guarded = pc.replace_substring_regex(text, r"^(\s*[-+=@]|[\t\r])", r"'\1")
     text = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, guarded)
@@ -48,6 +51,16 @@ def _cells(column: pa.Array) -> pa.Array:
     )
     text = pc.if_else(pc.match_substring_regex(text, r'[",;\t\r\n]'), quoted, text)
     return text.take(encoded.indices)
+
+
+def _as_json(lists: pa.Array) -> pa.Array:
+    """Spell lists of labels as `as_text` would, but each label only once."""
+    items = lists.flatten().dictionary_encode()
+    spelt = strings([json.dumps(text, ensure_ascii=False) for text in items.dictionary.to_pylist()])
+    offsets = pc.subtract(lists.offsets, lists.offsets[0])
+    start, comma, end, nothing = strings(["[", ", ", "]", ""])
+    inner = pc.binary_join(pa.LargeListArray.from_arrays(offsets, spelt.take(items.indices)), comma)
+    return pc.binary_join_element_wise(start, inner, end, nothing)
 
 
 ROW_WRITERS = {"csv": to_csv, "parquet": to_parquet}

@@ -17,20 +17,23 @@ SLICE_PACE = 3  # A slice's rows are also among the cells', so it gets a turn le
 
 @dataclass(frozen=True, kw_only=True)
 class Nominees:
-    """Rows that could be shown. They join the pool by turn, and in a turn by their stratum's size.
+    """Rows that could be shown. They join the pool by turn, and in a turn by their stratum's share.
 
-    A stratum is the rows of one kind in one cell or slice.
+    A stratum is the rows of one kind in one cell or slice. A cell's share is of its true class, as
+    in a heatmap, and a slice's of all the rows.
     """
 
     rows: Codes
     turn: Floats
-    size: Floats
+    share: Floats
 
 
-def nominate(rows: Codes, stratum: Codes, order: Floats, sizes: Floats, most: int) -> Nominees:
+def nominate(
+    rows: Codes, stratum: Codes, order: Floats, sizes: Floats, shares: Floats, most: int
+) -> Nominees:
     """Nominate about `most` of these rows, equally many from each stratum."""
-    found, turn = best_of_each(stratum, order, quotas(sizes.astype(np.intp), most))
-    return Nominees(rows=rows[found], turn=turn.astype(float), size=sizes[stratum[found]])
+    found, turn = best_of_each(stratum, order, quotas(sizes.astype(np.intp), shares, most))
+    return Nominees(rows=rows[found], turn=turn.astype(float), share=shares[stratum[found]])
 
 
 def count_mistakes(
@@ -42,27 +45,39 @@ def count_mistakes(
     rows = np.flatnonzero(every_kind != NO_KIND)
     kind, count = every_kind[rows], None if sample.totals.single else sample.totals.count[rows]
     order = priority(rows, answers.confidence(rows) if answers.has_scores else None)
-    nominees = []
+    nominees, all_rows = [], float(sample.totals.count.sum())
 
-    def counted(codes: Codes, size: int, pace: int, among: Any = slice(None)) -> Floats:
-        stratum = (narrow(codes, size * kinds) * kinds + kind)[among]
-        sizes = sums(stratum, None if count is None else count[among], size * kinds)
-        own = nominate(rows[among], stratum, order[among], sizes, most_rows // pace + 1)
-        nominees.append(Nominees(rows=own.rows, turn=(own.turn + 1) * pace, size=own.size))
-        return sizes.reshape(size, kinds)
+    def by_stratum(codes: Codes, size: int, among: Any) -> tuple[Codes, Floats]:
+        stratum = narrow(codes, size * kinds) * kinds + kind[among]
+        return stratum, sums(stratum, None if count is None else count[among], size * kinds)
 
-    cell, (true, predicted) = _cells(sample.truth[rows], answers.mistaken_for(rows), classes)
-    by_cell = counted(cell, len(true), 1)
-    by_class, by_answer = (
-        np.array([sums(side, own, classes) for own in by_cell.T]).T for side in (true, predicted)
-    )
+    def counted(codes: Codes, wholes: Floats, pace: int, among: Any = slice(None)) -> Floats:
+        stratum, sizes = by_stratum(codes, len(wholes), among)
+        shares = sizes / np.repeat(wholes, kinds).clip(1)
+        own = nominate(rows[among], stratum, order[among], sizes, shares, most_rows // pace + 1)
+        nominees.append(Nominees(rows=own.rows, turn=(own.turn + 1) * pace, share=own.share))
+        return sizes.reshape(-1, kinds)
+
+    def by_side(of_cell: Codes, codes: Codes, once: Flags | None) -> Floats:
+        """A row that lies in several cells of one label still counts once."""
+        if once is None:
+            return np.array([sums(of_cell, own, classes) for own in by_cell.T]).T
+        among = np.arange(len(rows))[lying.place][once]
+        return by_stratum(codes[once], classes + 2, among)[1].reshape(-1, kinds)
+
+    lying = answers.cells(rows)
+    cell, (true, predicted) = _cells(lying.true, lying.predicted, classes)
+    class_rows = np.append(sample.by_class(sample.totals.count, classes), [all_rows] * 2)
+    by_cell = counted(cell, class_rows[true], 1, lying.place)
+    by_class = by_side(true, lying.true, lying.of_true)
+    by_answer = by_side(predicted, lying.predicted, lying.of_predicted)
     slices, by_slice = [], [np.zeros((0, kinds))]
     for column, codes in sample.slices.items():
-        by_slice.append(counted(codes[rows], int(codes.max()) + 1, SLICE_PACE))
+        by_slice.append(counted(codes[rows], np.full(int(codes.max()) + 1, all_rows), SLICE_PACE))
         slices += [(column, value) for value in range(len(by_slice[-1]))]
     by_found = [
-        counted(np.zeros_like(kind), 1, 1, np.flatnonzero(inside[rows]))[0]
-        for inside in found.values()
+        counted(np.zeros(len(among), np.int8), np.ones(1), 1, among)[0]
+        for among in (np.flatnonzero(inside[rows]) for inside in found.values())
     ]
 
     tables = (
@@ -74,12 +89,12 @@ def count_mistakes(
     )
     limits = [most_counts] * len(tables)
     if classes <= DRAWN_CLASSES:
-        limits[:3] = [max(most_counts, len(by_cell), classes)] * 3
+        limits[:3] = [max(most_counts, len(by_cell), classes + 2)] * 3
     cells, of_classes, of_answers, of_slices, of_found = map(_largest, tables, limits)
     found_slices = list(found)
     mistakes = Mistakes(
         kinds=answers.kinds,
-        total=_whole(by_cell.sum(axis=0)),
+        total=_whole(sums(kind, count, kinds)),
         by_cell={(int(true[i]), int(predicted[i])): counts for i, counts in cells.items()},
         by_class=of_classes,
         by_answer=of_answers,
@@ -95,8 +110,8 @@ def count_mistakes(
 
 def _cells(true: Codes, predicted: Codes, classes: int) -> tuple[Codes, Sequence[Codes]]:
     """Number the cells: all of them if they are few, and else those that have rows."""
-    shape = (classes, classes + 1)
-    if (size := classes * (classes + 1)) > len(true):
+    shape = (classes + 2, classes + 2)
+    if (size := (classes + 2) ** 2) > len(true):
         return distinct([true, predicted], shape)
     return narrow(true, size) * shape[1] + predicted, np.unravel_index(np.arange(size), shape)
 

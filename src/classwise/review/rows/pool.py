@@ -9,7 +9,7 @@ import numpy as np
 
 from classwise.inputs.predictions import Predictions, Sample
 from classwise.metrics.counts import Codes, Flags
-from classwise.review.results.examples import Answer, ExampleRow, ExampleRows
+from classwise.review.results.examples import Answer, ExampleRow, ExampleRows, MatrixCell
 from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
 from classwise.review.rows.mistakes import Nominees, count_mistakes, nominate
 from classwise.review.rows.shown import ShownColumns
@@ -78,8 +78,8 @@ def example_rows(
 def _is_disputed(part: _Part, rows: Codes | slice = slice(None)) -> Flags:
     """Find the rows to which every repeat of every run gives one class, and the truth another."""
     first, *others = (c[rows] for run in part.sample.runs.values() for c in run.repeats.values())
-    classes = len(next(iter(part.runs.values())).classes)
-    is_disputed = (first != part.sample.truth[rows]) & (first < classes)
+    is_valid = next(iter(part.runs.values())).are_valid(first)
+    is_disputed = (first != part.sample.truth[rows]) & is_valid
     for codes in others:
         is_disputed &= codes == first
     return np.asarray(is_disputed & (len(part.runs) >= LEAST_RUNS_TO_DISPUTE))
@@ -89,7 +89,8 @@ def _nominate_disputed(part: _Part, most: int) -> tuple[int, Nominees]:
     rows = np.flatnonzero(_is_disputed(part))
     sure = [run.confidence(rows) for run in part.runs.values() if run.has_probabilities]
     order = priority(rows, np.min(sure, axis=0) if sure else None)
-    own = nominate(rows, np.zeros(len(rows), np.int8), order, np.array([float(len(rows))]), most)
+    size = np.array([float(len(rows))])
+    own = nominate(rows, np.zeros(len(rows), np.int8), order, size, np.ones(1), most)
     count = round(float(part.sample.totals.count[rows].sum()))
     return count, replace(own, turn=np.where(own.turn, own.turn * DISPUTED_PACE + 1.5, 1))
 
@@ -97,11 +98,11 @@ def _nominate_disputed(part: _Part, most: int) -> tuple[int, Nominees]:
 def _in_turns(nominees: Sequence[tuple[int, Nominees]], most: int) -> tuple[Codes, Codes]:
     """Give the part and the row of the first nominees, each once."""
     part = np.concatenate([np.full(len(own.rows), number) for number, own in nominees])
-    rows, turn, size = (
+    rows, turn, share = (
         np.concatenate([getattr(own, name) for _, own in nominees])
-        for name in ("rows", "turn", "size")
+        for name in ("rows", "turn", "share")
     )
-    order = np.lexsort((-size, turn))
+    order = np.lexsort((-share, turn))
     _, first = np.unique((rows * (part.max(initial=0) + 1) + part)[order], return_index=True)
     chosen = order[np.sort(first)[:most]]
     return part[chosen], rows[chosen]
@@ -116,7 +117,7 @@ def _examples(part: _Part, rows: Codes, shown: ShownColumns) -> Iterator[Example
     for row, name, is_disputed in zip(rows, names, _is_disputed(part, rows).tolist(), strict=True):
         yield ExampleRow(
             name=name,
-            true=int(sample.truth[row]),
+            labels=next(iter(part.runs.values())).labels(int(sample.truth[row])),
             answers={run: next(own) for run, own in answers.items()},
             slices={column: int(codes[row]) for column, codes in sample.slices.items()},
             found=tuple(place for place, inside in part.found.items() if inside[row]),
@@ -126,13 +127,17 @@ def _examples(part: _Part, rows: Codes, shown: ShownColumns) -> Iterator[Example
 
 
 def _answers(run: RunAnswers, rows: Codes) -> Iterator[Answer]:
-    columns = (run.predicted(rows), run.confidence(rows), run.kind(rows), run.mistaken_for(rows))
-    for predicted, confidence, kind, cell in zip(*(own.tolist() for own in columns), strict=True):
+    lying, cells = run.cells(rows), [list[MatrixCell]() for _ in rows]
+    sides = (np.arange(len(rows))[lying.place], lying.true, lying.predicted)
+    for place, true, predicted in zip(*(own.tolist() for own in sides), strict=True):
+        cells[place].append((true, predicted))
+    columns = (own.tolist() for own in (run.predicted(rows), run.confidence(rows), run.kind(rows)))
+    for predicted, confidence, kind, own_cells in zip(*columns, cells, strict=True):
         yield Answer(
-            predicted=predicted,
+            labels=run.labels(predicted),
             confidence=confidence if math.isfinite(confidence) else None,
             kind=None if kind == NO_KIND else run.kinds[kind],
-            mistaken_for=cell,
+            cells=tuple(own_cells),
         )
 
 
@@ -140,13 +145,19 @@ def _within_budget(examples: Iterator[ExampleRow], budget: int) -> Iterator[Exam
     text = images = image_bytes = 0
     for row in examples:
         text += ROW_BYTES + ANSWER_BYTES * len(row.answers)
-        text += SLICE_BYTES * (len(row.slices) + len(row.found))
+        text += SLICE_BYTES * (len(row.slices) + len(row.found) + _further_codes(row))
         text += sum(map(_escaped_size, (row.name, *(cell.text for cell in row.cells))))
         thumbnails = [cell.image for cell in row.cells if cell.image]
         images, image_bytes = images + len(thumbnails), image_bytes + sum(map(len, thumbnails))
         if text > budget or images > MOST_IMAGES or image_bytes > IMAGE_BUDGET:
             return
         yield row
+
+
+def _further_codes(row: ExampleRow) -> int:
+    """Count the labels and cells of a multi-label row, beyond the first of each."""
+    answers = row.answers.values()
+    return len(row.labels[1:]) + sum(len(a.labels[1:]) + 2 * len(a.cells[1:]) for a in answers)
 
 
 def _escaped_size(text: str) -> int:

@@ -60,16 +60,25 @@ class EveryRow:
                 "give a file or a pandas frame with a line for each test row",
             )
         yield "id", _typed(sample.origins.every_id())
-        yield "y_true", spelt(self.labels, sample.truth)
+        yield "y_true", self._answers(sample, sample.truth)
         for name, own in runs.items():
             for title, codes in zip(_titles(name, own), own.run.repeats.values(), strict=True):
-                yield f"pred_{title}", spelt(self.labels, codes)
+                yield f"pred_{title}", self._answers(sample, codes)
         for name, own in runs.items():
             if own.baseline:
                 yield f"change_{name}", _changes(own)
         for name, own in runs.items():
             yield from _scores(name, own, is_alone=len(runs) == 1)
         yield from self._facts(sample, sample.origins)
+
+    def _answers(self, sample: Sample, codes: Codes) -> pa.Array:
+        """Spell true or predicted codes: as classes, or as lists of labels in order."""
+        if sample.sets is None:
+            return spelt(self.labels, codes)
+        rows, labels = sample.sets.opened(codes)
+        offsets = np.append(0, sample.sets.sizes[codes].cumsum())
+        in_order = np.sort(rows.astype(np.int64) * len(self.labels) + labels) % len(self.labels)
+        return pa.LargeListArray.from_arrays(from_numpy(offsets), spelt(self.labels, in_order))
 
     def _facts(self, sample: Sample, origins: RowOrigins) -> Columns:
         """Give the inputs' other columns, and what came as arrays."""

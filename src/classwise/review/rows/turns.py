@@ -16,9 +16,9 @@ def priority(rows: Codes, confidence: Floats | None) -> Floats:
     return np.where(np.isfinite(confidence), confidence, -1e6) + scatter
 
 
-def quotas(sizes: Codes, most: int) -> Codes:
-    """Share out about `most` rows equally; the largest strata get one each if that is all."""
-    largest = np.argsort(-sizes, kind="stable")[:most]
+def quotas(sizes: Codes, shares: Floats, most: int) -> Codes:
+    """Share out about `most` rows equally; the largest shares get one each if that is all."""
+    largest = np.argsort(-shares, kind="stable")[:most]
     wanted = np.zeros_like(sizes)
     wanted[largest] = sizes[largest]
     levels = np.arange(1, most + 1)

@@ -19,6 +19,7 @@ from classwise.review.results.slices import ClassRates, RateTable
 
 MOST_CELLS = 12_000  # This limits slices × classes × runs.
 MOST_ENTRIES = 3_000_000  # This limits rows × classes × runs, where groups keep rows apart.
+MOST_SET_ENTRIES = 100_000_000  # This limits the same where sets do, which is far less work.
 LEAST_CLASSES = 2
 RECALL, PRECISION = (
     Measure(METRICS[name], method)
@@ -34,6 +35,8 @@ def affordable_classes(
     most = MOST_CELLS // (slices * len(samples))
     if grouped := [own.counted for _, own in samples.values() if own.counted.group is not None]:
         most = min(most, MOST_ENTRIES // sum(len(own.truth) for own in grouped))
+    if with_sets := [own.counted for _, own in samples.values() if own.counted.sets]:
+        most = min(most, MOST_SET_ENTRIES // sum(len(own.truth) for own in with_sets))
     return sorted(by_interest[: max(most, LEAST_CLASSES)])
 
 
@@ -112,8 +115,8 @@ def _side_by_side(
     facts, labels = columns[: len(facts)], columns[len(facts) :]
 
     parts = [
-        tabulate([*facts, *((own == index).view(np.int8) for own in labels)], totals)
-        for index in classes
+        tabulate([*facts, *(has_class(own).view(np.int8) for own in labels)], totals)
+        for has_class in map(sample.has_class, classes)
     ]
     merged: list[Codes] = list(map(np.concatenate, zip(*(own for own, _ in parts), strict=True)))
     place = np.repeat(np.arange(len(classes)), [len(own.count) for _, own in parts])

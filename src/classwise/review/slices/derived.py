@@ -65,9 +65,11 @@ class DerivedColumns:
         return ranks is not None and any(abs(ranks @ own) >= CLOSE for own in self.score_ranks)
 
     def _scores(self, run: RunAnswers) -> list[Floats]:
-        """Give the score of its answer, that of the true class, and those of a few classes."""
-        of_truth = run.score_of(self.rows, run.sample.truth[self.rows])
-        return [run.confidence(self.rows), of_truth, *run.run.scores[0].values[self.rows, :20].T]
+        """Give the score of its answer, those of a few classes, and that of the true class."""
+        scores = [run.confidence(self.rows), *run.run.scores[0].values[self.rows, :20].T]
+        if run.sample.sets:
+            return scores
+        return [*scores, run.score_of(self.rows, run.sample.truth[self.rows])]
 
 
 def _first_alike(columns: Sequence[Codes]) -> list[Codes]:

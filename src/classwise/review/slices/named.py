@@ -7,6 +7,8 @@ import numpy as np
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.kinds import MULTI_LABEL
+from classwise.metrics.of_sets import MEAN_BALANCED
 from classwise.metrics.partition import balanced, plain
 from classwise.review.counted_sample import SamplePair
 from classwise.review.measures import Measure
@@ -15,6 +17,8 @@ from classwise.review.results.runs import Comparison, TestSet
 from classwise.review.slices.class_rates import affordable_classes, class_rates
 
 UNDEFINED = Estimate(np.nan, np.nan, np.nan)
+BALANCED = Measure(MULTI_LABEL.metrics[DEFAULT.name], MEAN_BALANCED)
+ByRun = dict[str, Estimate[Floats]]
 
 
 def slice_by(
@@ -29,29 +33,37 @@ def slice_by(
     """Estimate each run's numbers in every slice, and each candidate's change."""
     alpha, partition = 1 - levels.rate, samples[baseline][1].partition(column)
     hits = {run: own.hits(run, column) for run, (_, own) in samples.items()}
-    balanced_accuracy = {run: own.rate(balanced, alpha) for run, own in hits.items()}
-    balanced_change = {
-        run: hits[run].against(old.hits(baseline, column)).difference(balanced, 1 - levels.slices)
-        for run, (old, _) in samples.items()
-        if run != baseline
-    }
+    by_slice, rows = partition.averages(plain).by_stratum, partition.cell_totals.count
+    if samples[baseline][1].rows.sets:
+        balanced_accuracy, balanced_change = _each_alone(
+            column, baseline, samples, BALANCED, levels
+        )
+        parts = [part and part.test_set for part in samples[baseline][1].parts(column)]
+        class_counts = np.array([part.class_count if part else 0 for part in parts], float)
+        class_rows = np.array(
+            [part.support[headline.index] if part else 0 for part in parts], float
+        )
+    else:  # All the slices are then estimated at once.
+        balanced_accuracy = {run: own.rate(balanced, alpha) for run, own in hits.items()}
+        balanced_change = {
+            run: hits[run]
+            .against(old.hits(baseline, column))
+            .difference(balanced, 1 - levels.slices)
+            for run, (old, _) in samples.items()
+            if run != baseline
+        }
+        class_counts = partition.averages(balanced).strata
+        class_rows = by_slice(rows * (partition.label == headline.index))
     own, change = balanced_accuracy, balanced_change
     if headline.metric.name != DEFAULT.name:
-        found = {
-            run: list(_by_slice(column, run, baseline, pair, headline, levels))
-            for run, pair in samples.items()
-        }
-        own = {run: _stacked([pair[0] for pair in pairs]) for run, pairs in found.items()}
-        change = {run: _stacked([pair[1] for pair in found[run]]) for run in balanced_change}
-    by_slice, rows = partition.averages(plain).by_stratum, partition.cell_totals.count
-    class_rows = by_slice(rows * (partition.label == headline.index))
+        own, change = _each_alone(column, baseline, samples, headline, levels)
     classes = affordable_classes(by_interest, len(values), samples)
     alphas = alpha, (1 - levels.slices) / len(classes)
     return Slicing(
         column=column,
         values=values,
         rows=by_slice(rows),
-        classes=partition.averages(balanced).strata,
+        classes=class_counts,
         headline=own,
         change=change,
         balanced_accuracy=balanced_accuracy,
@@ -73,6 +85,23 @@ def classes_by_interest(
     return [int(index) for index in order[test_set.present[order]]]
 
 
+def _each_alone(
+    column: str,
+    baseline: str,
+    samples: Mapping[str, SamplePair],
+    measure: Measure,
+    levels: ConfidenceLevels,
+) -> tuple[ByRun, ByRun]:
+    """Give each run's estimates in the slices, and each candidate's changes."""
+    own, change = {}, {}
+    for run, pair in samples.items():
+        values, changes = zip(*_by_slice(column, run, baseline, pair, measure, levels), strict=True)
+        own[run] = _stacked(values)
+        if run != baseline:
+            change[run] = _stacked(changes)
+    return own, change
+
+
 def _by_slice(
     column: str,
     run: str,
@@ -92,6 +121,6 @@ def _by_slice(
         yield own, change
 
 
-def _stacked(estimates: list[Estimate[float]]) -> Estimate[Floats]:
+def _stacked(estimates: Sequence[Estimate[float]]) -> Estimate[Floats]:
     value, low, high = np.array([(own.value, own.low, own.high) for own in estimates]).T
     return Estimate(value, low, high, any(own.rough for own in estimates))

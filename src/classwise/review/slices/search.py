@@ -93,7 +93,8 @@ def _answer(
 ) -> list[tuple[FoundSlice, Flags]]:
     answers, sample = question.answers, question.answers.sample
     baseline = answers.baseline if question.against else None
-    every_row = Losses.of(sample.truth, *_loss_levels(sample, answers.run, baseline))
+    strata = sample.sets.strata(sample.truth) if sample.sets else sample.truth
+    every_row = Losses.of(strata, *_loss_levels(sample, answers.run, baseline))
     losses = every_row.without(sample.totals.weight == 0) if sample.totals.weighted else every_row
     features, sign = [own.feature for own in conditions], -1 if baseline else 1
 

@@ -12,6 +12,7 @@ from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Finding
 from classwise.review.results.runs import InvalidAnswers, Model
 from classwise.review.wording.found_slices import slice_search, slices_fell, slices_weak
+from classwise.review.wording.verdict import always_answering
 from classwise.text import (
     amount,
     cell,
@@ -26,21 +27,25 @@ from classwise.text import (
 
 
 def class_regressed(evaluation: Evaluation) -> Iterator[Finding]:
-    """Warn of each candidate with which a class's recall fell by more than noise."""
-    before = evaluation.baseline.recall.value
+    """Warn of each candidate with which a class fell by more than noise, and of each only once."""
+    kind = evaluation.kind
     for name, comparison in evaluation.comparisons.items():
-        after = evaluation.models[name].recall.value
-        if fallen := lowest_first(comparison.recall.value, comparison.regressed):
-            falls = folded([_from_to(evaluation, i, before, after) for i in fallen])
-            title = "A class's recall fell by more than noise."
-            yield Finding(
-                code="class-regressed",
-                severity="warning",
-                title=title,
-                message=f"{model(name)} takes {falls}.",
-                model=name,
-                rows=("class", fallen[0]),
-            )
+        unnamed = comparison.regressed
+        for metric in map(kind.metrics.__getitem__, kind.class_metrics):
+            change = comparison.per_class[metric.name]
+            runs = (evaluation.baseline, evaluation.models[name])
+            before, after = (run.per_class[metric.name].value for run in runs)
+            if fallen := lowest_first(change.value, unnamed & metric.fell(change)):
+                falls = folded([_from_to(evaluation, i, before, after) for i in fallen])
+                yield Finding(
+                    code="class-regressed",
+                    severity="warning",
+                    title=f"A {kind.noun}'s {metric.in_a_sentence} fell by more than noise.",
+                    message=f"{model(name)} takes {falls}.",
+                    model=name,
+                    rows=("class", fallen[0]),
+                )
+            unnamed = unnamed & ~metric.fell(change)
 
 
 def slice_regressed(evaluation: Evaluation) -> Iterator[Finding]:
@@ -69,6 +74,7 @@ def chance(evaluation: Evaluation) -> Iterator[Finding]:
     for run in evaluation.models.values():
         score, level = run.balanced_accuracy, run.test_set.chance
         scores = f"{model(run.name)} scores {percent(score.value)}"
+        scores += " in balanced accuracy" * evaluation.kind.is_multi_label
         if level < 1 and score.high < level:
             message = (
                 f"{scores}, under the {percent(level)} that guessing gets. Are its labels permuted?"
@@ -104,7 +110,7 @@ def never_predicted(evaluation: Evaluation) -> Iterator[Finding]:
             yield Finding(
                 code="never-predicted",
                 severity="warning",
-                title="A class is never predicted.",
+                title=f"A {evaluation.kind.noun} is never predicted.",
                 message=message,
                 model=run.name,
                 subjects=frozenset(ignored),
@@ -116,12 +122,15 @@ def unknown_prediction(evaluation: Evaluation) -> Iterator[Finding]:
     """Warn of a run that has predictions which are empty or no class."""
     for run in evaluation.models.values():
         if share := run.metrics["invalid_share"].value:
+            answer, title = "no true class", "Some predictions are no class, and count as mistakes."
+            if evaluation.kind.is_multi_label:
+                answer = "a label that the truth lacks"
+                title = "Some predicted labels are unknown, so their rows are not exactly right."
             message = (
-                f"{model(run.name)} gives no true class in "
+                f"{model(run.name)} gives {answer} in "
                 f"{counted(share * run.test_set.rows, 'row')} "
                 f"({percent(share)}){_which_answers(run.invalid_answers)}"
             )
-            title = "Some predictions are no class, and count as mistakes."
             yield Finding(
                 code="unknown-prediction",
                 severity="warning",
@@ -143,7 +152,7 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
             )
             more = f", as are {folded(others, most=2)}" if others else ""
             message = f"Of the alarms from {model(run.name)}, {first} are false{more}."
-            title = "Most alarms for a class are false."
+            title = f"Most alarms for a {evaluation.kind.noun} are false."
             yield Finding(
                 code="false-alarms",
                 severity="warning",
@@ -157,11 +166,12 @@ def false_alarms(evaluation: Evaluation) -> Iterator[Finding]:
 
 def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
     """Warn of a run that gets no more rows right than always answering the largest class."""
+    accuracy = "an exact match" if evaluation.kind.is_multi_label else "a plain accuracy"
     for run in evaluation.models.values():
         if run.is_below_majority:
             message = (
-                f"{model(run.name)} has a plain accuracy of {percent(run.accuracy.value)}; always "
-                f"answering {label(evaluation.classes[run.test_set.largest])} gets "
+                f"{model(run.name)} has {accuracy} of {percent(run.accuracy.value)}; "
+                f"{always_answering(evaluation, run.test_set)} gets "
                 f"{percent(run.test_set.majority_baseline)}."
             )
             title = "A constant answer gets at least as many rows right."
@@ -177,7 +187,7 @@ def below_majority(evaluation: Evaluation) -> Iterator[Finding]:
 def metrics_disagree(evaluation: Evaluation) -> Iterator[Finding]:
     """Warn where a usual metric, or the cost, clearly moves against the headline."""
     headline, baseline = evaluation.metric, evaluation.baseline
-    metrics = [evaluation.metrics[name] for name in USUAL] + list(filter(None, [evaluation.cost]))
+    metrics = list(filter(None, [*map(evaluation.metrics.get, USUAL), evaluation.cost]))
     for name, comparison in evaluation.comparisons.items():
         gain = round(headline.sign * comparison.headline.value, 12)
         is_opposite = {"worse": gain >= 0, "better": gain <= 0}
@@ -247,7 +257,7 @@ def false_alarms_in_production(evaluation: Evaluation) -> Iterator[Finding]:
 
 def single_class(evaluation: Evaluation) -> Iterator[Finding]:
     """Warn if the test set has only one true class."""
-    if evaluation.test_set.class_count == 1:
+    if evaluation.test_set.class_count == 1 and not evaluation.kind.is_multi_label:
         message = (
             f"Every row is {label(evaluation.classes[evaluation.test_set.largest])}, so balanced "
             "accuracy is just its recall, and the adjusted score is undefined."
@@ -269,11 +279,28 @@ def small_class(evaluation: Evaluation) -> Iterator[Finding]:
         message = (
             f"One row of {label(evaluation.classes[small[0]])} is "
             f"worth {difference(worth)} points of "
-            f"its recall, and {difference(worth / test_set.class_count)} of balanced accuracy."
+            "its recall"
         )
+        if not evaluation.kind.is_multi_label:
+            message += f", and {difference(worth / test_set.class_count)} of balanced accuracy"
         names = folded(small, _with_rows(evaluation, support))
         title = f"{names} {'is' if len(small) == 1 else 'are'} too small to judge well."
-        yield Finding(code="small-class", severity="note", title=title, message=message)
+        yield Finding(code="small-class", severity="note", title=title, message=f"{message}.")
+
+
+def absent_label(evaluation: Evaluation) -> Iterator[Finding]:
+    """Note the labels that no row has, which scikit-learn would count as an F1 of 0."""
+    absent = evaluation.classes[~evaluation.test_set.present].tolist()
+    if absent and evaluation.kind.is_multi_label:
+        yield Finding(
+            code="absent-label",
+            severity="note",
+            title="A label has no rows.",
+            message=(
+                f"The means over labels are without {folded(absent, label)}. False alarms there "
+                "still count against micro F1 and exact match."
+            ),
+        )
 
 
 def scores_skipped(evaluation: Evaluation) -> Iterator[Finding]:
@@ -299,7 +326,7 @@ def rough_interval(evaluation: Evaluation) -> Iterator[Finding]:
             title=f"The interval of {evaluation.metric.in_a_sentence} is only rough here.",
             message=(
                 f"For {folded(rough, model)} it misses the true value more often than its level "
-                "says, as the classes are small or the certain errors few."
+                f"says, as the {evaluation.kind.plural} are small or the certain errors few."
             ),
         )
 
@@ -321,6 +348,7 @@ CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
     slices_weak,
     slice_search,
     small_class,
+    absent_label,
     rough_interval,
     scores_skipped,
 )

@@ -19,8 +19,8 @@ def slices_fell(evaluation: Evaluation) -> Iterator[Finding]:
                 code="found-slice-fell",
                 severity="warning" if fell else "note",
                 title=f"The search found a slice that {'got worse' if fell else 'gained less'}.",
-                message=_change(found, is_public=True),
-                unabridged=_change(found, is_public=False),
+                message=_change(evaluation, found, is_public=True),
+                unabridged=_change(evaluation, found, is_public=False),
                 model=found.model,
                 rows=("found", place),
             )
@@ -40,8 +40,8 @@ def slices_weak(evaluation: Evaluation) -> Iterator[Finding]:
                 code="found-slice-weak",
                 severity="warning",
                 title="The search found a slice with many more mistakes.",
-                message=_weakness(weak, is_public=True),
-                unabridged=_weakness(weak, is_public=False),
+                message=_weakness(evaluation, weak, is_public=True),
+                unabridged=_weakness(evaluation, weak, is_public=False),
                 model=name,
                 subjects=frozenset(kinds.index(kinds[place]) for place in places),
                 rows=("found", places[0]),
@@ -95,21 +95,23 @@ def _condition(condition: Condition, is_public: bool) -> str:
     )
 
 
-def _change(found: FoundSlice, *, is_public: bool) -> str:
+def _change(evaluation: Evaluation, found: FoundSlice, *, is_public: bool) -> str:
     verb = "loses" if found.inside < 0 else "gains"
-    mix = f" ({signed(found.expected)} for such classes)" if _has_own_mix(found) else ""
+    plural, accuracy = evaluation.kind.plural, evaluation.metrics["accuracy"].in_a_sentence
+    mix = f" ({signed(found.expected)} for such {plural})" if _has_own_mix(found) else ""
     where = describe(found.conditions, is_public=is_public)
     return (
         f"On the {counted(found.rows, 'row')} where {where}, "
-        f"{model(found.model)} {verb} {difference(found.inside)} points of plain accuracy, against "
+        f"{model(found.model)} {verb} {difference(found.inside)} points of {accuracy}, against "
         f"a change of {signed(found.elsewhere)} elsewhere{mix}. "
         f"They hold {found.mistakes:,} of its {counted(found.all_mistakes, 'broken row')}."
     )
 
 
-def _weakness(slices: list[FoundSlice], *, is_public: bool) -> str:
+def _weakness(evaluation: Evaluation, slices: list[FoundSlice], *, is_public: bool) -> str:
     first, *others = slices
-    mix = f" ({percent(first.expected)} for such classes)" if _has_own_mix(first) else ""
+    plural = evaluation.kind.plural
+    mix = f" ({percent(first.expected)} for such {plural})" if _has_own_mix(first) else ""
     places = [
         f"where {describe(own.conditions, is_public=is_public)} "
         f"({percent(own.inside)} of {counted(own.rows, 'row')})"

@@ -9,6 +9,8 @@ import numpy as np
 
 from classwise.metrics.catalogue import METRICS, ROWS, Given
 from classwise.metrics.counts import Flags, ratio
+from classwise.metrics.estimate import Estimate
+from classwise.metrics.intervals import normal_quantile
 from classwise.metrics.methods import OfScores
 from classwise.review.results.evaluation import Evaluation, Slicing
 from classwise.review.results.runs import SMALL_CLASS, Model
@@ -29,22 +31,23 @@ FEW_ROWS = 10  # With fewer rows of the headline's class, a slice is not called 
 
 
 def changes(evaluation: Evaluation) -> str | None:
-    """Name the class that moves balanced accuracy most."""
+    """Name the class that moves the usual headline most."""
     if all(comparison.same_labels for comparison in evaluation.comparisons.values()):
         return None
     if (comparison := evaluation.comparisons.get(evaluation.focus.name)) is None:
         return f"{model(evaluation.focus.name)} is the baseline; only a candidate has changes."
-    name = model(comparison.candidate)
+    name, kind = model(comparison.candidate), evaluation.kind
     most_changed = int(abs(comparison.contribution).round(12).argmax())
     if not round(comparison.contribution[most_changed], 12):
         return (
-            f"Every class has the same recall with {name} as with "
+            f"Every {kind.noun} has the same {kind.class_metric.in_a_sentence} with {name} as with "
             f"{model(evaluation.baseline.name)}."
         )
     return (
-        f"For {name}, {label(evaluation.classes[most_changed])} moves balanced accuracy most: "
+        f"For {name}, {label(evaluation.classes[most_changed])} moves "
+        f"{kind.metrics[kind.headline].in_a_sentence} most: "
         f"{signed(comparison.contribution[most_changed])} points, "
-        f"in a net change of {signed(comparison.balanced_accuracy.value)}."
+        f"in a net change of {signed(comparison.metrics[kind.headline].value)}."
     )
 
 
@@ -61,7 +64,8 @@ def alarms(evaluation: Evaluation) -> str | None:
         f"Of the {counted(wrong[noisiest] + right[noisiest], 'row')} "
         f"that {model(run.name)} flags as "
         f"{label(evaluation.classes[noisiest])}, {amount(wrong[noisiest])} "
-        f"{'is' if amount(wrong[noisiest]) == '1' else 'are'} not, the highest share of any class."
+        f"{'is' if amount(wrong[noisiest]) == '1' else 'are'} not, "
+        f"the highest share of any {evaluation.kind.noun}."
     )
 
 
@@ -113,6 +117,8 @@ def scores(evaluation: Evaluation) -> str | None:
     runs = (evaluation.focus, *evaluation.models.values())
     if not (run := next((run for run in runs if metric.name in run.metrics), None)):
         return None
+    if evaluation.chosen not in (None, run.name):
+        return f"{model(evaluation.focus.name)} has no scores that can be used."
     value = metric.unit.write(run.metrics[metric.name].value)
     sentence = f"In {metric.in_a_sentence}, {model(run.name)} scores {value}"
     comparison, old = evaluation.comparisons.get(run.name), evaluation.baseline
@@ -122,7 +128,7 @@ def scores(evaluation: Evaluation) -> str | None:
         before = metric.unit.write(old.metrics[metric.name].value)
         sentence += f", {how} {model(old.name)}'s {before}"
     if not run.thresholds:
-        return f"{sentence}."
+        return f"{sentence}.{_label_threshold(evaluation, run)}"
     target, points = run.thresholds.target, run.thresholds.points
     now, best = points["current"], points["best"]
     is_constant = (best.recall, best.false_positive_rate) in ((0, 0), (1, 1))
@@ -135,6 +141,39 @@ def scores(evaluation: Evaluation) -> str | None:
         f"taking false alarms from {amount(now.false_alarms)} to "
         f"{amount(best.false_alarms)} and misses from {amount(now.missed)} to "
         f"{amount(best.missed)}."
+    )
+
+
+def _label_threshold(evaluation: Evaluation, run: Model) -> str:
+    """Name the label, of those with enough rows, that a threshold of its own would help most."""
+    now = run.per_class["f1"].value
+    gains = {
+        i: own.best.f1 - now[i] for i, own in run.label_scores.items() if run.test_set.large[i]
+    }
+    index = max(gains, key=gains.__getitem__, default=None)
+    if index is None or run.repeats or gains[index] < 0.0005:
+        return ""
+    best = run.label_scores[index].best
+    return (
+        f" A threshold of {best.threshold:g} for {label(evaluation.classes[index])} would take its "
+        f"F1 from {percent(now[index])} to as much as {percent(best.f1)}."
+    )
+
+
+def swaps(evaluation: Evaluation) -> str | None:
+    """Name the label that a multi-label run most often adds in place of another."""
+    if not evaluation.kind.is_multi_label:
+        return None
+    run, classes = evaluation.focus, evaluation.classes
+    cells = run.confusion
+    rows = cells.totals.count * (np.maximum(cells.true, cells.predicted) < len(classes))
+    if not rows.any():
+        return f"{model(run.name)} never adds one label in place of another."
+    most = int(rows.argmax())
+    return (
+        f"On {counted(rows[most], 'row')}, {model(run.name)} misses "
+        f"{label(classes[cells.true[most]])} "
+        f"and adds {label(classes[cells.predicted[most]])} instead."
     )
 
 
@@ -156,10 +195,14 @@ def slices(evaluation: Evaluation) -> str | None:
             f"For {model(run.name)}, no slice can be compared with the whole test set "
             f"in {metric.in_a_sentence}."
         )
-    weak = []
+    # The weakest of many slices is picked, so they share the allowed error.
+    alpha, weak = 1 - evaluation.levels.rate, []
+    widening = normal_quantile(alpha / sum(map(np.sum, comparable))) / normal_quantile(alpha)
     for slicing, is_comparable in zip(evaluation.slices, comparable, strict=True):
         own = slicing.headline[run.name]
-        is_weak = is_comparable & metric.fell(own.mapped(lambda x: x - run.headline.value))
+        gap = own.value - run.headline.value
+        ends = (gap + widening * (end - own.value) for end in (own.low, own.high))
+        is_weak = is_comparable & metric.fell(Estimate(gap, next(ends), next(ends)))
         weak += [(metric.sign * own.value[i], slicing, i) for i in np.flatnonzero(is_weak)]
     overall = f"{metric.unit.write(run.headline.value)} overall"
     if not weak:
@@ -200,6 +243,7 @@ def _near_rival(evaluation: Evaluation, cost: str, cheapest: Model, second: Mode
 
 SECTIONS: tuple[Callable[[Evaluation], str | None], ...] = (
     changes,
+    swaps,
     alarms,
     slices,
     costs,

@@ -74,20 +74,21 @@ def _gentler(
         for other in others
         if other.outcome == "better"
         and sign * other.headline.value >= sign * focus.headline.value / 2
-        and other.recall.value[index] > focus.recall.value[index] / 2
+        and not (evaluation.kind.is_multi_label and other.regressed[index])
+        and other.class_change.value[index] > focus.class_change.value[index] / 2
     ][:1]
 
 
 def _fallback(evaluation: Evaluation, focus: Comparison, gentler: Comparison) -> str:
     index = focus.most_regressed_class or 0
-    rows = evaluation.rows_lost(gentler)
+    rows, kind = evaluation.rows_lost(gentler), evaluation.kind
     price = (
-        "costs that class less"
-        if rows is None
+        f"costs that {kind.noun} less"
+        if rows is None or kind.is_multi_label
         else f"gets only {amount(rows[index])} more of that class wrong"
     )
-    if gentler.recall.value[index] >= 0:
-        price = "costs that class nothing"
+    if all(gentler.per_class[name].value[index] >= 0 for name in kind.class_metrics):
+        price = f"costs that {kind.noun} nothing"
     gain = evaluation.metric.unit.amount(gentler.headline.value)
     return f"If that costs too much, {model(gentler.candidate)} gains {gain} and {price}."
 

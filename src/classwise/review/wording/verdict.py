@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from classwise.metrics.catalogue import DEFAULT, METRICS, USUAL
+from classwise.metrics.catalogue import DEFAULT, USUAL
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Verdict
-from classwise.review.results.runs import Comparison, Model
+from classwise.review.results.runs import Comparison, Model, TestSet
 from classwise.review.wording.standings import few_repeats, word_standings
 from classwise.text import amount, better, counted, difference, folded, label, model, percent, worse
 
@@ -38,8 +38,15 @@ def word_verdict(evaluation: Evaluation) -> Verdict:
 
 def least_certain_class(comparison: Comparison) -> tuple[int, float]:
     """Return the class with the widest interval, and its part of all the classes' variance."""
-    variance = np.nan_to_num(comparison.recall.high - comparison.recall.low).round(12) ** 2
+    change = comparison.class_change
+    variance = np.nan_to_num(change.high - change.low).round(12) ** 2
     return int(variance.argmax()), float(variance.max() / max(variance.sum(), 1e-300))
+
+
+def always_answering(evaluation: Evaluation, test_set: TestSet) -> str:
+    """Word the one answer that gets most rows right."""
+    names = folded([evaluation.classes[index] for index in test_set.commonest], label)
+    return f"always answering {names or 'no label'}"
 
 
 def _single_run(evaluation: Evaluation, run: Model) -> Verdict:
@@ -54,20 +61,21 @@ def _single_run(evaluation: Evaluation, run: Model) -> Verdict:
         interval = "undefined"
     weakest = int(np.nanargmin(run.recall.high))  # One unlucky row must not sink a class.
     recall, name = run.recall.value[weakest], label(evaluation.classes[weakest])
-    if test_set.class_count > 1 and recall < min(run.balanced_accuracy.value - 0.05, 0.9):
+    if test_set.class_count > 1 and recall < min(np.nanmean(run.recall.value) - 0.05, 0.9):
         few = "" if test_set.large[weakest] else f" ({counted(test_set.support[weakest], 'row')})"
         headline += f", but misses {worse(percent(1 - recall, 0))} of {name}{few}"
     guessing = f"guessing gets {percent(test_set.chance)}"
     if metric.name == DEFAULT.name:
-        detail = f"Balanced accuracy counts every class the same: {interval}, where {guessing}."
+        noun = evaluation.kind.noun
+        detail = f"Balanced accuracy counts every {noun} the same: {interval}, where {guessing}."
     else:
         detail = (
             f"{metric.heading}, {metric.meaning}, is {interval}. Balanced accuracy is "
             f"{percent(run.balanced_accuracy.value)}, where {guessing}."
         )
     detail += (
-        f" Plain accuracy is {percent(run.accuracy.value)}, and always answering "
-        f"{label(evaluation.classes[test_set.largest])} gets {percent(test_set.majority_baseline)}."
+        f" {evaluation.metrics['accuracy'].title} is {percent(run.accuracy.value)}, and "
+        f"{always_answering(evaluation, test_set)} gets {percent(test_set.majority_baseline)}."
     )
     return Verdict(headline=headline, details=(detail, *few_repeats([run])))
 
@@ -76,13 +84,14 @@ def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
     gain = better(evaluation.metric.unit.amount(comparison.headline.value))
     candidate, baseline = model(comparison.candidate), model(evaluation.baseline.name)
     headline = f"{candidate} beats {baseline} by {gain}{_in(evaluation)}"
-    weakest = int(np.nan_to_num(comparison.recall.value).argmin())
+    change = np.nan_to_num(comparison.class_change.value)
+    weakest = int(change.argmin())
     if loss := _class_loss(evaluation, comparison):
         headline += f", but {loss}"
-    elif comparison.recall.value[weakest] <= -LARGE_FALL:
+    elif change[weakest] <= -LARGE_FALL:
         headline += f", but may be worse on {label(evaluation.classes[weakest])}"
     else:
-        headline += ", and no class is clearly worse"
+        headline += f", and no {evaluation.kind.noun} is clearly worse"
     return headline, _clear_change(evaluation, comparison, "gain")
 
 
@@ -141,7 +150,8 @@ def _undefined(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str
     )
     headline = f"{folded([run.name for run in pair], model)} cannot be compared{_in(evaluation)}"
     detail = (
-        f"It is undefined for {lacking}, as happens where a class has no rows or no predictions."
+        f"It is undefined for {lacking}, as happens where a {evaluation.kind.noun} has no rows "
+        "or no predictions."
     )
     return headline, _joined(detail, _rows(evaluation, comparison), _clearly_worse(comparison))
 
@@ -152,9 +162,8 @@ def _joined(*sentences: str) -> str:
 
 def _in(evaluation: Evaluation) -> str:
     """Name the headline, unless it is the usual one."""
-    return (
-        "" if evaluation.metric.name == DEFAULT.name else f" in {evaluation.metric.in_a_sentence}"
-    )
+    metric = evaluation.metric
+    return "" if metric.name == evaluation.kind.headline else f" in {metric.in_a_sentence}"
 
 
 def _clear_change(evaluation: Evaluation, comparison: Comparison, kind: str) -> str:
@@ -170,6 +179,8 @@ def _class_loss(evaluation: Evaluation, comparison: Comparison) -> str:
     """Word what the class that clearly fell most has lost, and what the others that did have."""
     if (index := comparison.most_regressed_class) is None:
         return ""
+    if evaluation.kind.is_multi_label:
+        return _label_loss(evaluation, comparison, index)
     name, rows = label(evaluation.classes[index]), evaluation.rows_lost(comparison)
     others = int(comparison.regressed.sum()) - 1
     other_classes = counted(others, "other class", "other classes")
@@ -184,24 +195,42 @@ def _class_loss(evaluation: Evaluation, comparison: Comparison) -> str:
     return f"{loss}, and {rest}" if others else loss
 
 
+def _label_loss(evaluation: Evaluation, comparison: Comparison, index: int) -> str:
+    """A label may pay in misses or in false alarms, and the larger rise is named."""
+    name, rows = label(evaluation.classes[index]), evaluation.rows_lost(comparison)
+    if rows is None:
+        metric = next(
+            m for m in evaluation.kind.class_metrics if comparison.per_class[m].high[index] < 0
+        )
+        fall = worse(f"{difference(comparison.per_class[metric].value[index])} points")
+        loss = f"loses {fall} of {evaluation.metrics[metric].in_a_sentence} on {name}"
+    else:
+        alarms = round(comparison.per_class["false_alarms"].value[index])
+        verb, more = ("misses", rows[index]) if rows[index] >= alarms else ("wrongly adds", alarms)
+        loss = f"{verb} {name} on {worse(f'{amount(more)} more')} {'row' if more == 1 else 'rows'}"
+    others = int(comparison.regressed.sum()) - 1
+    return f"{loss}, and falls on {counted(others, 'other label')}" if others else loss
+
+
 def _rows(evaluation: Evaluation, comparison: Comparison) -> str:
     """Word the change in the accuracy that is not the headline, and the rows behind it."""
     name = DEFAULT.name if evaluation.metric.name == "accuracy" else "accuracy"
     change = comparison.metrics[name].value
     moves = f"{'rises' if change > 0 else 'falls'} {difference(change)} points"
-    sentence = f"{METRICS[name].title} {moves if round(change, 12) else 'is the same'}"
-    if comparison.fixed is None or comparison.broken is None or comparison.same_labels:
+    sentence = f"{evaluation.metrics[name].title} {moves if round(change, 12) else 'is the same'}"
+    if comparison.rows_fixed is None or comparison.rows_broken is None or comparison.same_labels:
         return f"{sentence}."
-    fixed, broken = counted(comparison.fixed.sum(), "row"), amount(comparison.broken.sum())
+    fixed, broken = counted(comparison.rows_fixed, "row"), amount(comparison.rows_broken)
     return f"{sentence}, with {fixed} fixed and {broken} broken."
 
 
 def _clearly_worse(comparison: Comparison) -> str:
     """Name the usual metrics that fell, where the headline does not show it."""
+    metrics = comparison.kind.metrics
     fallen = [
-        f"{METRICS[name].in_a_sentence} ({METRICS[name].unit.signed(change.value)})"
+        f"{metrics[name].in_a_sentence} ({metrics[name].unit.signed(change.value)})"
         for name, change in comparison.metrics.items()
-        if name in USUAL and METRICS[name].judge(change) == "worse"
+        if name in USUAL and metrics[name].judge(change) == "worse"
     ]
     return f"It is clearly worse in {folded(fallen)}." if fallen else ""
 
@@ -211,7 +240,9 @@ def _why_wide(evaluation: Evaluation, comparison: Comparison) -> str:
     more = "groups" if test_set.groups else "rows"
     if comparison.spread_dominates:
         return "Most of that doubt is the spread between repeats, so train more of them."
-    if evaluation.metric.name != DEFAULT.name:  # No other has each class's part of the doubt.
+    if (
+        evaluation.metric.name != evaluation.kind.headline
+    ):  # No other has each class's part of the doubt.
         return f"More test {more} would narrow that."
     widest, part = least_certain_class(comparison)
     name, rows = label(evaluation.classes[widest]), counted(test_set.support[widest], "row")

@@ -1,0 +1,179 @@
+"""Counts a multi-label run's rows into what the metrics of any run are computed from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from classwise.metrics.confusion import Confusion, SwapMatrix
+from classwise.metrics.counts import (
+    Codes,
+    Flags,
+    Floats,
+    Totals,
+    look_up,
+    narrow,
+    sums,
+    tabulate,
+    tabulate_mean,
+    weight_codes,
+)
+from classwise.metrics.label_sets import LabelSets, Overlay
+from classwise.metrics.labels import LabelTable
+from classwise.metrics.partition import Partition
+from classwise.metrics.rates import Hits
+from classwise.metrics.run_rows import RunRows, Tables
+from classwise.metrics.units import Units
+
+# A pair of a row and a label has one of four states: in neither, true, predicted, and in both.
+IS_RIGHT, IS_TRUE, IS_PREDICTED = np.array([[0, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]], float)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetTable(LabelTable):
+    """One repeat's sets. A unit that is left out takes all its labels along, as they err together.
+
+    Attributes:
+        row: This is each pair's row.
+        kind: This is four times each pair's label, plus its state.
+    """
+
+    sets: LabelSets
+    row: Codes
+    kind: Codes
+
+    @property
+    def is_invalid(self) -> Flags:
+        """Whether each row is given a label that the truth lacks."""
+        return look_up(self.sets.is_invalid, self.predicted)
+
+    @cached_property
+    def margins(self) -> tuple[Floats, Floats, Floats]:
+        """Each label's right, actual and predicted weight."""
+        weight = (
+            None if self._are_alike and self.units.totals.single else self.units.weight[self.row]
+        )
+        by_state = sums(self.kind, weight, 4 * self.classes).reshape(-1, 4)
+        return by_state @ IS_RIGHT, by_state @ IS_TRUE, by_state @ IS_PREDICTED
+
+    @property
+    def _are_alike(self) -> bool:
+        """Whether all the units weigh the same, so that a pair's kind says what it takes along."""
+        return self.units.group is None and not self.units.totals.weighted
+
+    def _touched(self) -> tuple[Codes, Codes, list[Floats]]:
+        kind = np.arange(4 * self.classes) if self._are_alike else self.kind
+        lost = 1.0 if self._are_alike else self.units.lost[self.row]
+        parts = [lost * state[kind & 3] for state in (IS_RIGHT, IS_TRUE, IS_PREDICTED)]
+        unit = self.row if self.units.group is None else self.units.group[self.row]
+        return kind >> 2, unit, parts
+
+    def _by_unit(self, values: Floats) -> Floats:
+        return super()._by_unit(look_up(values, self.kind) if self._are_alike else values)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SetRows(RunRows):
+    """A run whose codes stand for sets. Its hits are the rows that it gets exactly right."""
+
+    sets: LabelSets
+    _labels_beside: dict[RunRows, list[RunRows]] = field(default_factory=dict)
+
+    @property
+    def classes(self) -> int:
+        """The number of labels."""
+        return self.sets.classes
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        """The mean of the repeats' swaps."""
+        totals, cells = self.hits.partition.row_totals, []
+        for column in range(1, len(self.repeats) + 1):
+            swaps = self._overlay.swaps(column, len(self.truth))
+            cells.append(tabulate([swaps.missed, swaps.added], totals.take(swaps.row)))
+        (missed, added), swapped = tabulate_mean(cells)
+        return SwapMatrix(
+            classes=self.classes,
+            true=missed,
+            predicted=added,
+            totals=swapped,
+            by_label=self.by_label.confusion,
+        )
+
+    @cached_property
+    def tables(self) -> Tables:
+        """Each repeat's pairs of a row and a valid label."""
+        units, overlay = Units(self.hits.partition.row_totals, self.group), self._overlay
+        valid = overlay.label < self.classes
+        row, has = overlay.row[valid].astype(np.intp), overlay.has[:, valid].view(np.int8)
+        as_true = 4 * narrow(overlay.label[valid], 4 * self.classes) + has[0]
+        return [
+            SetTable(
+                units=units,
+                truth=self.truth,
+                predicted=predicted,
+                classes=self.classes,
+                sets=self.sets,
+                row=row,
+                kind=as_true + 2 * is_predicted,
+            )
+            for predicted, is_predicted in zip(self.repeats, has[1:], strict=True)
+        ]
+
+    def beside(self, old: RunRows) -> tuple[Tables, Tables]:
+        """Give both runs' tables, whose rows were never merged."""
+        return old.tables, self.tables
+
+    def predicted_rows(self, size: int) -> Floats:
+        """Count the rows that are given each label, valid or not."""
+        count = self.hits.partition.row_totals.count
+        return np.array([self.sets.total(codes, count, size) for codes in self.repeats])
+
+    @cached_property
+    def by_label(self) -> RunRows:
+        """The run with each pair of a row and a label as a row of one class."""
+        return self._laid_out(self._overlay, [len(self.repeats)])[0]
+
+    def by_label_beside(self, old: RunRows) -> Sequence[RunRows]:
+        """Give a paired run and this one in that way, on the pairs that either has."""
+        if old not in self._labels_beside:
+            overlay = self.sets.overlay([self.truth, *old.repeats, *self.repeats])
+            self._labels_beside[old] = self._laid_out(
+                overlay, [len(old.repeats), len(self.repeats)]
+            )
+        return self._labels_beside[old]
+
+    @cached_property
+    def _overlay(self) -> Overlay:
+        return self.sets.overlay([self.truth, *self.repeats])
+
+    def _laid_out(self, overlay: Overlay, repeats: list[int]) -> list[RunRows]:
+        """Make each pair a row of one class: its label, or else the next class, for none.
+
+        No label has two pairs of one row, so each label's own interval is that of its rows. A last
+        class holds every row once, since a label's negative rows are not listed.
+        """
+        totals, none = self.hits.partition.row_totals, self.classes
+        facts = weight_codes(totals) if self.group is None else [self.group]
+        (label, *columns), pairs = tabulate(
+            [overlay.label, *overlay.has.view(np.int8), *(own[overlay.row] for own in facts)],
+            totals.take(overlay.row),
+        )
+        (zero, *row_facts), rows = tabulate([np.zeros(len(self.truth), np.int8), *facts], totals)
+        truth, *answers = (
+            np.append(np.where(has, label, none), zero + none + 1)
+            for has in columns[: len(overlay.has)]
+        )
+        group = None if self.group is None else np.append(columns[-1], row_facts[0])
+        partition = Partition.of(truth, none + 2, Totals.joined([pairs, rows]), group)
+        return [
+            RunRows(
+                truth=truth,
+                group=group,
+                repeats=own,
+                hits=Hits(partition, [codes == truth for codes in own]),
+            )
+            for end, count in zip(np.cumsum(repeats).tolist(), repeats, strict=True)
+            for own in [answers[end - count : end]]
+        ]
