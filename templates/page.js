@@ -1,6 +1,8 @@
 // The page's state lives in the address's fragment, so that Back and a shared link both work.
-// Python has written every section for every run; this script only puts the chosen ones in place.
-const DATA = JSON.parse(document.getElementById("data").textContent);
+// Python has written every section for every run and test set; this script only puts the chosen ones in place.
+const PAGE = JSON.parse(document.getElementById("data").textContent);
+// This is the chosen test set's data. The first is that of the whole review.
+let DATA = PAGE.sets[0];
 const one = (selector, root = document) => root.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const dataOf = (element) => JSON.parse(one(":scope > script", element).textContent);
@@ -11,9 +13,8 @@ const behaviours = {};
 const followers = [];
 
 function chosenRun() {
-  const { run } = state();
-  const index = DATA.runs.findIndex(({ name }) => name === run);
-  return index < 0 ? DATA.focus : index;
+  const index = PAGE.runs.indexOf(state().run);
+  return index < 0 ? PAGE.focus : index;
 }
 
 function go(changes) {
@@ -37,23 +38,31 @@ function setCurrent(element, isCurrent) {
 const versions = new Map(all("[data-version]").map((own) => [own.dataset.version, own.innerHTML]));
 const alive = new WeakSet();
 
+const linkTo = (section) => one(`.toolbar a[href="#${section.id}"]`);
+
 function sectionInView() {
-  const sections = all("main > section").filter((section) => one(`a[href="#${section.id}"]`, one(".toolbar")));
+  const sections = all("main > section:not([hidden])").filter(linkTo);
   const isAtEnd = scrollY > 0 && scrollY + innerHeight >= document.documentElement.scrollHeight - 2;
   return sections.findLast((section) => section.getBoundingClientRect().top < (isAtEnd ? innerHeight : 160)) ?? sections[0];
 }
 
-function showRun() {
-  const run = chosenRun();
-  const anchor = sectionInView();
+function swap(section, version) {
+  all(".js-plotly-plot", section).forEach((plot) => Plotly.purge(plot));
+  section.innerHTML = versions.get(version) ?? "";
+  section.dataset.version = version;
+  section.hidden = !versions.has(version);
+  if (!linkTo(section)) return;
+  linkTo(section).parentElement.hidden = section.hidden;
+  Object.assign(one(`.jump [value="${section.id}"]`), { hidden: section.hidden, disabled: section.hidden });
+}
+
+function showChosen() {
+  const [run, anchor, oldData] = [chosenRun(), sectionInView(), DATA];
   const before = anchor.getBoundingClientRect().top;
+  DATA = PAGE.sets.find(({ name }) => name === state().set) ?? PAGE.sets[0];
   for (const section of all("main > section")) {
-    const version = String(DATA.runs[run].sections[section.id] ?? section.dataset.version);
-    if (version !== section.dataset.version) {
-      all(".js-plotly-plot", section).forEach((plot) => Plotly.purge(plot));
-      section.innerHTML = versions.get(version);
-      section.dataset.version = version;
-    }
+    const version = String(DATA.runs[run].sections[section.id]);
+    if (version !== section.dataset.version || DATA !== oldData) swap(section, version);
   }
   for (const [selector, enliven] of Object.entries(behaviours)) {
     for (const element of all(selector).filter((own) => !alive.has(own))) {
@@ -62,10 +71,12 @@ function showRun() {
     }
   }
   // The sections above may have changed their height, and the reader must stay where they were.
-  scrollBy(0, anchor.getBoundingClientRect().top - before);
-  if (DATA.runs.length === 1) return;
+  if (anchor.hidden) scrollTo(0, 0);
+  else scrollBy(0, anchor.getBoundingClientRect().top - before);
+  if (PAGE.sets.length > 1) one("#set").value = PAGE.sets.indexOf(DATA);
+  if (PAGE.runs.length === 1) return;
   one("#run").value = run;
-  for (const row of all(".board [data-run]")) setCurrent(row, Number(row.dataset.run) === run);
+  for (const row of all("#leaderboard [data-run]")) setCurrent(row, Number(row.dataset.run) === run);
 }
 
 function markSection() {
@@ -75,7 +86,7 @@ function markSection() {
 }
 
 function follow() {
-  showRun();
+  showChosen();
   followers.forEach((follower) => follower());
   const target = document.getElementById(state().at);
   if (target) {
@@ -95,7 +106,8 @@ function start() {
     event.preventDefault();
     go(fragment.includes("=") ? Object.fromEntries(new URLSearchParams(fragment)) : { at: fragment });
   });
-  one("#run")?.addEventListener("change", ({ target }) => go({ run: DATA.runs[target.value].name }));
+  one("#run")?.addEventListener("change", ({ target }) => go({ run: PAGE.runs[target.value] }));
+  one("#set")?.addEventListener("change", ({ target }) => go({ set: PAGE.sets[target.value].name, rows: null }));
   one(".jump").addEventListener("change", ({ target }) => go({ at: target.value }));
   addEventListener("hashchange", follow);
   addEventListener("scroll", markSection, { passive: true });

@@ -1,7 +1,6 @@
 // Plotly draws what a table cannot: charts, and the whole matrix of many classes.
 // It is unpacked on first use, and if that fails the static drawings simply stay.
 const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, responsive: true };
-const NAMED_TICKS = 30;
 let plotlyLoaded;
 
 async function loadPlotly() {
@@ -94,7 +93,7 @@ behaviours[".chart"] = (figure) => {
       guides.push([x, 0, x, y], [0, y, x, y]);
     }
     const shapes = guides.map(([x0, y0, x1, y1]) => ({ type: "line", layer: "below", x0, y0, x1, y1, line: { color: colour("soft"), width: 1 } }));
-    return { traces, layout: { margin: { l: 58, r: 22, t: 8, b: 42 }, xaxis: axisOf(chart.x), yaxis: axisOf(chart.y), shapes } };
+    return { traces, layout: { margin: { l: 58, r: 22, t: 16, b: 42 }, xaxis: axisOf(chart.x), yaxis: axisOf(chart.y), shapes } };
   });
 };
 
@@ -114,10 +113,14 @@ behaviours[".class-curves"] = (group) => {
 behaviours[".matrix"] = (figure) => {
   const shades = Object.entries(dataOf(figure));
   const size = DATA.classes.length - 1;
+  const mostNames = () => figure.clientWidth / 22;
   const name = (index) => escaped(DATA.classes[index]);
   const { amounts: unit } = one(".heatmaps").dataset;
-  // The palest shades would vanish as dots, so every mistake is drawn a little darker.
-  const darker = (shade) => (shade.startsWith("right") ? "better" : `wrong-${Math.min(Number(shade.at(-1)) + 2, 5)}`);
+  // The heatmaps' palest shades would vanish as dots, so here a step is one of opacity.
+  function inkOf(shade) {
+    const [kind, step] = shade.split("-");
+    return kind === "right" ? { color: colour("better"), opacity: 0.25 + step / 4 } : { color: colour("worse"), opacity: 0.25 + 0.15 * step };
+  }
 
   // Squares grow with the zoom, and the classes are named once there is room.
   function fit(target) {
@@ -125,7 +128,7 @@ behaviours[".matrix"] = (figure) => {
     for (const axis of ["xaxis", "yaxis"]) {
       const [from, to] = target.layout[axis].range.toSorted((a, b) => a - b);
       const shown = [...Array(size).keys()].filter((index) => index >= from && index <= to);
-      layout[`${axis}.tickvals`] = shown.length <= NAMED_TICKS ? shown : [];
+      layout[`${axis}.tickvals`] = shown.length <= mostNames() ? shown : [];
       layout[`${axis}.ticktext`] = layout[`${axis}.tickvals`].map((index) => escaped(DATA.short_classes[index]));
       spans.push(to - from);
     }
@@ -135,10 +138,11 @@ behaviours[".matrix"] = (figure) => {
   const describePlot = () => {
     const traces = shades.map(([shade, cells]) => ({
       mode: "markers", x: cells.predicted, y: cells.true, hoverinfo: "text",
-      marker: { symbol: "square", size: Math.max(3, (0.7 * figure.clientWidth) / size), color: colour(darker(shade)) },
+      marker: { symbol: "square", size: Math.max(3, (0.7 * figure.clientWidth) / size), ...inkOf(shade) },
       text: cells.true.map((index, at) => `True: ${name(index)}<br>Predicted: ${name(cells.predicted[at])}<br>${unit}: ${cells.amounts.texts[cells.amounts.ranks[at]]}`),
     }));
-    const axis = { tickvals: [], showgrid: false, zeroline: false, showline: true, mirror: true, linecolor: colour("soft"), automargin: true, tickfont: { size: 11 } };
+    const named = size <= mostNames() ? [...Array(size).keys()] : [];
+    const axis = { tickvals: named, ticktext: named.map((index) => escaped(DATA.short_classes[index])), showgrid: false, zeroline: false, showline: true, mirror: true, linecolor: colour("soft"), automargin: true, tickfont: { size: 11 } };
     const xaxis = { ...axis, range: [-1, size], side: "top", tickangle: -90 };
     return { traces, layout: { margin: { l: 1, r: 1, t: 1, b: 1 }, xaxis, yaxis: { ...axis, range: [size, -1] } } };
   };

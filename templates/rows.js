@@ -1,5 +1,5 @@
 // One list of example rows serves cells, classes, slices and findings. `rows` in the state chooses them.
-const selection = () => state().rows ?? "all";
+const selection = () => (/^[a-z]+(-\d+)+$/.test(state().rows) ? state().rows : "all");
 const inFigures = (number) => number.toLocaleString("en");
 
 function showCell(cell, [text, image, problem], name) {
@@ -22,8 +22,9 @@ behaviours[".row-list"] = (list) => {
     for (const cell of all("[data-run]", row)) {
       const { answers, confidence } = DATA.runs[cell.dataset.run].rows;
       const isWrong = answers[index] !== example.true;
-      setName(cell.firstElementChild, `${isWrong ? "× " : ""}${DATA.classes[answers[index]]}`);
+      setName(one("bdi", cell), DATA.classes[answers[index]]);
       cell.firstElementChild.className = isWrong ? "worse" : "";
+      cell.firstElementChild.firstChild.textContent = isWrong ? "× " : "";
       cell.lastElementChild.textContent = confidence[index];
     }
     return row;
@@ -32,7 +33,7 @@ behaviours[".row-list"] = (list) => {
   // A fixed row lies in the cell of the baseline's mistake, and any other in that of the run's own.
   function keysOf(index, own) {
     const example = DATA.rows[index];
-    const called = own.answers[index] === example.true ? DATA.runs[DATA.baseline].rows.answers[index] : own.answers[index];
+    const called = own.answers[index] === example.true ? DATA.runs[PAGE.baseline].rows.answers[index] : own.answers[index];
     return ["all", `class-${example.true}`, `called-${called}`, `cell-${example.true}-${called}`, ...(example.keys ?? [])];
   }
 
@@ -89,9 +90,7 @@ function keyOfCell(cell) {
 document.addEventListener("click", ({ target }) => {
   const cell = target.closest(".heatmap td");
   if (!cell || !one(".row-list")) return;
-  // The baseline's heatmap stands beside every candidate's, and so it changes no run.
-  const run = Number(cell.closest("table").dataset.run);
-  go({ rows: keyOfCell(cell), run: DATA.runs[run === DATA.baseline ? chosenRun() : run].name });
+  go({ rows: keyOfCell(cell), run: PAGE.runs[cell.closest("table").dataset.run] });
   addEventListener("hashchange", () => one(".row-list .tabs").scrollIntoView({ block: "nearest", behavior: "smooth" }), { once: true });
 });
 

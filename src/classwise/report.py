@@ -111,13 +111,13 @@ class Report:
         """Return one HTML page that makes no request; `static` leaves out the JavaScript."""
         from classwise.render.page import to_html
 
-        return to_html(self._drawable, static=self._static if static is None else static)
+        return to_html(self._review, static=self._static if static is None else static)
 
     def to_pdf(self) -> bytes:
         """Return the page printed as a PDF, which needs the Pango library."""
         from classwise.render.pdf import to_pdf
 
-        return to_pdf(self._drawable)
+        return to_pdf(self._review)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, or the rows as .csv or .parquet, whole or not at all; give the path."""
@@ -130,12 +130,6 @@ class Report:
             content = getattr(self, f"to_{format}")()
         write_whole(target, content if isinstance(content, bytes) else content.encode())
         return target
-
-    @property
-    def _drawable(self) -> Review:
-        if isinstance(self._review, Suite):
-            raise ClasswiseError("there is no page of several test sets", "write .md or .json")
-        return self._review
 
     @property
     def _search_may_help(self) -> bool:

@@ -76,6 +76,8 @@ def test_every_section_follows_the_picker_but_the_gate(visit):
         gate = page.locator(".gate").inner_text()
         assert "Gate failed" in gate
         assert (f"not {run}" in gate) == (comparison["verdict"] != "worse")
+        signed = page.locator("#sign_off").inner_text()
+        assert (f"not for {run}" in signed) == (comparison["verdict"] != "worse")
     choose(page, "run2 (baseline)")
     assert page.locator(".headline").inner_text().startswith("run2 scores")
 
@@ -113,7 +115,7 @@ def test_a_shortened_list_can_be_opened(visit):
     frame = simulate(12, 2000, ["main"]).assign(main="c0")
     page = visit(classwise.compare(frame, prediction_column="main"), java_script_enabled=False)
     message = page.locator(".findings tr", has_text="never-predicted").locator("p")
-    assert message.inner_text().endswith(" and 8 more.")
+    assert message.inner_text().endswith("and 8 more.")
     message.locator("input").press("Space")
     assert len(re.findall(r"c\d+", message.inner_text())) == 11
     assert "JSON" not in many().to_html(static=True)
@@ -188,6 +190,13 @@ def test_each_stop_of_the_threshold_control_is_what_that_threshold_does(visit):
         "recall => Math.abs(document.querySelector('.plotted').data.at(-1).y[0] - recall) < 1e-3",
         arg=best["recall"],
     )
+
+
+def test_a_run_without_scores_gets_no_other_runs_curves(visit):
+    runs = scored_runs()
+    page = visit(classwise.compare(runs | {"bare": runs["main"].drop(columns="score")}))
+    choose(page, "bare")
+    assert page.locator(".chart, .control").count() == 0
 
 
 def test_each_class_of_many_has_its_curves(visit):

@@ -65,11 +65,14 @@ def test_curves_are_drawn(read_back):
 
 
 def test_a_review_to_sign(read_back, tmp_path):
-    (tmp_path / "why.md").write_text("We **propose** to ship.")
+    (tmp_path / "why.md").write_text(
+        f"We **propose** to ship.\n\n{'|a_wide_heading' * 9}|end|\n{'|-' * 10}|"
+    )
     options = {"meta": {"Commit": "91b4fc"}, "sign_off": ["Risk", "Product owner"]}
     options |= {"notes": tmp_path / "why.md", "costs": SAMPLES / "wafer_costs.csv"}
     text = read_back(classwise.compare(SAMPLES / "wafer", **options))
     *pages, _ = text.split("\f")
+    assert re.search(r"\bend\b", text)
     assert re.search(r"Commit\s+91b4fc", pages[0]) and "We propose to ship." in pages[0]
     assert re.search(r"What each answer costs.*defect\s+1\s+1,000\s+good\s+1\s+0", text, re.DOTALL)
     assert re.search(

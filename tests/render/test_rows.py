@@ -48,14 +48,21 @@ def test_a_cell_leads_to_its_rows(visit):
     page.locator(".heatmap.focus tbody tr").nth(1).locator("td").first.press("Enter")
     is_c1 = FRAME["y_true"] == "c1"
     here, before = (is_c1 & (FRAME[run] == "c0") for run in ("new", "main"))
-    assert_lists(page, "c1 rows called c0", here, fixed=before)
+    assert_lists(page, "c1 rows that new calls c0", here, fixed=before)
     assert page.locator("[data-chosen]").count() == 2
     page.reload()
-    expect(page.locator(".row-list [data-title]:visible")).to_have_text("c1 rows called c0")
+    expect(page.locator(".row-list [data-title]:visible")).to_have_text("c1 rows that new calls c0")
 
     wanted = FRAME[here & KINDS["Broken"]].iloc[-1]
     page.get_by_role("searchbox", name="example rows").fill(wanted["text"].upper())
     expect(page.locator(".row-list tbody .id")).to_have_text([wanted["id"]])
+
+
+def test_a_cell_of_the_baseline_leads_to_the_baselines_rows(visit):
+    page = visit(review())
+    page.locator(".heatmap:not(.compared) tbody tr").nth(1).locator("td").first.click()
+    rows = ((FRAME["y_true"] == "c1") & (FRAME["main"] == "c0")).sum()
+    expect(page.locator(".tabs button")).to_have_text([f"Wrong {rows}"])
 
 
 def test_so_do_a_class_a_slice_and_a_finding(visit):

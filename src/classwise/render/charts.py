@@ -52,7 +52,7 @@ class Pen:
 
     Attributes:
         dash: This is its pattern, which tells the runs apart.
-        tone: This is the name of its colour, which gives the run's verdict.
+        tone: This is the name of its colour.
     """
 
     name: str

@@ -31,6 +31,7 @@ def scored_runs(view: Excerpt) -> list[Model]:
 def threshold_charts(view: Excerpt) -> list[Chart]:
     """Make the charts of two classes' scores: ROC, precision, threshold and calibration."""
     runs = [(pen, run, run.thresholds) for pen, run in _pens(view) if run.thresholds]
+    first = runs[0][2]
     by_threshold, reliability = [], []
     for pen, run, found in runs:
         now, best, own = (
@@ -41,15 +42,15 @@ def threshold_charts(view: Excerpt) -> list[Chart]:
         if found.charted is not found.target:
             best, own = found.best_balanced, run.balanced_accuracy.value
         marks = [Dot(x=best.threshold, y=best.score, is_filled=False), Dot(x=now.threshold, y=own)]
-        by_threshold.append(line(pen, *_steps(found), marks))
+        if bool(found.reliability) == bool(first.reliability):  # Logits need another axis.
+            by_threshold.append(line(pen, *_steps(found), marks))
         if bins := found.reliability:
             dots = zip(bins.predicted, bins.observed, strict=True)
             marks = [Dot(x=x, y=y, is_filled=pen.dash == "solid") for x, y in dots]
             reliability.append(line(pen, bins.predicted, bins.observed, marks))
 
     cuts = np.concatenate([own.x for own in by_threshold])
-    scale = UNIT if len(reliability) == len(runs) else Axis(float(cuts.min()), float(cuts.max()))
-    first = runs[0][2]
+    scale = UNIT if first.reliability else Axis(float(cuts.min()), float(cuts.max()))
     charts = [
         *_ranking_charts([(pen, found.curve, found.points["current"]) for pen, _, found in runs]),
         Chart(
@@ -99,14 +100,14 @@ def class_lines(view: Excerpt) -> dict[int, list[list[list[float]]]]:
 
 
 def _pens(view: Excerpt) -> list[tuple[Pen, Model]]:
-    evaluation = view.evaluation
-    pens: list[tuple[Pen, Model]] = []
-    for run, dash in zip(scored_runs(view), DASHES, strict=False):
-        comparison = evaluation.comparisons.get(run.name)
-        tone = evaluation.metric.judge(comparison.headline) if comparison else "ink"
-        pen = Pen(name=view.names.runs[run.name], dash=dash, tone=tone)
-        pens.append((pen, run))
-    return pens
+    """Draw the first run in ink and the others in grey: a curve has no verdict of its own."""
+    return [
+        (
+            Pen(name=view.names.runs[run.name], dash=dash, tone="inconclusive" if place else "ink"),
+            run,
+        )
+        for place, (run, dash) in enumerate(zip(scored_runs(view), DASHES, strict=False))
+    ]
 
 
 def _ranking_charts(curves: list[tuple[Pen, Curve, OperatingPoint | None]]) -> list[Chart]:

@@ -1,17 +1,17 @@
-"""Chooses the runs, classes and findings that a report shows, within a format's limits."""
+"""Chooses the runs, classes, cells and slices that a report shows of one test set."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
 from classwise.render.names import Names
+from classwise.render.selection import Limits, Selection
 from classwise.review.results.evaluation import Evaluation, Slicing
-from classwise.review.results.judgements import Finding
 from classwise.review.results.review import Review
 from classwise.review.results.runs import Comparison, Model
+from classwise.review.wording.refocus import about
 
 SIDE_BY_SIDE = 4  # So many runs are always shown together.
 CHANGED_CLASSES = 10
@@ -19,68 +19,23 @@ VERDICT_CLASSES = 8  # With more beside the verdict, the first screen would grow
 LAST = 1e200  # It sorts an undefined value last, and is still finite after rounding.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Limits:
-    """Limits say how much of a review a format has room for. Each is a largest number.
-
-    Attributes:
-        leaderboard: It limits the rows of the leaderboard.
-        runs: It limits the runs shown in detail. With more, only so many `leaders` are.
-        leaders: They include the baseline.
-        candidates: It limits the candidates whose changes are shown.
-        classes: It limits the classes. With more, only so many `worst_classes` are shown.
-        pairs: It limits a run's most confused pairs of classes.
-        messages: It limits the messages of one kind of finding.
-        failures: It limits the gate's failed checks.
-    """
-
-    leaderboard: int = 1000
-    runs: int = 8
-    leaders: int = 3
-    candidates: int = 3
-    classes: int = 20
-    worst_classes: int = 12
-    pairs: int = 10
-    slices: int = 12
-    messages: int = 3
-    failures: int = 5
-
-
-@dataclass(frozen=True, kw_only=True)
-class FindingGroup:
-    """A finding group shows the findings of one kind together, and folds the `rest` away."""
-
-    shown: list[Finding]
-    rest: list[Finding]
-
-    @property
-    def first(self) -> Finding:
-        """Return the finding whose code, title and severity stand for them all."""
-        return self.shown[0]
-
-    @property
-    def runs(self) -> list[str]:
-        """Return the runs that have this finding."""
-        return [found.model for found in self.shown + self.rest if found.model is not None]
-
-
 @dataclass(frozen=True)
-class Excerpt:
+class Excerpt(Selection[Review, Model]):
     """An excerpt is the part of a review that a report shows. Classes and slices are indexes."""
-
-    review: Review
-    limits: Limits
-    names: Names
 
     @property
     def evaluation(self) -> Evaluation:
         """Return the review's numbers."""
         return self.review.evaluation
 
-    @cached_property
-    def leaderboard(self) -> list[Model]:
-        """Return the runs of the leaderboard."""
-        return self.best(self.limits.leaderboard)
+    @property
+    def models(self) -> dict[str, Model]:
+        """Return every run by name, best first."""
+        return self.evaluation.models
+
+    def about(self, run: str, limits: Limits) -> "Excerpt":
+        """Return what to show to a reader who has chosen a run."""
+        return replace(self, review=about(self.review, run), limits=limits)
 
     @cached_property
     def runs(self) -> list[Model]:
@@ -111,16 +66,6 @@ class Excerpt:
         """Return the comparisons of those candidates whose labels differ from the baseline's."""
         comparisons = (self.evaluation.comparisons[run.name] for run in self.candidates)
         return [own for own in comparisons if not own.same_labels]
-
-    def is_tied(self, run: Model) -> bool:
-        """Tell whether a run is one of several that share the lead."""
-        runs = self.evaluation.models.values()
-        return run.tied_with_best and sum(other.tied_with_best for other in runs) > 1
-
-    @property
-    def has_ties(self) -> bool:
-        """Tell whether several runs share the lead."""
-        return self.is_tied(self.evaluation.best)
 
     @property
     def has_many_classes(self) -> bool:
@@ -200,32 +145,6 @@ class Excerpt:
         ]
         chosen = list(dict.fromkeys([*regressed[: count // 2], *_lowest(values, count)]))[:count]
         return sorted(chosen, key=lambda index: values[index])
-
-    @cached_property
-    def findings(self) -> list[FindingGroup]:
-        """Group the findings by kind, so that twenty runs do not give twenty copies.
-
-        Where a reader has chosen a run, those of the other candidates are left out.
-        """
-        chosen, most = self.evaluation.chosen, self.limits.messages
-        alike: dict[tuple[str, str, bool], list[Finding]] = defaultdict(list)
-        for found in self.review.findings:
-            if chosen is None or found.model in (None, chosen, self.evaluation.baseline.name):
-                alike[found.code, found.title, found.is_new].append(found)
-        return [FindingGroup(shown=group[:most], rest=group[most:]) for group in alike.values()]
-
-    @property
-    def warnings(self) -> list[Finding]:
-        """Return the warnings that bear on the run in focus."""
-        runs = (None, self.evaluation.focus.name)
-        return [f for f in self.review.findings if f.severity == "warning" and f.model in runs]
-
-    def best(self, count: int) -> list[Model]:
-        """Return the best few runs in order, always with the baseline and the run in focus."""
-        evaluation = self.evaluation
-        needed = [evaluation.baseline.name, evaluation.focus.name, *evaluation.models]
-        chosen = set(list(dict.fromkeys(needed))[: max(count, 2)])
-        return [run for name, run in evaluation.models.items() if name in chosen]
 
 
 def excerpt(review: Review, limits: Limits) -> Excerpt:

@@ -22,6 +22,7 @@ PHONE_CLASSES = 8  # With more, a phone lists the worst pairs instead.
 ROOMY_CLASSES = 10  # With more, a cell has one line.
 # These are widths in rem, generous enough for a broad font.
 PRINTED_PAGE, PHONE, GAP, LETTER, DIGIT, PADDING, WIDE_CELL = 57, 17.5, 1.5, 0.43, 0.44, 0.4, 5.5
+SNUG = 0.86  # Numbers need less room on a phone, whose type is smaller, and in print's font.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +86,7 @@ class Heatmaps:
     @property
     def across(self) -> int:
         """Return how many heatmaps stand side by side, where there is room."""
-        fit = int(PRINTED_PAGE / (GAP + self.width(self.number_width)))
+        fit = int(PRINTED_PAGE / (GAP + self.width(SNUG * self.number_width)))
         return max(1, min(fit, 3 if len(self.cells) == 3 else 2))
 
     @property
@@ -105,8 +106,8 @@ class Heatmaps:
 
     @property
     def phone_width(self) -> float:
-        """Return the least width of all the cells on a phone, whose type is smaller."""
-        cell = self.cell_width if self.is_level_on_a_phone else 0.86 * self.number_width
+        """Return the least width of all the cells on a phone."""
+        cell = self.cell_width if self.is_level_on_a_phone else SNUG * self.number_width
         return cell * len(self.columns)
 
     def width(self, cell: float) -> float:
@@ -120,6 +121,8 @@ def lay_out(view: Excerpt, runs: list[Model]) -> Heatmaps:
     classes = evaluation.classes
     wholes = [classes[code] for code in chosen]
     shorts = told_apart(wholes, LABEL_LENGTH)
+    if max(map(_width, shorts)) > 1.1 * LETTER * LABEL_LENGTH:  # Broad letters take twice the room.
+        shorts = told_apart(wholes, 2 * LABEL_LENGTH // 3)
     rows = [
         Heading(code=code, whole=whole, short=short)
         for code, whole, short in zip(chosen, wholes, shorts, strict=True)
@@ -201,6 +204,8 @@ def _width(label: str) -> float:
     def letters(letter: str) -> float:
         if east_asian_width(letter) in "WF":
             return 1.9
+        if letter in "MW@%":
+            return 1.75
         return 1.4 if letter.isupper() or letter in "mw…" else 0.6 if letter in "ijlt. " else 1
 
     return LETTER * sum(map(letters, label))

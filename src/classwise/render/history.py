@@ -7,6 +7,7 @@ from classwise.metrics.estimate import Estimate
 from classwise.render.axes import Axis
 from classwise.render.charts import Chart, Dot, Line, Pen, Scale
 from classwise.render.excerpt import Excerpt
+from classwise.render.suite_excerpt import SuiteExcerpt
 from classwise.review.results.past import History
 
 MOST_TICKS = 6
@@ -14,7 +15,7 @@ MOST_TICKS = 6
 Stretch = list[tuple[Dot, Estimate[float]]]
 
 
-def history_chart(view: Excerpt, history: History) -> Chart:
+def history_chart(view: Excerpt | SuiteExcerpt, history: History) -> Chart:
     """Make the chart. Its line breaks at a gap, and at a guide where the test set changed."""
     run, metric = view.evaluation.focus, view.evaluation.metric
     unit, now = metric.unit, len(history.points)

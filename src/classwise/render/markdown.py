@@ -1,15 +1,16 @@
 """Writes the report as a pull-request comment."""
 
 import re
+from dataclasses import replace
 from functools import cache
-from typing import Any
 from urllib.parse import quote
 
 import jinja2
 
 from classwise import text
 from classwise.inputs.run_info import Setting
-from classwise.render.excerpt import Limits, excerpt
+from classwise.render.excerpt import excerpt
+from classwise.render.selection import Limits
 from classwise.render.suite_excerpt import SuiteExcerpt
 from classwise.render.templating import context, environment, with_short_names
 from classwise.review.results.review import Review, Suite
@@ -22,40 +23,39 @@ NOTES_LENGTH = 2000
 OPEN_FINDINGS = 3
 # A key or a token is a long stretch of letters and digits, and an address has a colon.
 _PLAIN_SETTING = re.compile(r"(?!.*[^\W_]{16})[\w .,+/()\[\]-]{1,30}")
-# Each attempt has the limits of the comment, and the runs of the leaderboard that it folds away.
-ATTEMPTS = (
-    (
-        Limits(leaderboard=6, runs=4, leaders=4, classes=30, worst_classes=20, pairs=5, messages=2),
-        200,
-    ),
-    (Limits(leaderboard=6, runs=4, classes=12, pairs=3, messages=2, slices=6), 30),
-    (
-        Limits(
-            leaderboard=3,
-            runs=2,
-            leaders=2,
-            classes=3,
-            worst_classes=3,
-            pairs=1,
-            messages=1,
-            slices=0,
-        ),
-        0,
-    ),
+FULL = Limits(
+    leaderboard=6, runs=4, leaders=4, classes=30, worst_classes=20, pairs=5, messages=2, sets=30
 )
+SHORT = replace(FULL, leaders=3, classes=12, worst_classes=12, pairs=3, slices=6, sets=12)
+LEAST = Limits(
+    leaderboard=3,
+    runs=2,
+    leaders=2,
+    classes=3,
+    worst_classes=3,
+    pairs=1,
+    messages=1,
+    slices=0,
+    sets=3,
+)
+# Each attempt has the limits of the comment, and the runs of the leaderboard that it folds away.
+ATTEMPTS = ((FULL, 200), (SHORT, 30), (LEAST, 0))
 
 
 def to_markdown(review: Review | Suite, report_url: str | None = None) -> str:
     """Write a review in Markdown, with as much detail as fits into one comment."""
     link = report_url and quote(report_url, safe=":/?#@!$&*+,;=%~")
     for limits, listed_runs in ATTEMPTS:
-        template, variables = _layout(review, limits)
-        view = variables["view"]
+        view = (
+            SuiteExcerpt.of(review, limits)
+            if isinstance(review, Suite)
+            else excerpt(review, limits)
+        )
         markdown = (
             _environment()
-            .get_template(template)
+            .get_template("comment_suite.md" if isinstance(review, Suite) else "comment.md")
             .render(
-                variables,
+                context(view),
                 asides=asides(review),
                 settings=review.sweep.varying[: limits.runs + 2] if review.sweep else (),
                 link=link,
@@ -68,23 +68,6 @@ def to_markdown(review: Review | Suite, report_url: str | None = None) -> str:
         if len(markdown.encode()) <= MOST_CHARACTERS:
             break
     return re.sub(r"\n{3,}", "\n\n", markdown).strip() + "\n"
-
-
-def _layout(review: Review | Suite, limits: Limits) -> tuple[str, dict[str, Any]]:
-    """Choose the template, and the variables that it needs."""
-    if isinstance(review, Review):
-        return "comment.md", context(excerpt(review, limits))
-    view, overall = SuiteExcerpt(review, limits, most_sets=limits.classes), review.evaluation
-    return "comment_suite.md", {
-        "view": view,
-        "review": review,
-        "cover": review.cover,
-        "names": view.names,
-        "evaluation": overall,
-        "metric": overall.metric,
-        "unit": overall.metric.unit,
-        "comparisons": overall.comparisons,
-    }
 
 
 def _public_setting(value: Setting | None) -> str:

@@ -20,7 +20,7 @@ _STYLES = {
 }
 # A checkbox opens it, so that it needs no script.
 _FOLD = Markup(
-    '<span class="fold{}"><label><input type="checkbox"><span class="closed">{}</span></label>'
+    '<span class="fold{}"><label> <input type="checkbox"><span class="closed">{}</span></label>'
     '<span class="open">{}</span></span>'
 )
 
@@ -29,7 +29,7 @@ _FOLD = Markup(
 def rich(sentence: str) -> Markup:
     """Write a sentence with each piece styled by its kind, and its shortened lists to open."""
     return Markup().join(
-        _fold(_styled(closed), _styled(opened)) if opened else _styled(closed)
+        _fold(_styled(closed.strip()), _styled(opened)) if opened else _styled(closed)
         for closed, opened in text.folds(sentence)
     )
 

@@ -1,162 +1,132 @@
 """Writes the report as one HTML page, from which the PDF is printed too.
 
 The page opens on the leading runs, which is all that print or a reader without JavaScript gets.
-The sections that depend on a run are also written for each run, and the script only swaps them.
+Its sections are also written for each run and test set, and the script only swaps them.
 """
 
-import math
-import operator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import cache
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
 
-from classwise import text
-from classwise.render import (
-    axes,
-    charts,
-    costs,
-    curves,
-    heatmaps,
-    history,
-    many_classes,
-    markup,
-    rows,
-    slices,
-    thresholds,
-)
-from classwise.render.excerpt import SIDE_BY_SIDE, Excerpt, Limits, excerpt
+from classwise.render import heatmaps, many_classes, rows
+from classwise.render.excerpt import SIDE_BY_SIDE, Excerpt, excerpt
 from classwise.render.names import told_apart
 from classwise.render.scripts import own_script, packed_plotly, read_template
-from classwise.render.templating import context, environment, with_short_names
-from classwise.review.results.review import Review
-from classwise.review.wording.found_slices import describe
-from classwise.review.wording.refocus import about
+from classwise.render.sections import SECTIONS, View, template, write_sections
+from classwise.render.selection import Limits
+from classwise.render.suite_excerpt import SuiteExcerpt
+from classwise.render.templating import context
+from classwise.review.results.review import Review, Suite
 
 ONE_RUN = Limits(runs=SIDE_BY_SIDE, leaders=2, candidates=1)
-STYLES = ("page.css", "screen.css", "phone.css", "print.css")
-# Each section's template and link. One that has no data writes nothing, and gets no link.
-SECTIONS = {
-    "summary": "Summary",
-    "leaderboard": "Leaderboard",
-    "measures": None,
-    "history": "Over time",
-    "notes": None,
-    "findings": "Findings",
-    "classes": "Classes",
-    "confusion": "Confusion",
-    "rows": "Rows",
-    "labels": None,
-    "changes": "Changes",
-    "alarms": "Alarms",
-    "slices": "Slices",
-    "costs": "Costs",
-    "prevalence": "Production",
-    "scores": "Scores",
-    "method": "Method",
-    "sign_off": "Sign-off",
-}
-# The templates call on these to lay a section out.
-LAYOUTS = (
-    axes,
-    charts,
-    costs,
-    curves,
-    heatmaps,
-    history,
-    many_classes,
-    markup,
-    rows,
-    slices,
-    thresholds,
-)
 SAME_FOR_EVERY_RUN = {"leaderboard", "notes", "labels", "costs", "method"}
+SWAPPED = [name for name in SECTIONS if name != "each_set"]  # A picker makes that one needless.
+STYLES = ("page.css", "screen.css", "phone.css", "print.css")
 
 
-def to_html(review: Review, *, static: bool = False) -> str:
+def to_html(review: Review | Suite, *, static: bool = False) -> str:
     """Write a review as a page that makes no request; `static` leaves out the JavaScript."""
-    view = excerpt(review, Limits())
+    view = (
+        excerpt(review, Limits())
+        if isinstance(review, Review)
+        else SuiteExcerpt.of(review, Limits())
+    )
+    page = _Page(view, is_scripted=not static)
     with ThreadPoolExecutor(1) as pool:  # Packing needs no GIL, and so runs beside the writing.
-        plotly = pool.submit(packed_plotly) if _has_plots(view) and not static else None
-        sections = _sections(view, list(SECTIONS), is_scripted=not static)
-        switching = {} if static else _switching(view, sections)
-    page = _environment().get_template("page.html")
-    return page.render(
+        plotly = pool.submit(packed_plotly) if _has_plots(review) and not static else None
+        data = None if static else page.data()
+    used = [name for name in SECTIONS if name in page.used]
+    return template("page").render(
         context(view),
         style=Markup("\n".join(map(read_template, STYLES))),
-        sections=sections,
-        links={name: SECTIONS[name] for name in sections if SECTIONS[name]},
+        sections={name: page.first.get(name) for name in used},
+        links={name: SECTIONS[name] for name in used if SECTIONS[name]},
+        versions=page.versions,
+        data=data,
         script=None if static else own_script(),
         plotly=plotly and plotly.result(),
-        **switching,
     )
 
 
-def _has_plots(view: Excerpt) -> bool:
-    runs = view.evaluation.models.values()
-    has_curves = any(run.thresholds or run.class_curves for run in runs)
-    return has_curves or view.has_many_classes or bool(view.review.history)
+class _Page:
+    """A page collects every version of each section. Equal ones are kept once, by their number."""
+
+    def __init__(self, view: View, *, is_scripted: bool) -> None:
+        self.view, self.is_scripted = view, is_scripted
+        self.run_numbers = {name: number for number, name in enumerate(view.evaluation.models)}
+        self.versions: dict[Markup, int] = {}
+        self.used: set[str] = set()
+        self.first = self._write(view, list(SECTIONS))
+
+    def data(self) -> dict[str, Any]:
+        """Return what the script needs to show any run, on all the test sets or on any one."""
+        view, evaluation = self.view, self.view.evaluation
+        parts = [{"name": None, **self._part(view, self.first)}]
+        if isinstance(view, SuiteExcerpt):
+            for name in view.sets_to_open:
+                own = view.of_set(name)
+                shared = self._write(own, [s for s in SECTIONS if s in SAME_FOR_EVERY_RUN])
+                parts.append({"name": name, **self._part(own, shared)})
+        return {
+            "runs": list(self.run_numbers),
+            "focus": self.run_numbers[evaluation.focus.name],
+            "baseline": self.run_numbers[evaluation.baseline.name],
+            "sets": parts,
+        }
+
+    def _part(self, view: View, written: dict[str, Markup]) -> dict[str, Any]:
+        """Give each run's versions of the sections, and for one test set its classes and rows."""
+        runs: list[dict[str, Any]] = []
+        for name in self.run_numbers:
+            sections = {s: html for s, html in written.items() if s in SAME_FOR_EVERY_RUN}
+            if view is self.view and not view.evaluation.comparisons:
+                sections = {s: html for s, html in written.items() if s in SWAPPED}
+            else:
+                own = [section for section in SWAPPED if section not in SAME_FOR_EVERY_RUN]
+                sections |= self._write(view.about(name, ONE_RUN), own)
+            runs.append({"sections": {s: self.versions[html] for s, html in sections.items()}})
+            runs[-1] |= _run_data(view, name) if isinstance(view, Excerpt) else {}
+        return {"runs": runs} | (_test_set_data(view) if isinstance(view, Excerpt) else {})
+
+    def _write(self, view: View, names: list[str]) -> dict[str, Markup]:
+        sections = write_sections(
+            view, names, run_numbers=self.run_numbers, is_scripted=self.is_scripted
+        )
+        self.used |= sections.keys()
+        for html in sections.values():
+            self.versions.setdefault(html, len(self.versions))
+        return sections
 
 
-def _sections(view: Excerpt, names: list[str], *, is_scripted: bool) -> dict[str, Markup]:
-    """Write these sections, and leave out those that have nothing to show."""
-    run_numbers = {name: number for number, name in enumerate(view.evaluation.models)}
-    variables = context(view) | {"is_scripted": is_scripted, "run_numbers": run_numbers}
-    examples = view.evaluation.examples
-    variables["has_row_list"] = is_scripted and bool(examples and examples.rows)
-    variables["parts"] = _environment().get_template("parts.html").make_module(variables)
-    written = {
-        name: _environment().get_template(f"{name}.html").render(variables) for name in names
-    }
-    return {name: Markup(html) for name, html in written.items() if html.strip()}
-
-
-def _switching(view: Excerpt, first: dict[str, Markup]) -> dict[str, Any]:
-    """Write the sections for each run, and the script's data. Equal sections are kept once."""
-    evaluation, names = view.evaluation, [name for name in first if name not in SAME_FOR_EVERY_RUN]
-    numbers = {html: number for number, html in enumerate(first.values())}
-    every_class = list(range(len(evaluation.classes)))
-    runs = []
-    for name, run in evaluation.models.items():
-        own: dict[str, Any] = {"name": name, "short": view.names.runs[name], "sections": {}}
-        if evaluation.comparisons:
-            chosen = replace(view, review=about(view.review, name), limits=ONE_RUN)
-            for section, html in _sections(chosen, names, is_scripted=True).items():
-                own["sections"][section] = numbers.setdefault(html, len(numbers))
-        if view.has_many_classes:
-            columns = many_classes.class_columns(evaluation, run, every_class)
-            own["columns"] = {key: vars(column) for key, column in columns.items()}
-        if evaluation.examples:
-            own["rows"] = rows.run_data(evaluation, evaluation.examples, name)
-        runs.append(own)
-    data: dict[str, Any] = {
-        "runs": runs,
-        "focus": list(evaluation.models).index(evaluation.focus.name),
-        "baseline": list(evaluation.models).index(evaluation.baseline.name),
-        "classes": many_classes.called_names(view),
-    }
+def _test_set_data(view: Excerpt) -> dict[str, Any]:
+    evaluation, names = view.evaluation, many_classes.called_names(view)
+    data: dict[str, Any] = {"classes": names}
+    if view.has_many_classes:
+        data["short_classes"] = told_apart(names, heatmaps.LABEL_LENGTH)
     if evaluation.examples:
         data["rows"] = rows.pool_data(evaluation, evaluation.examples)
         data["selections"] = rows.selection_titles(evaluation)
+    return data
+
+
+def _run_data(view: Excerpt, run: str) -> dict[str, Any]:
+    evaluation, data = view.evaluation, dict[str, Any]()
     if view.has_many_classes:
-        data["short_classes"] = told_apart(data["classes"], heatmaps.LABEL_LENGTH)
-    return {"data": data, "other_sections": dict(list(enumerate(numbers))[len(first) :])}
+        every_class = list(range(len(evaluation.classes)))
+        columns = many_classes.class_columns(evaluation, evaluation.models[run], every_class)
+        data["columns"] = {name: vars(column) for name, column in columns.items()}
+    if evaluation.examples:
+        data["rows"] = rows.run_data(evaluation, evaluation.examples, run)
+    return data
 
 
-@cache
-def _environment() -> jinja2.Environment:
-    result = environment(autoescape=True)
-    result.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    result.filters.update(
-        rich=with_short_names(markup.rich),
-        described=describe,
-        name=markup.name,
-        markdown=markup.markdown,
-        printable=text.printable,
+def _has_plots(review: Review | Suite) -> bool:
+    evaluations = [own.evaluation for own in review.each_set]
+    runs = [run for own in evaluations for run in own.models.values()]
+    return bool(
+        review.history
+        or (review.sweep and review.sweep.trade_off)
+        or any(len(own.classes) > ONE_RUN.classes for own in evaluations)
+        or any(run.thresholds or run.class_curves for run in runs)
     )
-    result.tests |= {"contains": operator.contains, "known": math.isfinite}
-    result.globals |= {module.__name__.rpartition(".")[2]: module for module in LAYOUTS}
-    return result

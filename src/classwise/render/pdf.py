@@ -8,12 +8,12 @@ from typing import Any
 
 from classwise.errors import ClasswiseError
 from classwise.render.page import to_html
-from classwise.review.results.review import Review
+from classwise.review.results.review import Review, Suite
 
 log = logging.getLogger("classwise")
 
 
-def to_pdf(review: Review) -> bytes:
+def to_pdf(review: Review | Suite) -> bytes:
     """Print a review's static page, without fetching anything."""
     weasyprint = _weasyprint()
     only_thumbnails = weasyprint.URLFetcher(allowed_protocols=("data",))

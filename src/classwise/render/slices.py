@@ -1,5 +1,6 @@
 """Lays out slices: those that were found, a column's values, and each class's rates in them."""
 
+import math
 from typing import Any
 
 from classwise import text
@@ -77,7 +78,7 @@ def _rate(view: Excerpt, rates: ClassRates, name: str, index: int, place: int) -
     evaluation, row = view.evaluation, rates.classes.index(index)
     own, old = (rates.by_run[run.name][name] for run in (evaluation.focus, evaluation.baseline))
     value = own.estimate.mapped(lambda table: table[row]).at(place)
-    change, tone = "", ""
+    change, tone, is_known = "", "", math.isfinite(value.low)
     if own.change:
         moved = own.change.mapped(lambda table: table[row]).at(place)
         change = text.signed(moved.value) + ARROWS.get(moved.direction, "")
@@ -85,7 +86,7 @@ def _rate(view: Excerpt, rates: ClassRates, name: str, index: int, place: int) -
     return [
         text.percent(value.value),
         f"{text.amount(own.count[row, place])} of {text.amount(own.out_of[row, place])}",
-        f"{text.hundredths(value.low)} to {text.hundredths(value.high)}",
+        f"{text.hundredths(value.low)} to {text.hundredths(value.high)}" * is_known,
         text.percent(old.estimate.value[row, place]),
         change,
         tone,

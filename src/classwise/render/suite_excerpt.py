@@ -1,85 +1,94 @@
-"""Chooses the runs, test sets and findings that a suite's summary shows."""
+"""Chooses the runs and test sets that a report shows of a suite."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from classwise.render.excerpt import FindingGroup, Limits
+from classwise.metrics.estimate import Estimate
+from classwise.render.excerpt import VERDICT_CLASSES, Excerpt
 from classwise.render.names import Names
+from classwise.render.selection import Limits, Selection
 from classwise.review.evaluate import merit
-from classwise.review.results.judgements import Finding
-from classwise.review.results.overall import OverallModel
+from classwise.review.results.overall import Overall, OverallModel
 from classwise.review.results.review import Review, Suite
+from classwise.review.wording.refocus import about as about_one_set
+from classwise.review.wording.suite import about
+
+MOST_VIEWS = 240  # This limit on test sets × runs keeps a page to about 15 MB.
+PRINTED_SETS = 5
+SET_RUNS = 3  # So many runs always stand side by side in the table of test sets.
+ON_A_SET = Limits(runs=2, leaders=2, candidates=1)
 
 
 @dataclass(frozen=True)
-class SuiteExcerpt:
-    """The part of a suite that a report shows. Its members are named as an `Excerpt`'s are.
+class SuiteExcerpt(Selection[Suite, OverallModel]):
+    """A suite's excerpt is the part of it that a report shows."""
 
-    Attributes:
-        most_sets: It limits the rows of the table of test sets.
-    """
-
-    review: Suite
-    limits: Limits
-    most_sets: int
-
-    @cached_property
-    def names(self) -> Names:
-        """Return how the runs are called."""
-        return Names(list(self.review.evaluation.models), [])
+    @classmethod
+    def of(cls, suite: Suite, limits: Limits) -> "SuiteExcerpt":
+        """Choose what to show of a suite within these limits."""
+        return cls(suite, limits, Names(list(suite.evaluation.models), []))
 
     @property
-    def leaderboard(self) -> list[OverallModel]:
-        """Return the runs of the leaderboard."""
-        return self.best(self.limits.leaderboard)
+    def evaluation(self) -> Overall:
+        """Return the numbers over all the sets."""
+        return self.review.evaluation
+
+    @property
+    def models(self) -> dict[str, OverallModel]:
+        """Return every run by name, best first."""
+        return self.evaluation.models
+
+    def about(self, run: str, limits: Limits) -> "SuiteExcerpt":
+        """Return what to show to a reader who has chosen a run."""
+        return replace(self, review=about(self.review, run), limits=limits)
+
+    def of_set(self, name: str) -> Excerpt:
+        """Return what to show of one set, about the suite's run and under the suite's gate."""
+        own = about_one_set(self.review.reviews[name], self.evaluation.focus.name)
+        cover = replace(own.cover, notes=None, sign_off=())
+        names = Names(self.names.whole_runs, own.evaluation.classes.tolist())
+        return Excerpt(replace(own, gate=self.review.gate, cover=cover), ON_A_SET, names, name)
 
     @property
     def runs(self) -> list[OverallModel]:
         """Return the runs that are shown on each set, the baseline first."""
-        baseline = self.review.evaluation.baseline
-        return sorted(self.best(self.limits.runs), key=lambda run: run is not baseline)
+        runs = self.best(SET_RUNS if len(self.models) <= SET_RUNS else self.limits.leaders)
+        return sorted(runs, key=lambda run: run is not self.evaluation.baseline)
 
     @cached_property
     def sets(self) -> dict[str, Review]:
-        """Return all the sets in their order; of many, the worst for the run in focus."""
-        reviews, overall = self.review.reviews, self.review.evaluation
-        if comparison := overall.comparisons.get(overall.focus.name):
-            order = [
-                *comparison.losses,
-                *comparison.gains[: self.most_sets // 3],
-                *comparison.by_set,
-            ]
-        else:
-            scores = {
-                name: own.evaluation.models[overall.focus.name] for name, own in reviews.items()
-            }
-            order = sorted(scores, key=lambda name: merit(overall.metric, scores[name].headline))
-        chosen = list(dict.fromkeys(order))[: self.most_sets]
-        return {name: review for name, review in reviews.items() if name in chosen}
+        """Return all the sets in their order; of many, those that matter most."""
+        return {name: self.review.reviews[name] for name in self._foremost(self.limits.sets)}
+
+    @property
+    def sets_to_print(self) -> list[str]:
+        """Return the sets that get their own sections where none can be chosen."""
+        return self._foremost(PRINTED_SETS)
 
     @cached_property
-    def findings(self) -> list[FindingGroup]:
-        """Group the findings by kind, without those of candidates that a reader has not chosen."""
-        overall, most = self.review.evaluation, self.limits.messages
-        alike: dict[tuple[str, str, bool], list[Finding]] = defaultdict(list)
-        for found in self.review.findings:
-            if overall.chosen is None or found.model in (
-                None,
-                overall.chosen,
-                overall.baseline.name,
-            ):
-                alike[found.code, found.title, found.is_new].append(found)
-        return [FindingGroup(shown=group[:most], rest=group[most:]) for group in alike.values()]
+    def sets_to_open(self) -> list[str]:
+        """Return the sets that a page can open, which are the same whichever run is chosen."""
+        unchosen = replace(self.review, evaluation=replace(self.evaluation, chosen=None))
+        return replace(self, review=unchosen)._foremost(max(MOST_VIEWS // len(self.models), 1))
 
-    def is_tied(self, run: OverallModel) -> bool:
-        """Tell whether a run is one of several that share the lead."""
-        runs = self.review.evaluation.models.values()
-        return run.tied_with_best and sum(other.tied_with_best for other in runs) > 1
+    @property
+    def verdict_sets(self) -> dict[str, Estimate[float]]:
+        """Return the changes beside the verdict, or else the scores, the worst first."""
+        chosen = self._foremost(VERDICT_CLASSES)
+        return {name: own for name, own in self._by_set.items() if name in chosen}
 
-    def best(self, count: int) -> list[OverallModel]:
-        """Return the best few runs in order, always with the baseline and the run in focus."""
-        overall = self.review.evaluation
-        needed = [overall.baseline.name, overall.focus.name, *overall.models]
-        chosen = set(list(dict.fromkeys(needed))[: max(count, 2)])
-        return [run for name, run in overall.models.items() if name in chosen]
+    @cached_property
+    def _by_set(self) -> dict[str, Estimate[float]]:
+        overall, run = self.evaluation, self.evaluation.focus.name
+        if run in overall.comparisons:
+            return overall.comparisons[run].by_set
+        reviews = self.review.reviews.items()
+        scores = [(name, own.evaluation.models[run].headline) for name, own in reviews]
+        return dict(sorted(scores, key=lambda score: merit(overall.metric, score[1])))
+
+    def _foremost(self, count: int) -> list[str]:
+        """Choose the sets that clearly fell, a few that gained, and then the worst."""
+        comparison = self.evaluation.comparisons.get(self.evaluation.focus.name)
+        clear = [*comparison.losses, *comparison.gains[: count // 3]] if comparison else []
+        chosen = list(dict.fromkeys([*clear, *self._by_set]))[:count]
+        return [name for name in self.review.reviews if name in chosen]

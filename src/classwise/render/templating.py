@@ -6,9 +6,10 @@ from typing import Any
 import jinja2
 
 from classwise import __version__, text
-from classwise.metrics.catalogue import DEFAULT, METRICS
+from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS
 from classwise.render.excerpt import Excerpt
 from classwise.render.scripts import read_template
+from classwise.render.suite_excerpt import SuiteExcerpt
 from classwise.render.template_cache import open_template_cache
 
 WRITERS = {
@@ -33,6 +34,7 @@ def environment(**settings: Any) -> jinja2.Environment:
     result.filters |= WRITERS
     result.globals |= {
         "METRICS": METRICS,
+        "BESIDE": dict(zip(ALWAYS_SHOWN, ("Balanced", "Plain", "Adjusted"), strict=True)),
         "version": __version__,
         "model": text.model,
         "code": text.code,
@@ -45,10 +47,10 @@ def with_short_names(write: Callable[[str], str]) -> Callable[..., str]:
     return jinja2.pass_context(lambda variables, words: write(variables["names"].shortened(words)))
 
 
-def context(view: Excerpt) -> dict[str, Any]:
+def context(view: Excerpt | SuiteExcerpt) -> dict[str, Any]:
     """Return the variables that nearly every template needs."""
-    evaluation = view.review.evaluation
-    return {
+    evaluation = view.evaluation
+    variables = {
         "view": view,
         "review": view.review,
         "cover": view.review.cover,
@@ -57,10 +59,14 @@ def context(view: Excerpt) -> dict[str, Any]:
         "metric": evaluation.metric,
         "unit": evaluation.metric.unit,
         "is_balanced": evaluation.metric.name == DEFAULT.name,
-        "classes": evaluation.classes,
         "comparisons": evaluation.comparisons,
         "baseline": evaluation.baseline,
         "focus": evaluation.focus,
-        "test_set": evaluation.test_set,
+    }
+    if isinstance(view, SuiteExcerpt):
+        return variables
+    return variables | {
+        "classes": view.evaluation.classes,
+        "test_set": view.evaluation.test_set,
         "has_invalid": any(run.metrics["invalid_share"].value for run in view.leaderboard),
     }

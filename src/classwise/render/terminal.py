@@ -12,7 +12,8 @@ from rich.text import Text
 from classwise import text
 from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS, RATE, Unit
 from classwise.metrics.estimate import Estimate
-from classwise.render.excerpt import Excerpt, Limits, excerpt
+from classwise.render.excerpt import Excerpt, excerpt
+from classwise.render.selection import Limits
 from classwise.render.suite_excerpt import SuiteExcerpt
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Gate
@@ -26,7 +27,8 @@ from classwise.review.wording.sweep import write_setting
 Columns = dict[str, Callable[[Any], str]]  # Each writes its cell for a run.
 
 LONGEST_HEADING = 18  # A longer one would crowd out the names, and the verdict has just given it.
-MOST_SETS, MOST_SETTINGS = 60, 5
+LIMITS = Limits(leaderboard=30, sets=60, failures=20)
+MOST_SETTINGS = 5
 STYLES = {
     "model": "bold",
     "label": "italic",
@@ -40,10 +42,10 @@ def review_view(review: Review | Suite) -> RenderableType:
     """Return a review's summary, for Rich to print."""
     view: Excerpt | SuiteExcerpt
     if isinstance(review, Suite):
-        view = SuiteExcerpt(review, Limits(leaderboard=30, runs=3, failures=20), MOST_SETS)
+        view = SuiteExcerpt.of(review, LIMITS)
         board, references = _suite_tables(view), _suite_references(view)
     else:
-        view = excerpt(review, Limits(leaderboard=30, failures=20))
+        view = excerpt(review, LIMITS)
         board, references = _Leaderboard(view, *_columns(view)), _references(view)
 
     def say(sentence: str, style: str = "") -> Text:
