@@ -105,6 +105,12 @@ def test_error_lacks_the_password(report, monkeypatch):
     assert "hunter2" not in outcome.error
 
 
+def test_without_a_store_none_is_made(report, monkeypatch, tmp_path):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    report(SWEEP).assert_refused("set MLFLOW_TRACKING_URI")
+    assert not list(tmp_path.iterdir())
+
+
 def test_without_the_extra(report, monkeypatch):
     monkeypatch.setitem(sys.modules, "mlflow.tracking", None)
     report(SWEEP).assert_refused("pip install 'classwise[mlflow]'")

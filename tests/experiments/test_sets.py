@@ -182,7 +182,7 @@ def test_a_tools_tasks_are_the_sets(report):
     [
         ((90, 40), "new beats main on 1 of 2 test sets, but is 15.0 points worse on b"),
         ((40, 50), "new is 15.0 points worse than main on a, and worse on 1 other"),
-        ((90, 72), "new beats main by 5.5 points over 2 test sets, and none is clearly worse"),
+        ((90, 72), "new beats main by 5.5 points over 2 test sets, and no set is clearly worse"),
         ((71, 69), "2 test sets cannot tell whether new beats main"),
         ((70, 70), "new gives the same labels as main on 2 test sets"),
     ],

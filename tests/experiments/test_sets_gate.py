@@ -48,7 +48,7 @@ def test_undefined_headline_on_one_set_fails(report):
     outcome = report(f"{BOTH} {FLAG} --metric precision[fraud]", files)
     assert failures(outcome) == [(FLAG, "b")]
     assert outcome.data["models"]["new"]["headline"]["value"] is None
-    assert "For new it is undefined on b." in outcome.data["summary"][1]
+    assert "For new, precision of fraud is undefined on b." in outcome.data["summary"][1]
 
 
 def test_baseline_without_a_headline_on_one_set_hides_no_fall_on_the_rest(report):

@@ -81,12 +81,16 @@ def fetch_experiment(name: str, given: Any) -> Experiment:
     """Fetch the artifact that is `given` from each finished run of an experiment."""
     artifact = _artifact_path(given)
     try:
-        from mlflow.tracking import MlflowClient
+        from mlflow.tracking import MlflowClient, is_tracking_uri_set
     except ImportError as error:
         raise ClasswiseError(
             "--mlflow needs MLflow's client, which is not installed",
             "pip install 'classwise[mlflow]'",
         ) from error
+    if not is_tracking_uri_set():  # The client would make an empty store in this folder.
+        raise InputError(
+            "--mlflow needs to know the store", "set MLFLOW_TRACKING_URI, as in sqlite:///mlflow.db"
+        )
     log.info("Asking MLflow for %s", name)
     with _explained():
         client = MlflowClient()
@@ -136,10 +140,9 @@ def _finished_runs(client: Any, name: str) -> Iterator[Any]:
     experiment = client.get_experiment_by_name(name)
     if experiment is None or experiment.lifecycle_stage != "active":
         known = [own.name for own in client.search_experiments()]
-        is_set = "MLFLOW_TRACKING_URI" in os.environ and known
         raise InputError(
             f"MLflow has no experiment {quoted(name)}, or it is deleted",
-            suggestion(name, known) if is_set else "set MLFLOW_TRACKING_URI to the store",
+            suggestion(name, known) if known else None,
         )
     token = None
     while True:  # By default the search leaves out deleted runs.

@@ -42,7 +42,7 @@ def _single_run(overall: Overall, reviews: Mapping[str, Review]) -> Verdict:
     name, score, sets = model(run.name), run.headline, counted(len(reviews), "test set")
     if run.lacks_headline:
         headline = f"For {name}, {metric.in_a_sentence} is undefined over the {sets}"
-        return Verdict(headline=headline, details=tuple(_undefined_on(run.name, reviews)))
+        return Verdict(headline=headline, details=tuple(_undefined_on(overall, run.name, reviews)))
     scores = {own: review.evaluation.models[run.name].headline for own, review in reviews.items()}
     worst, *others = sorted(scores, key=lambda own: merit(metric, scores[own]))
     headline = f"{name} scores {write(score.value)} in {metric.in_a_sentence} over {sets}"
@@ -82,9 +82,10 @@ def _headline(overall: Overall, comparison: OverallComparison) -> str:
     if any(math.isnan(change.value) for change in comparison.by_set.values()):
         return f"{new} and {old} cannot be compared{named} on every test set"
     if comparison.outcome == "better":
-        return f"{new} beats {old} by {better(size)}{named} over {sets}, and none is clearly worse"
+        gain = f"{better(size)}{named}"
+        return f"{new} beats {old} by {gain} over {sets}, and no set is clearly worse"
     if gains:
-        return f"{wins} test sets, and none is clearly worse"
+        return f"{wins} test sets, and no set is clearly worse"
     return f"{sets} cannot tell whether {new} beats {old}{named}"
 
 
@@ -93,7 +94,7 @@ def _overall_change(
 ) -> Iterator[str]:
     metric, change, unit = overall.metric, comparison.headline, overall.metric.unit
     for run in (comparison.candidate, overall.baseline.name):
-        yield from _undefined_on(run, reviews)
+        yield from _undefined_on(overall, run, reviews)
     if math.isnan(change.value):
         return
     if comparison.outcome == "identical":
@@ -112,9 +113,10 @@ def _overall_change(
         yield f"{start} {size} in {metric.in_a_sentence}: likely {least} to {most}."
 
 
-def _undefined_on(run: str, reviews: Mapping[str, Review]) -> Iterator[str]:
+def _undefined_on(overall: Overall, run: str, reviews: Mapping[str, Review]) -> Iterator[str]:
     if sets := [name for name, own in reviews.items() if own.evaluation.models[run].lacks_headline]:
-        yield f"For {model(run)} it is undefined on {folded(sets, cell)}."
+        metric = overall.metric.in_a_sentence
+        yield f"For {model(run)}, {metric} is undefined on {folded(sets, cell)}."
 
 
 def _by_set(overall: Overall, comparison: OverallComparison) -> Iterator[str]:
@@ -122,7 +124,7 @@ def _by_set(overall: Overall, comparison: OverallComparison) -> Iterator[str]:
     if parts := [
         f"{verb} on {changes_on(overall, comparison, s)}" for verb, s in kinds.items() if s
     ]:
-        yield f"It clearly {', and '.join(parts)}."
+        yield f"{model(comparison.candidate)} clearly {', and '.join(parts)}."
     elif comparison.outcome in ("better", "worse"):
         yield "No one set shows that by itself."
 
