@@ -29,6 +29,12 @@ def test_only_what_varies_is_shown(command, format):
     assert "batch" not in shown
 
 
+def test_no_setting_is_called_shared_unless_every_run_has_it(report, tmp_path):
+    for info, is_shared in ((FILES["runs/info.csv"], True), (INFO, False)):
+        report(f"{SWEEP} -o r.html --static", FILES | {"runs/info.csv": info})
+        assert ("<code>batch</code>" in (tmp_path / "r.html").read_text("utf-8")) == is_shared
+
+
 def test_trade_off(report):
     assert report(f"{SWEEP} --trade-off ms", FILES).data["trade_off"] == {
         "name": "ms",

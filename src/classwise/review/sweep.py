@@ -23,8 +23,12 @@ def review_sweep(info: RunInfo, evaluation: Evaluation | Overall, cost: str | No
     names = dict.fromkeys([*filter(None, [cost]), *(name for own in info.values() for name in own)])
     first, *others = info.values()
     shared = {name: x for name, x in first.items() if all(own.get(name) == x for own in others)}
-    varying = tuple(name for name in names if name not in shared)
-    return Sweep(info=info, varying=varying, constant=shared, trade_off=trade_off)
+    is_complete = evaluation.models.keys() <= info.keys()
+    # Beside runs of which nothing is known, one run's settings are all worth showing.
+    varying = tuple(name for name in names if name not in shared or not (others or is_complete))
+    return Sweep(
+        info=info, varying=varying, constant=shared if is_complete else {}, trade_off=trade_off
+    )
 
 
 def numbers_of(info: RunInfo, name: str, asker: str) -> dict[str, float]:

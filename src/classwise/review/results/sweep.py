@@ -44,7 +44,7 @@ class Sweep:
     Attributes:
         info: These are each run's settings by name. A run, or a setting, may be absent.
         varying: These settings differ between the runs. The trade-off's comes first.
-        constant: These are the settings that the runs share.
+        constant: These are the settings that every run is known to share.
     """
 
     info: RunInfo
