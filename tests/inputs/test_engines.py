@@ -91,6 +91,18 @@ def test_the_review_equals_the_files(engine, frame, stored, options):
     assert "Only counts came back" in counted.to_markdown()
 
 
+def test_candidates_are_paired_with_every_baseline(engine, frame, stored):
+    path = stored(frame)
+    counted, read = (
+        classwise.compare(runs, prediction_column=RUNS, baseline=RUNS[:2]).to_dict()["also_against"]
+        for runs in (engine(path), path)
+    )
+    assert counted[RUNS[1]][RUNS[2]]["paired"]
+    assert counted[RUNS[1]][RUNS[2]]["headline"] == pytest.approx(
+        read[RUNS[1]][RUNS[2]]["headline"]
+    )
+
+
 def test_columns_and_groups_are_found_as_in_a_file(engine, frame, stored):
     frame = frame.rename(columns={run: f"pred_{run}" for run in RUNS})
     frame["patient_id"] = np.arange(len(frame)) % 1200  # no repeat among the first rows

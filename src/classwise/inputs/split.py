@@ -51,9 +51,8 @@ def lone_models(
 ) -> dict[str, list[str]]:
     """List each set's models where a set has only one of a long table's, and would not name it."""
     named = [i for i in whole.columns if names.strength(whole.names[i], Role.MODEL)]
-    for index in (
-        names.matching(whole.names, options.model_column) if options.model_column else named
-    ):
+    found = names.matching(whole.names, options.model_column) if options.model_column else named
+    for index in sorted({*found} - {*names.matching(whole.names, str(options.test_set_column))}):
         models = {name: list(own.table[index].labels.values) for name, own in parts.items()}
         if any(len(own) == 1 for own in models.values()):
             return models
