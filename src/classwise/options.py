@@ -160,8 +160,10 @@ class Options:
             raise InputError(f"--beta must be a number above 0, not {self.beta:g}")
         if self.tolerance and self.fail_on_regression is None:
             raise InputError("--tolerance alone would gate nothing", "add --fail-on-regression")
-        if self.multi_label:
-            raise InputError("multi-label data is not supported", "give a file for each label")
+        if self.label_separator is not None and not (self.multi_label and self.label_separator):
+            raise InputError("--label-separator needs --multi-label, and a text that is not empty")
+        if self.multi_label and self.matrix:
+            raise InputError("--matrix needs one class a row, and this is multi-label data")
         if self.history is not None and not self.against:
             raise InputError("--history needs --against", "as in --against main --history 20")
         if self.history is not None and not 0 < self.history <= 500:

@@ -150,9 +150,9 @@ def test_ranked_scores_need_their_classes(report):
     assert results(report("a.csv", csv(top_scores=ranked, top_labels=classes)).data) == EXPECTED
 
 
-def test_lists_of_labels_are_still_refused(report):
+def test_lists_of_labels_are_no_scores(report):
     rows = pd.DataFrame({"labels": [[1, 0, 1], [0, 1, 0]], "scores": SCORES[:2].tolist()})
-    report("a.csv", {"a.csv": rows.to_csv(index=False)}).assert_refused("multi-label")
+    assert report("a.csv", {"a.csv": rows.to_csv(index=False)}).data["multi_label"]
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,13 @@ from typing import Self
 
 import numpy as np
 
+from classwise.inputs.labels.sets import SetVocabulary
 from classwise.inputs.labels.vocabulary import EMPTY, Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Predictions, Sample, TestSetChange
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.table.keys import Keys
-from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
+from classwise.metrics.counts import Codes, Flags, Floats, sums
 
 
 def changes_to_test_set(
@@ -33,19 +34,25 @@ def changes_to_test_set(
     is_scored = np.isin(before, vocabulary.declared) if vocabulary.declared else before >= 0
     has_no_truth = truth is not None and baseline.truth is None and _lacks(ids, truth)
     count = baseline.numbers.get(Role.COUNT, np.ones(baseline.size))
-    classes = vocabulary.texts[: int(before.max()) + 1]
+    sets = vocabulary.sets if isinstance(vocabulary, SetVocabulary) else None
+    classes = vocabulary.classes if sets else vocabulary.texts[: int(before.max()) + 1]
 
     def by_class(chosen: Flags, unknown: Flags) -> Floats:
-        known = sums(before[chosen], count[chosen], len(classes))
+        known = (sets.total if sets else sums)(before[chosen], count[chosen], len(classes))
         return np.append(known, count[unknown].sum())
 
     for rows in (rows for rows in runs if rows.ids or (rows.size == baseline.size and truth)):
         lacked = _lacks(ids, rows)
         after = _for_ids(ids, rows, rows.true_codes) if by_file is None else by_file
         unknown = lacked & has_no_truth
-        lost = by_class(is_scored & (lacked | (after != before)), unknown)
-        if lost.any():
-            change = TestSetChange(classes, by_class(is_scored, unknown), lost)
+        if ((lost := is_scored & (lacked | (after != before))) | unknown).any():
+            change = TestSetChange(
+                classes=classes,
+                rows=by_class(is_scored, unknown),
+                lost=by_class(lost, unknown),
+                all_rows=float(count[is_scored | unknown].sum()),
+                all_lost=float(count[lost | unknown].sum()),
+            )
             yield from ((run, change) for run in rows.runs)
 
 
@@ -53,14 +60,22 @@ def change_since(old: Predictions, new: Predictions, run: str) -> TestSetChange:
     """Count the rows of a lone run, read with an older truth, that a run now lacks or relabels."""
     before, after = old.samples[0], next(own for own in new.samples if run in own.runs)
     classes, codes = old.classes.tolist(), _codes_in(new, old)
-    rows = _support(before, old)
+    count = before.totals.count
+    rows, all_rows = before.by_class(count, len(classes)), float(count.sum())
     if (found := _find_rows(before, after)) is None:
-        return TestSetChange(
-            classes, rows, (rows - np.append(_support(after, new), 0)[codes]).clip(0)
+        now = after.by_class(after.totals.count, len(new.classes))
+        lost = (rows - np.append(now, 0)[codes]).clip(0)
+        all_lost = (
+            max(lost.max(), all_rows - after.totals.count.sum()) if before.sets else lost.sum()
         )
-    lost = (found < 0) | (after.truth[found] != codes[before.truth])
+    else:
+        spelt = [
+            own if code < 0 else new.classes[code] for own, code in zip(classes, codes, strict=True)
+        ]
+        is_lost = (found < 0) | (after.marks(new.classes)[found] != before.marks(spelt))
+        lost, all_lost = before.by_class(count * is_lost, len(classes)), count[is_lost].sum()
     return TestSetChange(
-        classes, rows, sums(before.truth[lost], before.totals.count[lost], len(classes))
+        classes=classes, rows=rows, lost=lost, all_rows=all_rows, all_lost=float(all_lost)
     )
 
 
@@ -81,8 +96,7 @@ class TestSetMark:
     def of(cls, predictions: Predictions) -> Self:
         """Sum a number for each row's class, alone and times its id's. The sums wrap around."""
         sample = predictions.samples[0]
-        numbers = np.array([hash(name) | 1 for name in predictions.classes]).view(np.uint64)
-        rows = look_up(numbers, sample.truth)
+        rows = sample.marks(predictions.classes)
         if not sample.totals.single:
             rows *= sample.totals.count.astype(np.uint64)
         ids = sample.origins and sample.origins.ids
@@ -92,10 +106,6 @@ class TestSetMark:
         """Compare by id where both have ids, and otherwise by the sizes of the classes."""
         both_have_ids = None not in (self.of_ids, other.of_ids)
         return self == other if both_have_ids else self.of_classes == other.of_classes
-
-
-def _support(sample: Sample, predictions: Predictions) -> Floats:
-    return sums(sample.truth, sample.totals.count, len(predictions.classes))
 
 
 def _codes_in(new: Predictions, old: Predictions) -> Codes:

@@ -12,6 +12,7 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.predictions import Input, Note, Predictions, Reading
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.tables import SourceTable
+from classwise.options import Options, flag
 from classwise.text import code, counted, folded, label, listed, model
 
 SHOWN = [role for role in Role if role not in (Role.SLICE, Role.SQUARED_WEIGHT)]
@@ -33,9 +34,8 @@ def described(
     notes = [note for part in parts for note in (*part.read.source.notes, *_pooled(part))]
     notes += [*_guessed_id(parts[0].schema), *_respelt(vocabulary), *predictions.notes]
     flags = ["--matrix"] if vocabulary.options.matrix else _flags(parts)
-    extract = vocabulary.options.extract
-    summary = _summary(parts, {note.code for note in notes}, extract)
-    reading = Reading(summary, shlex.join([*flags, *(["--extract", extract] if extract else [])]))
+    summary = _summary(parts, {note.code for note in notes}, vocabulary.options)
+    reading = Reading(summary, shlex.join([*flags, *_label_flags(vocabulary.options)]))
     return replace(
         predictions,
         inputs=tuple(_inputs(parts)),
@@ -63,8 +63,8 @@ def _schemas(parts: Sequence[Part], role: Role) -> list[Schema]:
     return runs if role in (Role.PREDICTION, Role.SCORE) else truth_file + runs
 
 
-def _summary(parts: Sequence[Part], codes: set[str], extract: str | None) -> str:
-    titles = {}
+def _summary(parts: Sequence[Part], codes: set[str], options: Options) -> str:
+    titles, extract = {}, options.extract
     for role in SHOWN:
         found = (
             _pattern(s, role) or map(s.table.title, s.columns(role)) for s in _schemas(parts, role)
@@ -76,6 +76,9 @@ def _summary(parts: Sequence[Part], codes: set[str], extract: str | None) -> str
         "not paired": "unpaired" in codes,
     }
     pieces = [f"{role} {own}" for role, own in titles.items() if own]
+    if options.multi_label:
+        split = f", split at “{code(options.label_separator)}”" * bool(options.label_separator)
+        pieces.append(f"any number of labels a row{split}")
     if extract in ("first", "last"):
         pieces.append(f"answers extracted as the {extract} class that they name")
     elif extract and extract != "none":
@@ -87,6 +90,12 @@ def _summary(parts: Sequence[Part], codes: set[str], extract: str | None) -> str
     return f"Read as: {'; '.join(pieces)}."
 
 
+def _label_flags(options: Options) -> Iterator[str]:
+    yield from ["--multi-label"] * bool(options.multi_label)
+    for name in filter(options.is_given, ("label_separator", "extract")):
+        yield from (flag(name), getattr(options, name))
+
+
 def _flags(parts: Sequence[Part]) -> Iterator[str]:
     """A flag applies to every file, so a role gets one only where the files agree on its name."""
     for role in SHOWN:
@@ -95,7 +104,8 @@ def _flags(parts: Sequence[Part]) -> Iterator[str]:
         }
         if role not in (Role.TRUTH, Role.PREDICTION, Role.ID):
             found.discard(())  # Such a column need be in only one of the files.
-        if len(found) == 1 and (role is not Role.MODEL or len(next(iter(found))) == 1):
+        takes_one = role in (Role.MODEL, Role.TRUTH)
+        if len(found) == 1 and not (takes_one and len(next(iter(found))) > 1):
             yield from (word for name in found.pop() for word in (role.flag, name))
     if len(parts) > 1 and not any(part.schema.columns(Role.ID) for part in parts):
         yield "--no-id"

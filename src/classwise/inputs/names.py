@@ -174,6 +174,11 @@ def one_hot_prefix(name: str) -> str:
     return next((start for start in reversed(starts) if strength(start, Role.TRUTH)), "")
 
 
+def is_tags(name: str) -> bool:
+    """Recognise a name that stands for the truth only in multi-label data."""
+    return simplify(name) in ("tags", "findinglabels")
+
+
 def is_unnamed(name: str) -> bool:
     """Tell whether a column has no name, or only the one that a tool gives its index."""
     return bool(_UNNAMED.fullmatch(name))

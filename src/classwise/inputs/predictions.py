@@ -1,7 +1,7 @@
 """What reading hands on: integer codes, whatever the files looked like."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -97,6 +97,11 @@ class Sample:
         """Add up an amount of each row, for each true class or label."""
         return (self.sets.total if self.sets else sums)(self.truth, amounts, classes)
 
+    def marks(self, classes: Iterable[str]) -> np.ndarray[Any, np.dtype[np.uint64]]:
+        """Give each row a number for its truth, by the classes' names and not by their codes."""
+        marks = np.array([hash(name) | 1 for name in classes]).view(np.uint64)
+        return look_up(self.sets.sum_over(marks) * 2 + 1 if self.sets else marks, self.truth)
+
     def take(self, rows: Codes) -> "Sample":
         """Choose some rows. The result has no slices or origins."""
         runs = {
@@ -132,24 +137,15 @@ class Sample:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TestSetChange:
     """The baseline's rows of each class, and how many of them a candidate lacks or relabels."""
 
     classes: list[str]
     rows: Floats
     lost: Floats
-    of_all: tuple[float, float] | None = None  # Labels' rows overlap, so both are counted again.
-
-    @property
-    def all_rows(self) -> float:
-        """The number of the baseline's rows."""
-        return self.of_all[0] if self.of_all else float(self.rows.sum())
-
-    @property
-    def all_lost(self) -> float:
-        """The number of them that the candidate lacks or relabels."""
-        return self.of_all[1] if self.of_all else float(self.lost.sum())
+    all_rows: float  # These two are no sums where a row has any number of labels.
+    all_lost: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,8 +180,3 @@ class Predictions:
     def kind(self) -> DataKind:
         """Whether a row has one class, or any number of labels."""
         return SINGLE_LABEL if self.samples[0].sets is None else MULTI_LABEL
-
-    def true_marks(self, sample: Sample) -> np.ndarray[Any, np.dtype[np.uint64]]:
-        """Give each row a number for its truth that is the same in any reading by this process."""
-        marks = np.array([hash(name) | 1 for name in self.classes]).view(np.uint64)
-        return look_up(sample.sets.sum_over(marks) * 2 + 1 if sample.sets else marks, sample.truth)

@@ -60,7 +60,10 @@ class LabelSets:
         return sums(labels, amounts[rows], size)
 
     def sum_over(self, by_label: NDArray[Any]) -> NDArray[Any]:
-        """Add up a whole number of each label within each set. The sums may wrap around."""
+        """Add up a whole number of each label within each set, as 0 past those that have one."""
+        by_label = np.append(
+            by_label, np.zeros(int(self.labels.max(initial=0)) + 1, by_label.dtype)
+        )
         running = np.zeros(len(self.labels) + 1, by_label.dtype)
         np.cumsum(look_up(by_label, self.labels), out=running[1:])
         return np.asarray(running[self._starts + self.sizes] - running[self._starts])

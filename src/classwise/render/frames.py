@@ -45,7 +45,8 @@ def per_class_frame(review: Review | Suite) -> pd.DataFrame:
         for metric, estimate in run.per_class.items():
             columns |= _ends(metric, estimate)
         if comparison := evaluation.comparisons.get(name):
-            columns |= _ends("delta_recall", comparison.recall)
+            for metric in evaluation.kind.class_metrics:
+                columns |= _ends(f"delta_{metric}", comparison.per_class[metric])
         frames[name] = pd.DataFrame(columns, pd.Index(evaluation.classes.tolist(), name="class"))
     return pd.concat(frames, names=["model"])
 

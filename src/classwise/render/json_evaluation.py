@@ -31,10 +31,10 @@ def evaluation_data(evaluation: Evaluation) -> Data:
     """Return the test set, each run, each comparison and each slice."""
     test_set, classes = evaluation.test_set, evaluation.classes.tolist()
     return {
-        "multi_label": evaluation.kind.is_multi_label,
         "rows": test_set.rows,
         "groups": test_set.groups,
         "classes": classes,
+        "multi_label": evaluation.kind.is_multi_label,
         "support": dict(zip(classes, amounts(test_set.support), strict=True)),
         "majority_baseline": test_set.majority_baseline,
         "commonest": [classes[index] for index in test_set.commonest],

@@ -1,6 +1,7 @@
 """A column whose cells list scores, as a score for each row and class."""
 
 import re
+from collections.abc import Sequence
 from itertools import chain
 from string import ascii_letters
 
@@ -15,7 +16,8 @@ from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.lists import ScoreLists, parse_lists, parse_score_lists
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import spell
-from classwise.metrics.counts import Codes
+from classwise.metrics.counts import Codes, Floats
+from classwise.metrics.label_sets import spans
 from classwise.text import counted, quoted
 
 CLASS_LISTS = ("classes", "labels", "displayNames", "class_names")
@@ -23,28 +25,42 @@ CLASS_LISTS = ("classes", "labels", "displayNames", "class_names")
 
 def read_score_lists(table: Table, index: int, vocabulary: Vocabulary) -> Scores | Labels:
     """Give each class's score; or each row's best class, if only its top few are listed."""
+    values, listed, classes = listed_scores(table, index, vocabulary)
+    width = values.shape[1]
+    if listed is None:
+        return Scores(values, classes_in_order(vocabulary, width, table.origin))
+    if len(classes) > width or not set(vocabulary.classes) <= set(classes):
+        best = listed[np.arange(table.size), values.argmax(axis=1)]
+        best[np.isnan(values).any(axis=1)] = len(classes)
+        return Labels(best, [*classes, ""])
+    placed = np.full((table.size, len(classes) + 1), np.nan)
+    np.put_along_axis(placed, listed, values, axis=1)
+    return Scores(placed[:, :-1], tuple(classes))
+
+
+def listed_scores(
+    table: Table, index: int, vocabulary: Vocabulary, *, is_ragged: bool = False
+) -> tuple[Floats, Codes | None, Sequence[str]]:
+    """Give the scores as they are listed; and if they name their classes, each one's and those.
+
+    Named lists may differ in length if `is_ragged`. A gap is NaN, of the class past the last.
+    """
     column = table[index]
     if (lists := column.score_lists) is None:
         row = table.describe_row(_first_unreadable(column))
         raise InputError(f"{table.origin}: {row} of {quoted(column.name)} is no list of scores")
-    filled = lists.lengths > 0
-    width = int(np.bincount(lists.lengths[filled]).argmax())
-    _check_lengths(table, column, lists, np.full(table.size, width), "most rows have")
-    values = np.full((table.size, width), np.nan)
-    values[filled] = lists.scores.reshape(-1, width)
+    if not (is_ragged and names_its_classes(table, index)):
+        width = int(np.bincount(lists.lengths[lists.lengths > 0]).argmax())
+        _check_lengths(table, column, lists, np.full(table.size, width), "most rows have")
+    filled = np.arange(lists.lengths.max()) < lists.lengths[:, None]
+    values = np.full(filled.shape, np.nan)
+    values[filled] = lists.scores
     if (named := _classes(table, index, lists)) is None:
-        return Scores(values, classes_in_order(vocabulary, width, table.origin))
-
+        return values, None, ()
     named = named.renamed([vocabulary.true_spelling(text) for text in named.values])
-    listed = np.zeros((table.size, width), np.intp)
-    listed[filled] = named.codes.reshape(-1, width)
-    if len(named.values) > width or not set(vocabulary.classes) <= set(named.values):
-        best = listed[np.arange(table.size), values.argmax(axis=1)]
-        best[np.isnan(values).any(axis=1)] = len(named.values)
-        return Labels(best, [*named.values, ""])
-    placed = np.full((table.size, len(named.values)), np.nan)
-    np.put_along_axis(placed, listed, values, axis=1)
-    return Scores(placed, tuple(named.values))
+    listed = np.full(filled.shape, len(named.values))
+    listed[filled] = named.codes
+    return values, listed, named.values
 
 
 def names_its_classes(table: Table, index: int) -> bool:
@@ -78,9 +94,8 @@ def _classes(table: Table, index: int, lists: ScoreLists) -> Labels | None:
         raise InputError(f"{table.origin}: {title} holds more than lists") from error
     _check_lengths(table, table[index], lists, lengths[cells.codes], f"{title} has")
     flat = Column.of("", strings([spell(item) for item in chain(*distinct)])).labels
-    starts = (lengths.cumsum() - lengths)[cells.codes[lists.lengths > 0]]
-    places = starts[:, None] + np.arange(lists.lengths.max())
-    return Labels(flat.codes[places.ravel()], flat.values)
+    _, places = spans((lengths.cumsum() - lengths)[cells.codes], lists.lengths)
+    return Labels(flat.codes[places], flat.values)
 
 
 def _check_lengths(

@@ -7,6 +7,7 @@ from classwise.errors import InputError
 from classwise.text import quoted
 
 LEAST_TAGS = 4
+SEPARATORS = ",|; "
 _LIST = re.compile(r"(?:tensor\(|array\()?(?:\[(.*)\]|\{(.*)\}|\((.*)\))\)?", re.DOTALL)
 _SEVERAL_ITEMS = re.compile(r""",\s*\S|[0-9.'"]\s+[-0-9'"]""")
 _PART = re.compile(r"(?:\([^)]*\)|\[[^\]]*\]|[^+/\s])+")
@@ -24,11 +25,14 @@ def check_single(labels: Sequence[str], origin: str) -> None:
         kind = "joined tags"
     else:
         return
+    rows = {mark: sum(mark in text for text in labels) for mark in SEPARATORS[:-1]}
+    rows = rows if has_separator else {mark: "".join(labels).count(mark) for mark in " +/"}
+    separator = "," if kind == "lists" else max(rows, key=rows.__getitem__)
+    flags = "--multi-label" + f" --label-separator '{separator}'" * (separator != ",")
     raise InputError(
-        f"the true labels in {origin} look like {kind}, such as {quoted(max(labels, key=len))}: "
-        "multi-label and token-level data are not supported",
-        "give one file for each label, or one row for each token; "
-        "if each is really one class, --no-multi-label keeps it whole",
+        f"the true labels in {origin} look like {kind}, such as {quoted(max(labels, key=len))}, "
+        "as in multi-label data",
+        f"if so, give {flags}; if each is really one class, --no-multi-label keeps it whole",
     )
 
 

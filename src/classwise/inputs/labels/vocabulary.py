@@ -78,6 +78,10 @@ class Vocabulary:
             ]
         )
 
+    def spell(self, code: int) -> str:
+        """Write a true label in a message."""
+        return self.texts[code] if code >= 0 else ""
+
     def key(self, text: str) -> str:
         """Reduce a label to what decides whether it matches another."""
         return text if self.options.match == "exact" else spelling.key(text)

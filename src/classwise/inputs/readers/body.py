@@ -41,13 +41,14 @@ class Body:
     quote: str | bool = '"'
     escape: str | bool = False
     may_have_totals: bool = False
+    has_empty_rows: bool = False  # A row with no labels may have nothing else either.
     _checked: bool = False
     _kept: Codes | None = None
 
     def read(self, wanted: list[int], rows: int | None) -> list[Any]:
         """Act as a table's `Reader`, leaving out blank rows and repeats of the header."""
         top = [row for row in self.sample[:rows] if len(row) == self.width and row != self.heading]
-        if rows is not None and top:
+        if rows is not None and top and not self.has_empty_rows:
             return [strings([row[index] for row in top]) for index in wanted]
         columns = self._parse(wanted)
         if not self._checked and len(columns[wanted[0]]):
@@ -83,6 +84,7 @@ class Body:
                     escape_char=self.escape,
                     newlines_in_values=self.content.has_quotes or bool(self.escape),
                     invalid_row_handler=on_ragged,
+                    ignore_empty_lines=not (self.has_empty_rows and self.width == 1),
                 ),
                 pyarrow.csv.ConvertOptions(
                     include_columns=[str(index) for index in wanted],
@@ -132,7 +134,9 @@ class Body:
     def _rows_with_data(self, columns: dict[int, pa.ChunkedArray]) -> Codes | None:
         """Find the rows that are neither blank nor the header again; None means all."""
         junk = [self._rows_spelling(self.heading, columns)] if self.heading else []
-        if self.width > 1:
+        if self.has_empty_rows:
+            pass
+        elif self.width > 1:
             junk.append(self._rows_spelling([""] * self.width, columns))
         else:  # A line of spaces is blank, but "" is an empty prediction.
             junk.append(_where(columns[0], lambda text: pc.utf8_is_space(text)))

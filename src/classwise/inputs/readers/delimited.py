@@ -3,11 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
 from classwise.errors import InputError
+from classwise.inputs import names
+from classwise.inputs.names import Role
 from classwise.inputs.readers.body import Body
 from classwise.inputs.readers.content import Content
 from classwise.inputs.readers.faults import check_quotes, has_stray_quotes, with_doubled_quotes
@@ -61,6 +63,7 @@ def read(content: Content, origin: str, options: Options, separator: str | None 
         heading,
         quote='"' if is_quoted else False,
         may_have_totals=options.matrix,
+        has_empty_rows=bool(options.multi_label) and not _has_key(header.names, rows[above:]),
     )
 
     # Spreadsheets pad their rows with cells that have neither a name nor a value.
@@ -76,6 +79,18 @@ def read(content: Content, origin: str, options: Options, separator: str | None 
         decimal_comma=separator != ",",
         may_have_header=not above and options.header is None,
     )
+
+
+def _has_key(titles: Row, rows: Sequence[Row]) -> bool:
+    """Tell whether a column names the rows, so that a row with no cell at all is mere padding."""
+    return len(titles) > 1 and any(
+        all(cells) and len(set(cells)) == len(cells) and not _names_labels(title)
+        for title, *cells in zip(titles, *rows, strict=False)
+    )
+
+
+def _names_labels(title: str) -> bool:
+    return bool(names.strength(title, Role.TRUTH, Role.PREDICTION) or names.predicting_model(title))
 
 
 def _rows(content: Content, separator: str, *, is_quoted: bool = True) -> Iterator[tuple[Row, int]]:

@@ -32,7 +32,10 @@ def known_names(row: Row, options: Options) -> list[int]:
     return [
         index
         for index, cell in enumerate(row)
-        if len(cell) < 200 and (names.is_known(cell) or names.simplify(cell) in flagged)
+        if len(cell) < 200
+        if names.is_known(cell)
+        or names.simplify(cell) in flagged
+        or (options.multi_label and names.is_tags(cell))
     ]
 
 

@@ -109,7 +109,7 @@ def _check_truth(
         )
         return [Note("relabelled", "Some true labels have changed.", message)]
     codes = (side.true_codes[differs.argmax()] for side in (reference, rows))
-    ours, theirs = (quoted(vocabulary.texts[code] if code >= 0 else "") for code in codes)
+    ours, theirs = (quoted(vocabulary.spell(int(code))) for code in codes)
     raise InputError(
         f"{reference.origin} and {rows.origin} disagree on the true label of {number} "
         f"({reference.examples(differs)}; {ours} against {theirs})",

@@ -25,7 +25,7 @@ MOSTLY = 0.8  # With this share of the rows, numbers are the rule and a word the
 
 def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabulary) -> None:
     """Stop for a true label that no run predicts, and that is unlike the others."""
-    if vocabulary.options.match != "auto" or vocabulary.declared:
+    if vocabulary.options.match != "auto" or vocabulary.declared or vocabulary.options.multi_label:
         return
     _check_null_words(runs, vocabulary)
     _check_filled_down(truth or runs[0], vocabulary)

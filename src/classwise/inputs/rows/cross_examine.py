@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from classwise.errors import InputError
+from classwise.inputs.labels.sets import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.rows import rivals
+from classwise.inputs.rows.examine_sets import examine_sets
 from classwise.inputs.rows.rivals import RunReading
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.schema.profile import ColumnProfile
@@ -40,6 +42,9 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
     """Set each run's reading against its rivals."""
     if rows.size > MOST_ROWS:
         rows = rows.take(np.linspace(0, rows.size - 1, MOST_ROWS).astype(np.intp))
+    if isinstance(vocabulary, SetVocabulary):
+        examine_sets(rows, vocabulary)
+        return
     options = vocabulary.options
     for answer in rows.answers:
         reading = RunReading(rows, answer, truth_file or answer.schema, vocabulary)

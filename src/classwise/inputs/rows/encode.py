@@ -8,6 +8,7 @@ from classwise.inputs.labels import from_lists, from_scores
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note, Scores
+from classwise.inputs.rows.encode_sets import set_answers
 from classwise.inputs.rows.logged import log_notes
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.inputs.rows.slices import slice_labels
@@ -31,11 +32,15 @@ def encode(
     numbers = {role: read(table, i) for role, read in readers.items() for i in schema.columns(role)}
     for index in schema.columns(Role.SQUARED_WEIGHT):
         numbers[Role.SQUARED_WEIGHT] = read_scores(table, (index,))[:, 0]
-    truth = vocabulary.encode_truth(schema.truth) if schema.truth else None
-    columns: Sequence[int | None] = schema.columns(Role.PREDICTION) or [None]
-    answers = [
-        _answer(schema, c, run, repeat, vocabulary) for run, c in zip(runs, columns, strict=False)
-    ]
+    if schema.sets:
+        truth, answers = schema.true_sets, set_answers(schema, runs, repeat, schema.sets)
+    else:
+        truth = vocabulary.encode_truth(schema.truth) if schema.truth else None
+        columns: Sequence[int | None] = schema.columns(Role.PREDICTION) or [None]
+        answers = [
+            _answer(schema, c, run, repeat, vocabulary)
+            for run, c in zip(runs, columns, strict=False)
+        ]
     return Rows(
         tables=(TableRows(table),),
         truth=truth,
@@ -124,7 +129,8 @@ def _rarer_class(schema: Schema, vocabulary: Vocabulary) -> str:
 
 def _notes(answer: Answer) -> Iterator[Note]:
     if answer.scores and answer.threshold is not None:
-        how = f"a score above {answer.threshold:g} predicts {label(answer.scores.labels[0])}"
+        predicted = "its label" if answer.schema.sets else label(answer.scores.labels[0])
+        how = f"a score above {answer.threshold:g} predicts {predicted}"
     elif not answer.schema.columns(Role.PREDICTION):
         how = "the class with the highest score is the prediction"
     else:

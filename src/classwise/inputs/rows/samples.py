@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from classwise.errors import InputError
+from classwise.inputs.labels.sets import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength, ends_in_id, strength
 from classwise.inputs.origins import Origin, RowOrigins
 from classwise.inputs.predictions import Note, Predictions, Run, Sample
+from classwise.inputs.rows.examine_sets import flawless_labels
 from classwise.inputs.rows.overlay import overlay_counted_repeats
 from classwise.inputs.rows.ranges import Ranges
 from classwise.inputs.rows.rows import Answer, Rows
@@ -19,6 +21,7 @@ from classwise.inputs.table import spelling
 from classwise.inputs.table.keys import number
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring, sums
+from classwise.metrics.label_sets import LabelSets
 from classwise.options import Options
 from classwise.text import amount, code, counted, folded, model, quoted
 
@@ -30,15 +33,26 @@ def make_predictions(
 ) -> Predictions:
     """Turn each set of matched rows into a sample."""
     notes = [note for rows in aligned for note in (*rows.notes, *_grouped(rows))]
-    classes, strays, places = _order_labels(aligned, vocabulary)
+    sets = None
+    if isinstance(vocabulary, SetVocabulary):
+        unanswered, sets = vocabulary.unanswered(), vocabulary.sets
+        classes, strays = vocabulary.classes, vocabulary.strays
+        places = narrow(np.append(np.arange(len(sets.sizes)), unanswered), len(sets.sizes))
+        notes += vocabulary.notes
+        notes += [note for rows in aligned for note in flawless_labels(rows, vocabulary)]
+        _check_labelled(aligned, sets)
+    else:
+        classes, strays, places = _order_labels(aligned, vocabulary)
     aligned = overlay_counted_repeats(aligned)
     _check_comparable(aligned, vocabulary)
     names = dict.fromkeys(name for rows in aligned for name in rows.slices)
     slices = {name: _slice_codes(aligned, name) for name in names}
 
+    place = {text: index for index, text in enumerate(classes)}
+
     def find_class(text: str) -> int | None:
         found = vocabulary.find(vocabulary.declared_name(clean(text)))
-        return int(places[found]) if found is not None and places[found] < len(classes) else None
+        return None if found is None else place.get(vocabulary.texts[found])
 
     samples = [
         Sample(
@@ -48,6 +62,7 @@ def make_predictions(
             slices={name: codes[index] for name, (_, codes) in slices.items()},
             group=_group_codes(rows),
             origins=_origins(rows),
+            sets=sets,
         )
         for index, rows in enumerate(aligned)
     ]
@@ -78,6 +93,13 @@ def _order_labels(
     places = np.argsort(np.concatenate([order, rest]))
     places = np.append(places, places[empty])  # The last place is that of NO_ANSWER.
     return [texts[c] for c in order], [texts[c] for c in rest.tolist()], narrow(places, len(places))
+
+
+def _check_labelled(aligned: Sequence[Rows], sets: LabelSets) -> None:
+    for rows in aligned:
+        weight = rows.numbers.get(Role.WEIGHT, np.ones(rows.size))
+        if weight.any() and not weight @ sets.sizes[rows.true_codes]:
+            raise InputError(f"{rows.origin} has no true label in any row that is scored")
 
 
 def _totals(rows: Rows) -> Totals:
@@ -150,16 +172,15 @@ def _check_comparable(aligned: Sequence[Rows], vocabulary: Vocabulary) -> None:
         for fact in sorted(facts[0] ^ facts[1]):
             rich, poor = (first, rows) if fact in facts[0] else (rows, first)
             raise InputError(f"{rich.origin} has a {fact} for each row, but {poor.origin} has none")
-        ours, theirs = (
-            sums(r.true_codes, r.numbers.get(Role.COUNT), vocabulary.known) for r in (first, rows)
-        )
+        size = max(int(own.true_codes.max()) for own in (first, rows)) + 1
+        ours, theirs = (sums(r.true_codes, r.numbers.get(Role.COUNT), size) for r in (first, rows))
         if not options.unpaired and (ours != theirs).any():
             differing = int((ours != theirs).argmax())
             raise InputError(
                 f"{first.origin} and {rows.origin} are not one test set: they have "
                 f"{amount(ours.sum())} and {amount(theirs.sum())} rows, of which "
                 f"{amount(ours[differing])} and {amount(theirs[differing])} are "
-                f"{quoted(vocabulary.texts[differing])}",
+                f"{quoted(vocabulary.spell(differing))}",
                 "--unpaired scores each on its own rows; with an id column, "
                 "--missing drop scores the shared ones",
             )

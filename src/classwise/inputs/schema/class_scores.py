@@ -42,9 +42,7 @@ def array_scores(draft: Draft) -> Iterator[Candidate]:
     are_classes = np.isin(values[:, -1], np.arange(max(draft.vocabulary.known, 2))).all()
     if are_classes and not is_one_hot(values) and (values == np.floor(values)).all():
         reason = "hold whole numbers, which look like classes and not like scores"
-        remedy = (
-            "choose one with --prediction-column and its number; multi-label data is not supported"
-        )
+        remedy = "choose one with --prediction-column and its number, or give --multi-label"
         yield Candidate(Role.SCORE, columns, Strength.DOUBTFUL, reason, remedy)
     else:
         yield Candidate(

@@ -33,6 +33,10 @@ def counts(draft: Draft) -> Iterator[Candidate]:
     if has_ids:  # Ids may only number the lines, but that needs a count's name to be believed.
         has_mistakes = table.size > len(schema.truth.values)
         unused = [column for column in unused if column.strength(Role.COUNT) and has_mistakes]
+    if schema.sets:  # Sets are so many that lines may all differ, without having been grouped.
+        unused = [column for column in unused if column.strength(Role.COUNT)]
+        if not unused:
+            return
     labels = [
         index for index in schema.columns(Role.PREDICTION) if draft.profile(index).holds_labels
     ]

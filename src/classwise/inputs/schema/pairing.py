@@ -63,6 +63,8 @@ def check_not_restarted(truth_file: Draft, run: Draft) -> None:
 
 
 def _have_one_truth(one: Draft, other: Draft) -> bool:
+    if one.schema.true_sets is not None and other.schema.true_sets is not None:
+        return np.array_equal(one.schema.true_sets, other.schema.true_sets)
     ours, theirs, look_up = one.schema.truth, other.schema.truth, one.vocabulary.look_up
     return bool(ours and theirs and np.array_equal(look_up(ours), look_up(theirs)))
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from classwise.errors import InputError
 from classwise.inputs import names
+from classwise.inputs.labels.sets import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema import (
@@ -13,6 +15,7 @@ from classwise.inputs.schema import (
     ids,
     long_form,
     models,
+    multi_label,
     pairing,
     predictions,
     scores,
@@ -68,15 +71,18 @@ def resolve(
     _check_flags([*runs, *filter(None, [truth_file])], options)
     blank = Vocabulary(options, label_names)
     if truth_file:
-        key = _with_truth(_start(truth_file, blank, Role.PREDICTION, Role.SCORE), truth.only_labels)
+        key = _with_truth(_start(truth_file, blank, Role.PREDICTION, Role.SCORE), is_file=True)
         drafts = [replace(_start(t, blank, Role.TRUTH), truth_file=key.schema) for t in runs]
         leading = [key]
     else:
         drafts, leading = [_with_truth(_start(table, blank)) for table in runs], []
-    vocabulary = learn_classes([d.schema for d in leading or drafts], options, label_names)
-    leading = [replace(draft, vocabulary=vocabulary) for draft in leading]
-    drafts = [_with_answers(replace(draft, vocabulary=vocabulary)) for draft in drafts]
-    check_first_lines([draft.schema for draft in leading + drafts], vocabulary)
+    if options.multi_label or any(map(multi_label.has_lists, leading or drafts)):
+        vocabulary, leading, drafts = _with_label_sets(leading, drafts, label_names)
+    else:
+        vocabulary = learn_classes([d.schema for d in leading or drafts], options, label_names)
+        leading = [replace(draft, vocabulary=vocabulary) for draft in leading]
+        drafts = [_with_answers(replace(draft, vocabulary=vocabulary)) for draft in drafts]
+        check_first_lines([draft.schema for draft in leading + drafts], vocabulary)
 
     parts = [list(_by_model(_with_lines(draft))) for draft in drafts]
     every = [_decide(draft, Role.GROUP) for draft in leading] + [p for own in parts for p in own]
@@ -96,6 +102,11 @@ def learn_classes(
     schemas: Sequence[Schema], options: Options, label_names: Mapping[str, str]
 ) -> Vocabulary:
     """Make the review's vocabulary from these tables' true labels."""
+    if options.multi_label:  # Only an engine's counts come here with that.
+        raise InputError(
+            f"multi-label data needs single rows, and {schemas[0].table.origin} gives only counts",
+            "pass a pandas frame, an Arrow table or a file",
+        )
     truths = [(schema.table.origin, schema.truth) for schema in schemas if schema.truth]
     vocabulary = Vocabulary(options, label_names, truths)
     if not vocabulary.known:
@@ -134,11 +145,13 @@ def _depth(table: Table, candidate: Candidate) -> int:
     return name.count(".") if isinstance(name, names.Nested) else 0
 
 
-def _decide(draft: Draft, role: Role, *more: Rule, is_optional: bool = False) -> Draft:
-    """Ask a role's rules, unless a flag has spoken."""
+def _decide(
+    draft: Draft, role: Role, rules: Sequence[Rule] = (), *, is_optional: bool = False
+) -> Draft:
+    """Ask these rules, or else the role's usual ones, unless a flag has spoken."""
     if draft.schema.columns(role) or names.is_switched_off(draft.options, role):
         return draft
-    candidates = (candidate for rule in (*RULES[role], *more) for candidate in rule(draft))
+    candidates = (candidate for rule in rules or RULES[role] for candidate in rule(draft))
     return _settle(draft, role, candidates, is_optional=is_optional)
 
 
@@ -174,12 +187,50 @@ def _logged_column(table: Table, role: Role, options: Options) -> str | None:
     return table.log.roles.get(role) if table.log and not is_off else None
 
 
-def _with_truth(draft: Draft, *more: Rule) -> Draft:
-    draft = _decide(draft, Role.TRUTH, *more)
+def _with_truth(draft: Draft, *, is_file: bool = False) -> Draft:
+    of_labels = partial(multi_label.true_labels, is_truth_file=is_file)
+    rules = (
+        [of_labels]
+        if draft.options.multi_label
+        else [*RULES[Role.TRUTH], *[truth.only_labels] * is_file]
+    )
+    draft = _decide(draft, Role.TRUTH, rules)
     if not draft.schema.columns(Role.TRUTH):
-        elsewhere = "" if more else ", or give them as --truth FILE"
-        raise _no_column(draft.table, "true labels", f"name it with --truth-column{elsewhere}")
+        hint = "name it with --truth-column" + ", or give them as --truth FILE" * (not is_file)
+        if not draft.options.multi_label and any(len(own.columns) > 1 for own in of_labels(draft)):
+            hint = f"if it has a column of 0 and 1 for each label, give --multi-label; or {hint}"
+        raise _no_column(draft.table, "true labels", hint)
     return draft
+
+
+def _with_label_sets(
+    leading: list[Draft], drafts: list[Draft], label_names: Mapping[str, str]
+) -> tuple[Vocabulary, list[Draft], list[Draft]]:
+    """Learn the labels, and then decide what each multi-label run said of them."""
+    multi_label.check_options(drafts[0].options)
+    truths = [(draft.table, draft.schema.columns(Role.TRUTH)) for draft in leading or drafts]
+    vocabulary = SetVocabulary(drafts[0].options, label_names, truths)
+    leading, drafts = (
+        [replace(d, vocabulary=vocabulary, schema=replace(d.schema, sets=vocabulary)) for d in own]
+        for own in (leading, drafts)
+    )
+    drafts = list(map(_with_labelled_answers, drafts))
+    multi_label.choose_labels(vocabulary, drafts)
+    multi_label.check_first_lines([draft.schema for draft in leading + drafts])
+    return vocabulary, leading, drafts
+
+
+def _with_labelled_answers(draft: Draft) -> Draft:
+    chosen = tuple(multi_label.named_by_flag(draft, own) for own in draft.schema.chosen)
+    draft = replace(draft, schema=replace(draft.schema, chosen=chosen))
+    draft = _decide(draft, Role.PREDICTION, multi_label.PREDICTION_RULES)
+    has_labels = bool(draft.schema.columns(Role.PREDICTION))
+    draft = _decide(draft, Role.SCORE, [multi_label.label_scores], is_optional=has_labels)
+    if not (has_labels or draft.schema.columns(Role.SCORE)):
+        hint = "name it with --prediction-column; a column for each label is named as in pred_LABEL"
+        raise _no_column(draft.table, "predictions", hint)
+    multi_label.check_not_tokens(draft)
+    return _settle(draft, Role.TRUTH, multi_label.own_truth(draft)) if draft.truth_file else draft
 
 
 def _with_answers(draft: Draft) -> Draft:
@@ -215,7 +266,8 @@ def _ways_to_name_answers(draft: Draft) -> str:
 
 def _with_lines(draft: Draft) -> Draft:
     """Decide what a line is, and stop where it is something that cannot be read."""
-    long_form.check_long_form(draft)
+    if not draft.schema.sets:
+        long_form.check_long_form(draft)
     for role in (Role.MODEL, Role.GROUP, Role.COUNT):
         draft = _decide(draft, role)
     models.check_pieces(draft)

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from classwise.errors import InputError
+from classwise.inputs.labels.sets import SetVocabulary
 from classwise.inputs.names import NONE, Role, Strength, one_hot_prefix
 from classwise.inputs.predictions import Note
 from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
-from classwise.metrics.counts import narrow
+from classwise.metrics.counts import Codes, distinct, narrow
 from classwise.text import code, quoted
 
 MOST_CLASSES = 100_000
@@ -39,6 +40,7 @@ class Candidate:
     reason: str = ""
     remedy: str = ""
     subjects: tuple[str, ...] = ()  # For each column, this is its run, or the class that it scores.
+    is_by_label: bool = False  # The columns are one multi-label run's, and each is a label's.
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Schema:
     chosen: tuple[Candidate, ...] = ()
     lost: tuple[Candidate, ...] = ()
     model: str = ""  # Where a model column splits a file, the table is this model's part of it.
+    sets: SetVocabulary | None = None  # Multi-label data is read through it.
 
     def candidate(self, role: Role) -> Candidate | None:
         """Give the candidate that won a role, if any did."""
@@ -76,7 +79,8 @@ class Schema:
     def runs(self) -> list[str]:
         """What the table calls each run that it holds; "" for its only one."""
         winner = self.candidate(Role.PREDICTION)
-        own = winner.subjects if winner and len(winner.columns) > 1 else [""]
+        are_runs = winner and len(winner.subjects) > 1 and not winner.is_by_label
+        own = winner.subjects if winner and are_runs else [""]
         return ["/".join(filter(None, [self.model, name])) for name in own]
 
     @property
@@ -94,16 +98,26 @@ class Schema:
         )
 
     @lazy
+    def true_sets(self) -> Codes | None:
+        """The codes of multi-label data's true sets, which all files share."""
+        columns = self.columns(Role.TRUTH)
+        return self.sets.read_truth(self.table, columns) if self.sets and columns else None
+
+    @lazy
     def truth(self) -> Labels | None:
-        """The true labels, from one column or from a one-hot array."""
+        """The true labels, from one column or a one-hot array. Sets are only told apart."""
         table, columns = self.table, self.columns(Role.TRUTH)
+        if (sets := self.true_sets) is not None:
+            codes, [found] = distinct([sets - sets.min()], [int(np.ptp(sets)) + 1])
+            return Labels(codes, [""] * len(found))
         if len(columns) != 1:
             return _from_one_hot(table, columns) if columns else None
-        if (distinct := len(table[columns[0]].encoded[1])) > MOST_CLASSES:
+        if (count := len(table[columns[0]].encoded[1])) > MOST_CLASSES:
             raise InputError(
-                f"{table.origin} has {distinct:,} different true labels in "
+                f"{table.origin} has {count:,} different true labels in "
                 f"{table.titles(columns)}, and the limit is {MOST_CLASSES:,} classes",
-                "is it an id, or a regression target? Name the right column with --truth-column",
+                "is it an id, or a regression target? Name the right column with --truth-column; "
+                "if it joins several labels, give --multi-label",
             )
         return table[columns[0]].labels
 
@@ -160,9 +174,9 @@ def _from_one_hot(table: Table, columns: tuple[int, ...]) -> Labels:
     cells = table.numbers(columns)
     if cells is None or not is_one_hot(cells):
         raise InputError(
-            f"{table.origin} has {len(columns)} columns of truth, but not a single 1 in each row: "
-            "multi-label data and soft labels are not supported",
-            "give one true label a row, or choose a column with --truth-column",
+            f"{table.origin} has {len(columns)} columns of truth, but not a single 1 in each row",
+            "for a 0 or 1 for each of several labels, give --multi-label; or choose a column with "
+            "--truth-column. Soft labels are not supported",
         )
     used, codes = np.unique(cells.argmax(axis=1), return_inverse=True)
     classes = one_hot_classes([table.names[index] for index in columns])

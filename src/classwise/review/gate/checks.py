@@ -75,11 +75,11 @@ def _check_test_set(run: str, change: TestSetChange, tolerance: float) -> Iterat
     """A candidate that drops or relabels its hard rows would pass any other rule."""
     shares = change.lost / np.maximum(change.rows, 1) * (change.rows >= LEAST_CLASS)
     shares[len(change.classes) :] = 0  # These rows have no known class.
-    worst, whole = int(shares.argmax()), change.lost.sum() / change.rows.sum()
+    worst, whole = int(shares.argmax()), change.all_lost / change.all_rows
     bound = max(tolerance, 0.5)
     if round(whole, PLACES) > tolerance:
-        share, lost, bound = whole, change.lost.sum(), tolerance
-        rows = counted(change.rows.sum(), "row")
+        share, lost, bound = whole, change.all_lost, tolerance
+        rows = counted(change.all_rows, "row")
     elif round(shares[worst], PLACES) > bound:
         share, lost = shares[worst], change.lost[worst]
         rows = f"{counted(change.rows[worst], 'row')} of {label(change.classes[worst])}"

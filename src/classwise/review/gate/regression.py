@@ -109,7 +109,8 @@ def collapse(contest: Contest) -> str | None:
         right = f"{amount(after[index])} of {counted(rows[index], 'row')} right"
         return f"{label(evaluation.classes[index])} ({right}, down from {amount(before[index])})"
 
-    return f"With {model(new.name)}, a class has collapsed: {folded(found, describe)}."
+    noun = evaluation.kind.noun
+    return f"With {model(new.name)}, a {noun} has collapsed: {folded(found, describe)}."
 
 
 def unsteady_fall(contest: Contest) -> str | None:
@@ -130,6 +131,8 @@ def constant_answer(contest: Contest) -> str | None:
     # Among many small test sets, some would lose the baseline's few other answers by chance.
     flagged = contest.old.confusion.flagged.count
     chance = 0.5 ** (flagged.sum() - flagged.max())
+    if contest.evaluation.kind.is_multi_label:  # Each label is then a yes or a no.
+        chance = 0.5 ** np.minimum(flagged, contest.old.test_set.rows - flagged).max()
     if contest.test_sets > 1 and chance > 1 - contest.evaluation.levels.second_look:
         return None
     return f"{contest.fall}, and gives one answer to every row{_in_a_repeat(contest.new)}."

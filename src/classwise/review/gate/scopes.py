@@ -105,7 +105,8 @@ class SlicedRows:
             classes=named_classes(rule.metric, self.predictions),
         )
         sides = [(old, self.predictions.baseline), (new, run)] if rule.is_change else [(new, run)]
-        runs, method = [part.run(name) for part, name in sides if part], rule.metric.method(given)
+        runs = [part.run(name) for part, name in sides if part]
+        method = self.predictions.kind.own(rule.metric).method(given)
         has_one_positive = not rule.metric.of_positive or len({r.scores.positive for r in runs}) < 2
         if not method or len(runs) < len(sides) or not has_one_positive:
             return np.full(len(self.predictions.classes), np.nan)
@@ -122,14 +123,17 @@ class SlicedRows:
     def _judged(self, rule: Rule, values: Floats, present: Flags) -> Iterator[tuple[float, str]]:
         """Leave out the numbers that a slice has not the classes for."""
         metric, prevalence = rule.metric, self.evaluation.prevalence
-        if metric.name == "production_cost" and prevalence is not None:
+        has_labels = self.predictions.kind.is_multi_label  # Then a row may have none, and counts.
+        if has_labels:
+            has_classes = present.any() or not math.isnan(values[0])
+        elif metric.name == "production_cost" and prevalence is not None:
             has_classes = not prevalence[~present].any()
         else:
             has_classes = bool(present.sum() > (1 if math.isnan(values[0]) else 0))
         if not metric.per_class and has_classes:
             yield float(values[0]), ""
         for index in named_classes(metric, self.predictions):
-            has_rest = present.sum() > present[index]
+            has_rest = has_labels or present.sum() > present[index]
             if has_rest if metric.name in OF_THE_REST else present[index]:
                 yield float(values[index]), f" for {label(self.predictions.classes[index])}"
 

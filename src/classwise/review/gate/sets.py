@@ -117,4 +117,6 @@ def _has_class(predictions: Predictions, label: str) -> bool:
     if any(label in change.classes for change in predictions.changes.values()):
         return True
     index = predictions.find_class(label)
-    return index is not None and any((own.truth == index).any() for own in predictions.samples)
+    return index is not None and any(
+        own.has_class(index)(own.truth).any() for own in predictions.samples
+    )

@@ -42,6 +42,8 @@ def example_rows(
         return None
     every_run, shown = run_answers(predictions), ShownColumns.of(predictions, show)
     budget = TEXT_BUDGET if show else min(BARE_BUDGET * max(len(every_run), 3), TEXT_BUDGET // 3)
+    share = min(1, 3 / predictions.test_sets)  # Many test sets share the room of three.
+    budget = round(budget * share)
     most_rows = min(budget // (ROW_BYTES + ANSWER_BYTES * len(every_run)), MOST_ROWS)
     parts = [
         _Part(
@@ -65,7 +67,7 @@ def example_rows(
 
     part_of, rows = _in_turns(nominees, most_rows)
     makers = [_examples(part, rows[part_of == n], shown) for n, part in enumerate(parts)]
-    pool = list(_within_budget((next(makers[number]) for number in part_of), budget))
+    pool = list(_within_budget((next(makers[number]) for number in part_of), budget, share))
     in_file_order = np.lexsort((rows[: len(pool)], part_of[: len(pool)]))
     return ExampleRows(
         rows=tuple(pool[place] for place in in_file_order),
@@ -141,7 +143,9 @@ def _answers(run: RunAnswers, rows: Codes) -> Iterator[Answer]:
         )
 
 
-def _within_budget(examples: Iterator[ExampleRow], budget: int) -> Iterator[ExampleRow]:
+def _within_budget(
+    examples: Iterator[ExampleRow], budget: int, share: float
+) -> Iterator[ExampleRow]:
     text = images = image_bytes = 0
     for row in examples:
         text += ROW_BYTES + ANSWER_BYTES * len(row.answers)
@@ -149,7 +153,7 @@ def _within_budget(examples: Iterator[ExampleRow], budget: int) -> Iterator[Exam
         text += sum(map(_escaped_size, (row.name, *(cell.text for cell in row.cells))))
         thumbnails = [cell.image for cell in row.cells if cell.image]
         images, image_bytes = images + len(thumbnails), image_bytes + sum(map(len, thumbnails))
-        if text > budget or images > MOST_IMAGES or image_bytes > IMAGE_BUDGET:
+        if text > budget or images > MOST_IMAGES * share or image_bytes > IMAGE_BUDGET * share:
             return
         yield row
 
