@@ -6,13 +6,14 @@ document.body.append(tooltip);
 const columnOf = (cell) => cell.closest("table").tHead.rows[0].cells[cell.cellIndex];
 
 function describe(cell) {
-  const { amounts, changes } = cell.closest(".heatmaps").dataset;
+  const { amounts, changes, sides } = cell.closest(".heatmaps").dataset;
+  const [down, across] = sides.split(",");
   const name = (heading) => one("bdi", heading)?.title ?? heading.textContent;
   const [share, amount, change] = ["share", "amount", "change"].map((kind) => one(`:scope > .${kind}`, cell)?.textContent);
   tooltip.textContent = [
-    `True: ${name(cell.parentElement.cells[0])}`,
-    `Predicted: ${name(columnOf(cell))}`,
-    `${amounts[0].toUpperCase()}${amounts.slice(1)}: ${amount ?? 0}, or ${share ?? "0%"} of the class`,
+    `${down}: ${name(cell.parentElement.cells[0])}`,
+    `${across}: ${name(columnOf(cell))}`,
+    `${amounts[0].toUpperCase()}${amounts.slice(1)}: ${amount ?? 0}, or ${share ?? "0%"}`,
     ...(change ? [`Change in ${changes}: ${change}`] : []),
   ].join("\n");
   tooltip.hidden = false;

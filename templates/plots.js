@@ -111,11 +111,11 @@ behaviours[".class-curves"] = (group) => {
 };
 
 behaviours[".matrix"] = (figure) => {
-  const shades = Object.entries(dataOf(figure));
-  const size = DATA.classes.length - 1;
+  const { size, shades } = dataOf(figure);
   const mostNames = () => figure.clientWidth / 22;
   const name = (index) => escaped(DATA.classes[index]);
-  const { amounts: unit } = one(".heatmaps").dataset;
+  const { amounts: unit, sides } = one(".heatmaps").dataset;
+  const [down, across] = sides.split(",");
   // The heatmaps' palest shades would vanish as dots, so here a step is one of opacity.
   function inkOf(shade) {
     const [kind, step] = shade.split("-");
@@ -136,10 +136,10 @@ behaviours[".matrix"] = (figure) => {
   }
 
   const describePlot = () => {
-    const traces = shades.map(([shade, cells]) => ({
+    const traces = Object.entries(shades).map(([shade, cells]) => ({
       mode: "markers", x: cells.predicted, y: cells.true, hoverinfo: "text",
       marker: { symbol: "square", size: Math.max(3, (0.7 * figure.clientWidth) / size), ...inkOf(shade) },
-      text: cells.true.map((index, at) => `True: ${name(index)}<br>Predicted: ${name(cells.predicted[at])}<br>${unit}: ${cells.amounts.texts[cells.amounts.ranks[at]]}`),
+      text: cells.true.map((index, at) => `${down}: ${name(index)}<br>${across}: ${name(cells.predicted[at])}<br>${unit}: ${cells.amounts.texts[cells.amounts.ranks[at]]}`),
     }));
     const named = size <= mostNames() ? [...Array(size).keys()] : [];
     const axis = { tickvals: named, ticktext: named.map((index) => escaped(DATA.short_classes[index])), showgrid: false, zeroline: false, showline: true, mirror: true, linecolor: colour("soft"), automargin: true, tickfont: { size: 11 } };

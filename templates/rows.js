@@ -1,5 +1,6 @@
 // One list of example rows serves cells, classes, slices and findings. `rows` in the state chooses them.
 const selection = () => (/^[a-z]+(-\d+)+$/.test(state().rows) ? state().rows : "all");
+const written = (labels) => labels.map((code) => DATA.classes[code]).join(", ") || DATA.classes.at(-1);
 const inFigures = (number) => number.toLocaleString("en");
 
 function showCell(cell, [text, image, problem], name) {
@@ -14,15 +15,15 @@ behaviours[".row-list"] = (list) => {
   const tabs = all(".tabs button", list);
   let kind, shownFor;
 
-  function makeRow(index) {
+  function makeRow([index]) {
     const row = pattern.cloneNode(true), example = DATA.rows[index];
-    setName(one("code", row), example.name);
-    setName(one(".truth", row), DATA.classes[example.true]);
+    setName(one("code", row), example.name ?? "");
+    setName(one(".truth", row), written(example.truth));
     all(".shown", row).forEach((cell, place) => showCell(cell, example.cells[place], example.name));
     for (const cell of all("[data-run]", row)) {
       const { answers, confidence } = DATA.runs[cell.dataset.run].rows;
-      const isWrong = answers[index] !== example.true;
-      setName(one("bdi", cell), DATA.classes[answers[index]]);
+      const isWrong = String(answers[index]) !== String(example.truth);
+      setName(one("bdi", cell), written(answers[index]));
       cell.firstElementChild.className = isWrong ? "worse" : "";
       cell.firstElementChild.firstChild.textContent = isWrong ? "× " : "";
       cell.lastElementChild.textContent = confidence[index];
@@ -30,16 +31,14 @@ behaviours[".row-list"] = (list) => {
     return row;
   }
 
-  // A fixed row lies in the cell of the baseline's mistake, and any other in that of the run's own.
-  function keysOf(index, own) {
-    const example = DATA.rows[index];
-    const called = own.answers[index] === example.true ? DATA.runs[PAGE.baseline].rows.answers[index] : own.answers[index];
-    return ["all", `class-${example.true}`, `called-${called}`, `cell-${example.true}-${called}`, ...(example.keys ?? [])];
+  function keysOf([index, ...cells]) {
+    const ofCells = cells.flatMap(([truth, called]) => [`class-${truth}`, `called-${called}`, `cell-${truth}-${called}`]);
+    return ["all", ...ofCells, ...(DATA.rows[index].keys ?? [])];
   }
 
-  function wordsOf(index, own) {
-    const { name, cells = [], true: truth } = DATA.rows[index];
-    return searchable([name, DATA.classes[truth], DATA.classes[own.answers[index]], ...cells.map(([text]) => text)].join(" "));
+  function wordsOf([index], own) {
+    const { name = "", cells = [], truth } = DATA.rows[index];
+    return searchable([name, written(truth), written(own.answers[index]), ...cells.map(([text]) => text)].join(" "));
   }
 
   function showTitle(key) {
@@ -53,11 +52,12 @@ behaviours[".row-list"] = (list) => {
 
   function show() {
     const own = DATA.runs[chosenRun()].rows, key = selection();
-    const held = own.kinds.map((rows) => rows.filter((index) => keysOf(index, own).includes(key)));
+    const held = own.kinds.map((rows) => rows.filter((row) => keysOf(row).includes(key)));
     const counts = Object.hasOwn(own.counts, key) ? own.counts[key] : own.is_complete ? tabs.map(() => 0) : null;
-    if (shownFor !== key) [shownFor, kind] = [key, Math.max(0, held.findIndex((rows) => rows.length))];
+    // Open on the run's own mistakes, and on the fixed rows only if it has none here.
+    if (shownFor !== key) [shownFor, kind] = [key, [0, 2, 1].find((place) => held[place]?.length) ?? 0];
     const wanted = searchable(search.value);
-    const found = held[kind].filter((index) => wordsOf(index, own).includes(wanted));
+    const found = held[kind].filter((row) => wordsOf(row, own).includes(wanted));
 
     showTitle(key);
     tabs.forEach((tab, place) => {

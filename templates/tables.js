@@ -1,6 +1,6 @@
-// The table of many classes, to search and sort. The search and the order outlast a change of run.
+// The table of labels, or of many classes, to search and sort. The search and the order outlast a change of run.
 const ROWS_AT_A_TIME = 100;
-const classOrder = { column: "recall", direction: 1, search: "" };
+const classOrder = { column: "score", direction: 1, search: "" };
 const searchable = (text) => text.toLowerCase().replace(/[\s_-]+/g, " ").trim();
 
 // Fills a scrolling box with the first rows, and with more whenever its end comes near.
@@ -22,7 +22,7 @@ behaviours[".class-list"] = (box) => {
   const names = classes.map((index) => searchable(DATA.classes[index]));
   const byName = new Intl.Collator(undefined, { numeric: true }).compare;
   const chosen = (column) => headings.find(({ dataset }) => dataset.sort === column && Number(dataset.run) === chosenRun());
-  let sorted = chosen(classOrder.column) ?? chosen("recall");
+  let sorted = chosen(classOrder.column) ?? chosen("score");
 
   function makeRow(index) {
     const row = pattern.cloneNode(true);

@@ -38,7 +38,7 @@ def texts(locator):
 
 def test_a_cell_tells_its_numbers_on_hover_and_to_the_keyboard(visit):
     page = visit(classwise.compare(SAMPLES / "wafer"))
-    told = "True: good\nPredicted: defect\nRows: 3,988, or 4% of the class\nChange in rows: +3,988"
+    told = "True: good\nPredicted: defect\nRows: 3,988, or 4%\nChange in rows: +3,988"
     cell(page, 1, 0).hover()
     assert page.locator(".tooltip").inner_text() == told
     page.keyboard.press("Escape")
@@ -230,8 +230,8 @@ def test_many_classes_can_be_searched_sorted_and_all_reached(visit):
     page.get_by_role("searchbox", name="classes").fill("C29")
     choose(page, "run4")
     assert texts(first)[0] == "c29" and first.count() == 11
-    recalls = texts(box.locator("tbody tr").first.locator("[data-column=recall]"))
-    assert recalls == [f"{per_class.loc[(run, 'c29'), 'recall']:.1%}" for run in ("run4", "run0")]
+    recalls = texts(box.locator("tbody tr").first.locator("[data-column=score]"))
+    assert recalls == [f"{per_class.loc[(run, 'c29'), 'recall']:.1%}" for run in ("run0", "run4")]
 
 
 def test_the_class_that_fell_most_shows_where_it_went(visit):

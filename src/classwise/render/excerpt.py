@@ -72,6 +72,11 @@ class Excerpt(Selection[Review, Model]):
         """Tell whether there are too many classes to show them all."""
         return len(self.evaluation.classes) > self.limits.classes
 
+    @property
+    def has_class_list(self) -> bool:
+        """Tell whether the classes are in a list to sort: labels have too many numbers for bars."""
+        return self.has_many_classes or self.evaluation.kind.is_multi_label
+
     @cached_property
     def classes(self) -> list[int]:
         """Return all the classes, or the worst of many."""
@@ -104,7 +109,7 @@ class Excerpt(Selection[Review, Model]):
         focus = self.evaluation.focus
         comparison = self.evaluation.comparisons.get(focus.name)
         if comparison is None or comparison.same_labels:
-            return _lowest(focus.recall.value, VERDICT_CLASSES)
+            return _lowest(self.evaluation.class_scores(focus).value, VERDICT_CLASSES)
         return _changed_most(comparison, VERDICT_CLASSES)
 
     @property
@@ -161,23 +166,24 @@ def confused_pairs(run: Model) -> Codes:
 
 
 def worst_classes(evaluation: Evaluation, count: int) -> list[int]:
-    """Choose classes: the headline's, up to half that regressed, and then the lowest in recall."""
+    """Choose classes: the headline's, up to half that regressed, and then the weakest."""
     focus, regressed = evaluation.focus, []
     named = np.flatnonzero(evaluation.classes == evaluation.metric.label).tolist()
     if comparison := evaluation.comparisons.get(focus.name):
-        regressed = lowest_first(comparison.recall.value, comparison.regressed)[: count // 2]
-    return list(dict.fromkeys([*named, *regressed, *_lowest(focus.recall.value, count)]))[:count]
+        regressed = lowest_first(comparison.class_change.value, comparison.regressed)[: count // 2]
+    lowest = _lowest(evaluation.class_scores(focus).value, count)
+    return list(dict.fromkeys([*named, *regressed, *lowest]))[:count]
 
 
 def _falls(comparison: Comparison) -> list[int]:
-    """List the classes whose recall fell, the clear falls first."""
-    change, is_clear = comparison.recall.value, comparison.regressed
+    """List the classes that fell, the clear falls first."""
+    change, is_clear = comparison.class_change.value, comparison.regressed
     return lowest_first(change, is_clear) + lowest_first(change, (change < 0) & ~is_clear)
 
 
 def _changed_most(comparison: Comparison, count: int) -> list[int]:
     """Choose the classes that changed most, worst first. Half of the places are kept for falls."""
-    change = comparison.recall.value
+    change = comparison.class_change.value
     falls = _falls(comparison)[: count // 2]
     chosen = list(dict.fromkeys([*falls, *_lowest(-abs(change), count)]))[:count]
     return sorted(chosen, key=lambda index: change[index])

@@ -8,15 +8,15 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from classwise import text
-from classwise.metrics.counts import sums
+from classwise.metrics.counts import Codes, sums
 from classwise.render.excerpt import Excerpt, confused_pairs
-from classwise.render.names import told_apart
+from classwise.render.names import NOTHING, OTHER, told_apart
 from classwise.review.results.runs import Model
 
 RIGHT_STEPS = (0.25, 0.5, 0.75)
 WRONG_STEPS = (0.01, 0.05, 0.15, 0.3, 0.5)
 CHANGE_STEPS = (0.01, 0.05, 0.15)
-OTHER, REST = "(other)", "(rest)"
+REST = "(rest)"
 LABEL_LENGTH = 28
 PHONE_CLASSES = 8  # With more, a phone lists the worst pairs instead.
 ROOMY_CLASSES = 10  # With more, a cell has one line.
@@ -30,7 +30,7 @@ class Heading:
     """A heading names a row or a column.
 
     Attributes:
-        code: This is its class; past the classes, no class; and None for all those left out.
+        code: This is its code in the matrix, or None for all the classes that are left out.
     """
 
     code: int | None
@@ -133,15 +133,17 @@ def lay_out(view: Excerpt, runs: list[Model]) -> Heatmaps:
     if any(run.metrics["invalid_share"].value for run in runs):
         columns.append(Heading(code=len(classes), whole=OTHER, short=OTHER))
 
-    # The classes that are left out share the column after the chosen ones.
-    place = np.full(len(classes) + 1, len(chosen))
-    place[chosen], place[-1] = range(len(chosen)), len(columns) - 1
+    if evaluation.kind.is_multi_label:
+        nothing = Heading(code=len(classes) + 1, whole=NOTHING, short=NOTHING)
+        rows, columns = [*rows, nothing], [*columns, nothing]
 
     def shares_and_amounts(run: Model) -> np.ndarray:
-        confusion, size = run.confusion, len(columns) + 1
-        key = place[confusion.true] * size + place[confusion.predicted]
-        grids = [sums(key, own, size**2) for own in (confusion.shares, confusion.totals.weight)]
-        return np.stack(grids, axis=1).reshape(size, size, 2)[: len(rows), : len(columns)]
+        confusion, shape = run.confusion, (len(rows) + 1, len(columns) + 1)
+        down, across = (_places(own, len(classes) + 2) for own in (rows, columns))
+        key = down[confusion.true] * shape[1] + across[confusion.predicted]
+        amounts = (confusion.shares, confusion.totals.weight)
+        grids = [sums(key, own, shape[0] * shape[1]).reshape(shape) for own in amounts]
+        return np.stack(grids, axis=2)[:-1, :-1]
 
     before, cells = shares_and_amounts(evaluation.baseline), {}
     in_rows = evaluation.one_test_set
@@ -149,8 +151,11 @@ def lay_out(view: Excerpt, runs: list[Model]) -> Heatmaps:
         now = shares_and_amounts(run)
         numbers = np.concatenate([now, now - before], axis=2).round(9).tolist()
         cells[run.name] = [
-            [_cell(x == y, in_rows, *own) for x, own in enumerate(row)]
-            for y, row in enumerate(numbers)
+            [
+                _cell(row.code == column.code, in_rows, *own)
+                for column, own in zip(columns, line, strict=True)
+            ]
+            for row, line in zip(rows, numbers, strict=True)
         ]
     return Heatmaps(rows=rows, columns=columns, cells=cells)
 
@@ -174,10 +179,25 @@ def worst_confusion(view: Excerpt, run: Model) -> str:
     if not len(pairs):
         return "No mistakes"
     true, predicted = confusion.true[pairs[0]], confusion.predicted[pairs[0]]
-    is_a_class = predicted < len(classes)
-    fate = f"is called {text.label(classes[predicted])}" if is_a_class else "gets no class"
     share = text.percent(confusion.shares[pairs[0]], 0)
+    answer = text.label(classes[predicted]) if predicted < len(classes) else ""
+    if true > len(classes):
+        return f"Worst: {answer or 'an invalid label'} is added to {share} of all rows"
+    if view.evaluation.kind.is_multi_label:
+        fate = f"is missed for {answer}" if answer else "is missed"
+    else:
+        fate = f"is called {answer}" if answer else "gets no class"
     return f"Worst: {share} of {text.label(classes[true])} {fate}"
+
+
+def _places(headings: list[Heading], codes: int) -> Codes:
+    """Give each code's place among the headings. The others go to "(rest)", or past the end."""
+    own = [heading.code for heading in headings]
+    places = np.full(codes, own.index(None) if None in own else len(own))
+    for place, code in enumerate(own):
+        if code is not None:
+            places[code] = place
+    return places
 
 
 @lru_cache(4096)  # Most cells are empty, and the baseline's come again for every run.

@@ -8,8 +8,8 @@ import numpy as np
 
 from classwise import text
 from classwise.metrics.counts import Codes, Floats
-from classwise.render.excerpt import Excerpt, confused_pairs
-from classwise.render.heatmaps import OTHER, RIGHT_STEPS, WRONG_STEPS
+from classwise.render.excerpt import confused_pairs
+from classwise.render.heatmaps import RIGHT_STEPS, WRONG_STEPS
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.runs import Model
 
@@ -25,6 +25,7 @@ class Column:
 
     Attributes:
         texts: They are None where the values are classes, whose names the page has already.
+            A rank of −1 is then none.
         tones: These are the texts' classes in the style sheet, if they have any.
         ranks: This is each row's place among the texts, by which it is sorted too.
     """
@@ -32,6 +33,13 @@ class Column:
     texts: list[str] | None
     tones: list[str] | None = None
     ranks: list[int]
+
+
+def rates_beside(evaluation: Evaluation) -> dict[str, str]:
+    """Return the rates that the run in focus has beside its score, each with its heading."""
+    if evaluation.kind.is_multi_label:
+        return {"precision": "precision", "recall": "recall", "label_balanced_accuracy": "balanced"}
+    return {"precision": "precision"}
 
 
 def class_columns(evaluation: Evaluation, run: Model, classes: list[int]) -> dict[str, Column]:
@@ -44,13 +52,16 @@ def class_columns(evaluation: Evaluation, run: Model, classes: list[int]) -> dic
     mistaken_for, share = _commonest_mistakes(run)
     columns = {
         "rows": column(run.test_set.support, text.amount),
-        "recall": column(run.recall.value, text.percent),
-        "precision": column(run.per_class["precision"].value, text.percent),
+        "score": column(evaluation.class_scores(run).value, text.percent),
+        **{
+            name: column(run.per_class[name].value, text.percent)
+            for name in rates_beside(evaluation)
+        },
         "called": Column(texts=None, ranks=mistaken_for[classes].tolist()),
         "called_share": column(share, lambda own: text.percent(own, 0) if own else ""),
     }
     if comparison := evaluation.comparisons.get(run.name):
-        change = comparison.recall
+        change = comparison.class_change
         sizes = column(change.value, text.signed)
         tone = 1 + (change.low > 0).astype(int) - (change.high < 0)
         kinds, ranks = np.unique(3 * np.array(sizes.ranks) + tone[classes], return_inverse=True)
@@ -61,11 +72,6 @@ def class_columns(evaluation: Evaluation, run: Model, classes: list[int]) -> dic
             ranks=ranks.tolist(),
         )
     return columns
-
-
-def called_names(view: Excerpt) -> list[str]:
-    """Return what a class can be mistaken for: each class, then no class, then nothing."""
-    return [*view.names.classes, OTHER, ""]
 
 
 def whole_matrix(evaluation: Evaluation, run: Model) -> dict[str, Any]:
@@ -89,14 +95,17 @@ def whole_matrix(evaluation: Evaluation, run: Model) -> dict[str, Any]:
                 "predicted": confusion.predicted[own].tolist(),
                 "amounts": {"texts": list(map(text.amount, distinct)), "ranks": amounts.tolist()},
             }
-    return {"shades": shades, "shown": len(kept), "filled": len(filled)}
+    size = confusion.classes + 1 + evaluation.kind.is_multi_label
+    return {"size": size, "shades": shades, "shown": len(kept), "filled": len(filled)}
 
 
 def _commonest_mistakes(run: Model) -> tuple[Codes, Floats]:
     """Give each class's commonest wrong answer, and its share of the class."""
     confusion, cells = run.confusion, confused_pairs(run)
+    size = confusion.classes  # Past it, a multi-label matrix has nothing missed, or nothing added.
+    cells = cells[(confusion.true[cells] < size) & (confusion.predicted[cells] <= size)]
     classes, first = np.unique(confusion.true[cells], return_index=True)
-    answer, share = np.full(confusion.classes, confusion.classes + 1), np.zeros(confusion.classes)
+    answer, share = np.full(size, -1), np.zeros(size)
     answer[classes] = confusion.predicted[cells[first]]
     share[classes] = confusion.shares[cells[first]]
     return answer, share

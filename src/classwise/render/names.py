@@ -8,6 +8,7 @@ from functools import cached_property
 
 from classwise import text
 
+OTHER, NOTHING = "(other)", "(nothing)"
 LONG_RUN = 24  # Shorter names are left whole, whatever they share.
 LEAST_SAVING = 10
 RUN_WIDTH, CLASS_WIDTH = 48, 60
@@ -55,6 +56,11 @@ class Names:
     def classes(self) -> list[str]:
         """Return the classes' names, in their order."""
         return told_apart(self.whole_classes, CLASS_WIDTH)
+
+    @cached_property
+    def codes(self) -> list[str]:
+        """Return the name of each code in a matrix: the classes, no class, and no label at all."""
+        return [*self.classes, OTHER, NOTHING]
 
     def shortened(self, sentence: str) -> str:
         """Give the runs in a sentence their short names."""

@@ -36,12 +36,13 @@ def to_html(review: Review | Suite, *, static: bool = False) -> str:
     with ThreadPoolExecutor(1) as pool:  # Packing needs no GIL, and so runs beside the writing.
         plotly = pool.submit(packed_plotly) if _has_plots(review) and not static else None
         data = None if static else page.data()
+    titles = SECTIONS | {"classes": review.each_set[0].evaluation.kind.plural.capitalize()}
     used = [name for name in SECTIONS if name in page.used]
     return template("page").render(
         context(view),
         style=Markup("\n".join(map(read_template, STYLES))),
         sections={name: page.first.get(name) for name in used},
-        links={name: SECTIONS[name] for name in used if SECTIONS[name]},
+        links={name: titles[name] for name in used if titles[name]},
         versions=page.versions,
         data=data,
         script=None if static else own_script(),
@@ -100,7 +101,7 @@ class _Page:
 
 
 def _test_set_data(view: Excerpt) -> dict[str, Any]:
-    evaluation, names = view.evaluation, many_classes.called_names(view)
+    evaluation, names = view.evaluation, view.names.codes
     data: dict[str, Any] = {"classes": names}
     if view.has_many_classes:
         data["short_classes"] = told_apart(names, heatmaps.LABEL_LENGTH)
@@ -112,7 +113,7 @@ def _test_set_data(view: Excerpt) -> dict[str, Any]:
 
 def _run_data(view: Excerpt, run: str) -> dict[str, Any]:
     evaluation, data = view.evaluation, dict[str, Any]()
-    if view.has_many_classes:
+    if view.has_class_list:
         every_class = list(range(len(evaluation.classes)))
         columns = many_classes.class_columns(evaluation, evaluation.models[run], every_class)
         data["columns"] = {name: vars(column) for name, column in columns.items()}

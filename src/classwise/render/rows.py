@@ -7,6 +7,8 @@ which is also what the page's address holds.
 from typing import Any
 
 from classwise import text
+from classwise.render.excerpt import Excerpt
+from classwise.render.names import NOTHING
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.examples import ExampleRow, ExampleRows, MatrixCell
 from classwise.review.results.runs import Model
@@ -27,6 +29,11 @@ def confidence(examples: ExampleRows, row: ExampleRow, run: str) -> str:
     own = row.answers[run].confidence if run in row.answers else None
     is_known = own is not None and examples.mistakes[run].has_probabilities
     return text.percent(own or 0, 0) if is_known else ""
+
+
+def written(view: Excerpt, labels: tuple[int, ...]) -> str:
+    """Write a row's truth or a run's answer, which is one class or any number of labels."""
+    return ", ".join(view.names.codes[code] for code in labels) or NOTHING
 
 
 def are_pictures(examples: ExampleRows) -> bool:
@@ -66,14 +73,17 @@ def pool_data(evaluation: Evaluation, examples: ExampleRows) -> list[dict[str, A
         keys = [key(evaluation, "slice", *own) for own in row.slices.items()]
         keys += [key(evaluation, "found", place) for place in row.found]
         cells = [[text.printable(own.text), own.image, own.problem] for own in row.cells]
-        data = {"name": text.printable(row.name), "true": row.true, "keys": keys, "cells": cells}
-        return {name: value for name, value in data.items() if value != []}
+        data = {"name": text.printable(row.name), "keys": keys, "cells": cells}
+        return {name: value for name, value in data.items() if value} | {"truth": row.labels}
 
     return list(map(row_data, examples.rows))
 
 
 def run_data(evaluation: Evaluation, examples: ExampleRows, run: str) -> dict[str, Any]:
-    """Return a run's answers to the pool, its rows of each kind in order, and its exact counts."""
+    """Return a run's answers to the pool, its rows of each kind in order, and its exact counts.
+
+    Such a row is its place in the pool, and then each cell that it lies in.
+    """
     mistakes, place = examples.mistakes[run], {id(row): n for n, row in enumerate(examples.rows)}
     selections: dict[str, dict[Any, tuple[int, ...]]] = {
         "cell": mistakes.by_cell,
@@ -89,10 +99,13 @@ def run_data(evaluation: Evaluation, examples: ExampleRows, run: str) -> dict[st
     }
     return {
         "answers": [
-            row.answers[run].predicted if run in row.answers else None for row in examples.rows
+            row.answers[run].labels if run in row.answers else None for row in examples.rows
         ],
         "confidence": [confidence(examples, row, run) for row in examples.rows],
-        "kinds": [[place[id(row)] for row in examples.of(run, kind)] for kind in mistakes.kinds],
+        "kinds": [
+            [(place[id(row)], *row.answers[run].cells) for row in examples.of(run, kind)]
+            for kind in mistakes.kinds
+        ],
         "counts": {"all": mistakes.total} | counts,
         "is_complete": mistakes.is_complete,
     }

@@ -28,6 +28,7 @@ from classwise.render.suite_excerpt import SuiteExcerpt
 from classwise.render.templating import context, environment, with_short_names
 from classwise.review.wording.found_slices import describe
 from classwise.review.wording.sweep import write_setting
+from classwise.review.wording.verdict import always_answering
 
 View = Excerpt | SuiteExcerpt
 
@@ -115,4 +116,5 @@ def _environment() -> jinja2.Environment:
     )
     result.tests |= {"contains": operator.contains, "known": math.isfinite}
     result.globals |= {module.__name__.rpartition(".")[2]: module for module in LAYOUTS}
+    result.globals["always_answering"] = always_answering
     return result

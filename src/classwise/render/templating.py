@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from classwise import __version__, text
-from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS
+from classwise.metrics.catalogue import DEFAULT
 from classwise.render.excerpt import Excerpt
 from classwise.render.scripts import read_template
 from classwise.render.suite_excerpt import SuiteExcerpt
@@ -33,8 +33,6 @@ def environment(**settings: Any) -> jinja2.Environment:
     )
     result.filters |= WRITERS
     result.globals |= {
-        "METRICS": METRICS,
-        "BESIDE": dict(zip(ALWAYS_SHOWN, ("Balanced", "Plain", "Adjusted"), strict=True)),
         "version": __version__,
         "model": text.model,
         "code": text.code,
@@ -49,13 +47,15 @@ def with_short_names(write: Callable[[str], str]) -> Callable[..., str]:
 
 def context(view: Excerpt | SuiteExcerpt) -> dict[str, Any]:
     """Return the variables that nearly every template needs."""
-    evaluation = view.evaluation
+    evaluation, kind = view.evaluation, view.review.each_set[0].evaluation.kind
     variables = {
         "view": view,
         "review": view.review,
         "cover": view.review.cover,
         "names": view.names,
         "evaluation": evaluation,
+        "kind": kind,
+        "METRICS": kind.metrics,
         "metric": evaluation.metric,
         "unit": evaluation.metric.unit,
         "is_balanced": evaluation.metric.name == DEFAULT.name,
