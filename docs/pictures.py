@@ -18,7 +18,12 @@ def photograph(page, name, first, last):
     page.evaluate("scrollTo(0, 0)")
     top, bottom = (page.locator(part).bounding_box() for part in (first, last))
     start = max(top["y"] - 16, 0)
-    clip = {"x": 0, "y": start, "width": WIDTH, "height": bottom["y"] + bottom["height"] + 16 - start}
+    clip = {
+        "x": 0,
+        "y": start,
+        "width": WIDTH,
+        "height": bottom["y"] + bottom["height"] + 16 - start,
+    }
     page.screenshot(path=DOCS / f"{name}.png", clip=clip, full_page=True)
 
 

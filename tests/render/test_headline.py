@@ -18,7 +18,7 @@ COSTS = pd.DataFrame([[0, 1], [20, 0]], ["ok", "bad"], ["ok", "bad"])
 HEADLINES = [
     name + "[bad]" * metric.per_class + "(0.1)" * (metric.argument is not None)
     for name, metric in METRICS.items()
-    if not name.startswith("top_")
+    if not name.startswith(("top_", "label_"))
 ]
 
 

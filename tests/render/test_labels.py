@@ -35,7 +35,10 @@ def test_each_label_has_its_f1_beside_the_baselines(visit):
     (names, flags), page = indicators(5), visit(review(), fragment="#run=new")
     for index, name in enumerate(names):
         row = page.locator(".class-list tbody tr", has=page.get_by_role("link", name=name))
-        scores = {f"{f1_score(flags['y_true'][:, index], flags[run][:, index]):.1%}" for run in ("main", "new")}
+        scores = {
+            f"{f1_score(flags['y_true'][:, index], flags[run][:, index]):.1%}"
+            for run in ("main", "new")
+        }
         assert scores <= set(row.locator("[data-column=score]").all_inner_texts())
     assert not re.search(r"\b[Cc]lass(es)?\b|[Pp]lain accuracy", page.locator("body").inner_text())
     assert page.locator("s").count() == 0

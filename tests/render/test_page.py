@@ -289,7 +289,7 @@ def test_curves_do_not_grow_with_the_rows():
             ).to_html()
         )
 
-    assert size(100_000) - size(2000) < 40_000
+    assert size(100_000) - size(20_000) < 10_000
 
 
 def test_the_same_inputs_give_the_same_bytes(pango, tmp_path, monkeypatch):
