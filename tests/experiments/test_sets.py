@@ -84,9 +84,8 @@ def test_refusals(report, arguments, words):
 
 
 def test_repeat_that_lacks_a_set(report):
-    paths = ["seed1/a", "seed2/a", "seed3/a", "seed1/b", "seed2/b"]
-    outcome = report("m --test-sets", {f"m/{path}.csv": predictions(70) for path in paths})
-    outcome.assert_refused("3 repeats of 'a' and 2 repeats of 'b'")
+    files = {f"m/{path}.csv": predictions(70) for path in ("seed1/a", "seed2/a", "seed1/b")}
+    report("m --test-sets", files).assert_refused("2 repeats of 'a' and 1 repeat of 'b'")
 
 
 ANSWERS = {"m/a.csv": "id,pred\n1,x\n2,x\n", "m/b.csv": "id,pred\n2,q\n1,p\n"}
@@ -164,6 +163,15 @@ def test_frames_and_mappings():
     assert pickle.loads(pickle.dumps(report)).to_dict() == report.to_dict()
 
 
+def test_sets_of_both_kinds_need_one_headline():
+    tags = pd.DataFrame({"y_true": [["a"], ["a", "b"]], "y_pred": [["a"], ["a"]]})
+    runs = {"m": {"tags": tags, "classes": pd.DataFrame({"y_true": [*"xy"], "y_pred": [*"xy"]})}}
+    with pytest.raises(classwise.InputError, match="different headlines"):
+        classwise.compare(runs, test_sets=True)
+    board = classwise.compare(runs, test_sets=True, metric="macro_f1").leaderboard
+    assert board["macro_f1"].item() == 0.75
+
+
 def test_arrays_cannot_be_split():
     frame = simulate().assign(task=np.arange(400) % 2)
     with pytest.raises(classwise.InputError, match="arrays cannot be split"):
@@ -183,13 +191,18 @@ def test_a_tools_tasks_are_the_sets(report):
         ((90, 40), "new beats main on 1 of 2 test sets, but is 15.0 points worse on b"),
         ((40, 50), "new is 15.0 points worse than main on a, and worse on 1 other"),
         ((90, 72), "new beats main by 5.5 points over 2 test sets, and no set is clearly worse"),
-        ((71, 69), "2 test sets cannot tell whether new beats main"),
+        ((71, 69), "This test cannot tell whether new beats main over 2 test sets"),
         ((70, 70), "new gives the same labels as main on 2 test sets"),
     ],
 )
 def test_verdict(report, new, headline):
     files = suite(main={"a": 70, "b": 70}, new=dict(zip("ab", new, strict=True)))
     assert report(BOTH, files).data["summary"][0] == headline
+
+
+def test_verdict_names_where_other_candidates_lose(report):
+    files = FILES | suite(odd={"a": 60, "b": 40})
+    assert report(f"{BOTH} odd", files).data["summary"][-1] == "odd clearly loses on b (−20.0)."
 
 
 def test_findings_name_their_set(report):

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source
 from classwise.inputs.split import check_set_count, lone_models, split_tables
 from classwise.options import Options
-from classwise.text import listed, quoted
+from classwise.text import counted, listed, quoted
 
 Loader = Callable[[str, Options], Predictions]  # It reads the test set of that name.
 TRUTH = "--truth"
@@ -58,6 +59,7 @@ def _from_folders(
     truths = truths_by_set(options)
     owners = {name: [own.name for own in by_set[name]] for name in {*by_set} | {*truths}}
     _check_complete({name: own + [TRUTH] * (name in truths) for name, own in owners.items()})
+    _check_repeats(by_set)
 
     def load(name: str, options: Options) -> Predictions:
         own = replace(options, truth=truths[name]) if truths else options
@@ -94,6 +96,18 @@ def _check_complete(runs_by_set: Mapping[str, Collection[str]]) -> None:
                 f"{'sets' if lacking[1:] else 'set'} {listed(lacking, quoted, 5)}",
                 "every run needs every test set: add what is missing, or take that set out of the "
                 "others (in a folder, a name that starts with _ is skipped)",
+            )
+
+
+def _check_repeats(by_set: Mapping[str, list[Source]]) -> None:
+    """A run that left out its worst seed on one set would look better there."""
+    counts = {name: Counter(own.name for own in sources) for name, sources in by_set.items()}
+    for (one, ours), (other, theirs) in pairwise(counts.items()):
+        for run in (run for run in ours if ours[run] != theirs[run]):
+            raise InputError(
+                f"{quoted(run)} has {counted(ours[run], 'repeat')} of {quoted(one)} and "
+                f"{counted(theirs[run], 'repeat')} of {quoted(other)}",
+                "every repeat needs every test set",
             )
 
 

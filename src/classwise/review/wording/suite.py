@@ -86,7 +86,7 @@ def _headline(overall: Overall, comparison: OverallComparison) -> str:
         return f"{new} beats {old} by {gain} over {sets}, and no set is clearly worse"
     if gains:
         return f"{wins} test sets, and no set is clearly worse"
-    return f"{sets} cannot tell whether {new} beats {old}{named}"
+    return f"This test cannot tell whether {new} beats {old}{named} over {sets}"
 
 
 def _overall_change(
@@ -142,5 +142,8 @@ def _others(overall: Overall, focus: OverallComparison) -> Iterator[str]:
     if focus.losses and gentler:
         name, gain = model(gentler[0].candidate), unit.amount(gentler[0].headline.value)
         yield f"{name} gains {gain} overall, and is not clearly worse on any set."
-    if paying := [own.candidate for own in others if own.losses]:
-        yield f"{folded(paying, model)} {'are' if paying[1:] else 'is'} clearly worse on some set."
+    paying = [own for own in others if own.losses]
+    for own in paying[:2]:
+        yield f"{model(own.candidate)} clearly loses on {changes_on(overall, own, own.losses)}."
+    if rest := [own.candidate for own in paying[2:]]:
+        yield f"Some set is clearly worse with {folded(rest, model)} too."
