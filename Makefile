@@ -6,6 +6,9 @@ MESSAGES := $(BIN)/classwise report sample_runs/messages --title "Support messag
   --show text --find-slices --slice plan
 DIGITS := $(BIN)/classwise report sample_runs/digits --title "Handwritten digits" \
   --baseline logistic --truth sample_runs/digit_images.parquet --show image
+SUITE := $(BIN)/classwise report sample_runs/suite/* --test-sets --title "Support messages"
+SWEEP := $(BIN)/classwise report sample_runs/sweep --title "Forests for digits" \
+  --run-info sample_runs/sweep/info.csv --trade-off nodes
 
 .PHONY: demo test lint bench simulations samples pictures
 .PRECIOUS: $(VENV)/with-%
@@ -16,6 +19,8 @@ demo: $(VENV)/installed
 	$(DEMO) -o demo/report.html
 	$(MESSAGES) -o demo/messages.html >/dev/null && echo "Wrote demo/messages.html"
 	$(DIGITS) -o demo/digits.html >/dev/null && echo "Wrote demo/digits.html"
+	$(SUITE) -o demo/suite.html >/dev/null && echo "Wrote demo/suite.html"
+	$(SWEEP) -o demo/sweep.html >/dev/null && echo "Wrote demo/sweep.html"
 	@$(DEMO) -o demo/report.pdf >/dev/null && echo "Wrote demo/report.pdf" \
 	  || ! $(BIN)/python -c "import weasyprint" >/dev/null 2>&1
 
@@ -30,10 +35,10 @@ lint: $(VENV)/with-lint
 # Compiled first, as pip compiles what it installs, the peers included.
 bench: $(VENV)/with-bench
 	$(BIN)/python -m compileall -q src
-	for name in peers library breadth engines history rows; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in peers library breadth engines history sets logs rows; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 simulations: $(VENV)/with-bench
-	for name in coverage noise intervals gate slice_search; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in coverage noise intervals gate suites slice_search; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 samples: $(VENV)/with-test
 	$(BIN)/python sample_runs/generate.py

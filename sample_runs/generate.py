@@ -1,6 +1,7 @@
 """Write the sample runs again: python sample_runs/generate.py. It needs scikit-learn."""
 
 import io
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -123,8 +124,55 @@ def write_messages() -> None:
         save(run, f"messages/{name}.csv")
 
 
+def write_suite() -> None:
+    """Both candidates have more training data than main. `words` saw no chats; `letters` did."""
+    random = np.random.default_rng(SEED)
+    old, new, test = (simulate_messages(random, count) for count in (150, 3000, 3000))
+    chats, written = test[test["channel"] == "chat"], test[test["channel"] != "chat"]
+    clean, hurried = written[::2], written[1::2]
+    test_sets = {
+        "written": clean,
+        "typos": hurried.assign(text=[mistyped(random, text) for text in hurried["text"]]),
+        "chats": chats,
+    }
+    models = {
+        "main": (old, TfidfVectorizer()),
+        "words": (new[new["channel"] != "chat"], TfidfVectorizer()),
+        "letters": (new, TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4))),
+    }
+    for name, (train, features) in models.items():
+        model = make_pipeline(features, LogisticRegression(C=5, max_iter=1000))
+        model.fit(train["text"], train["y_true"])
+        for test_set, rows in test_sets.items():
+            run = rows[["id", "y_true"]].assign(y_pred=model.predict(rows["text"]))
+            save(run, f"suite/{name}/{test_set}.csv")
+
+
+def mistyped(random: np.random.Generator, text: str) -> str:
+    """Leave out one letter in eight."""
+    return "".join(letter for letter in text if random.random() > 1 / 8)
+
+
+def write_sweep() -> None:
+    """A forest's size is its number of nodes, which unlike a time is the same on any machine."""
+    images, digits = load_digits(return_X_y=True)
+    train, test = train_test_split(
+        np.arange(len(digits)), test_size=0.5, stratify=digits, random_state=SEED
+    )
+    predictions, info = {"id": test, "y_true": digits[test]}, []
+    for trees, depth in product((5, 15, 50, 150, 400), (3, 5, 7, 12)):
+        name = "main" if (trees, depth) == (15, 5) else f"forest{len(info) + 1:02}"
+        model = RandomForestClassifier(trees, max_depth=depth, random_state=SEED)
+        predictions[f"pred_{name}"] = model.fit(images[train], digits[train]).predict(images[test])
+        nodes = sum(tree.tree_.node_count for tree in model.estimators_)
+        settings = {"trees": trees, "depth": depth, "criterion": model.criterion, "nodes": nodes}
+        info.append({"run": name, **settings})
+    save(pd.DataFrame(predictions), "sweep/predictions.csv")
+    save(pd.DataFrame(info), "sweep/info.csv")
+
+
 def save(table: pd.DataFrame, name: str) -> None:
-    (HERE / name).parent.mkdir(exist_ok=True)
+    (HERE / name).parent.mkdir(parents=True, exist_ok=True)
     table.to_csv(HERE / name, index=False, lineterminator="\n")
 
 
@@ -133,3 +181,5 @@ if __name__ == "__main__":
     write_wafer()
     write_digits()
     write_messages()
+    write_suite()
+    write_sweep()

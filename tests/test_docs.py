@@ -128,7 +128,10 @@ def test_every_key_of_the_json_is_documented():
     report = classwise.compare({"main": frame, "new": frame}, fail_on_regression=True, **options)
     found = classwise.compare("sample_runs/messages", find_slices=True).to_dict()
     of_rows = [found[key] for key in ("found_slices", "slice_search", "labels_to_check")]
-    keys = set(re.findall(r'"(\w+)":', report.to_json() + json.dumps(of_rows)))
+    info = {"main": {"site": 1}, "new": {"site": 2}}
+    runs = {run: {"north": frame} for run in info}
+    suite = classwise.compare(runs, test_sets=True, run_info=info, trade_off="site")
+    keys = set(re.findall(r'"(\w+)":', report.to_json() + suite.to_json() + json.dumps(of_rows)))
     documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/json.md").read_text("utf-8")))
     assert keys - documented == {
         "0",
