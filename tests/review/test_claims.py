@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import classwise
+from classwise.review.wording.refocus import about
+from classwise.text import plain
 
 HEADER = "y_true,pred_main,pred_new\n"
 TRUTH = np.arange(1000) % 2
@@ -160,3 +162,21 @@ def test_a_precision_that_production_lacks_is_not_quoted(report):
         .data["sections"]["prevalence"]
         .endswith("its precision for y would go from 100.0% to 100.0%.")
     )
+
+
+def test_the_weakest_of_many_random_slices_is_not_called_weak():
+    def lead(seed):
+        random = np.random.default_rng(seed)
+        columns = {name: random.integers(10, size=1000) for name in ("region", "desk")}
+        run = wrong_in(random.choice(1000, 200))
+        return classwise.compare({"a": run}, truth=TRUTH, slice=columns).to_dict()["sections"][
+            "slices"
+        ]
+
+    assert sum("is weaker" in lead(seed) for seed in range(20)) <= 1
+
+
+def test_a_chosen_run_without_scores_is_not_given_anothers(score):
+    runs = {"main": scored(score), "new": pd.DataFrame({"y_true": TRUTH, "y_pred": wrong_in([1])})}
+    review = about(classwise.compare(runs)._review, "new")
+    assert plain(review.leads["scores"]) == "new has no scores that can be used."

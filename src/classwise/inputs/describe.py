@@ -13,7 +13,7 @@ from classwise.inputs.predictions import Input, Note, Predictions, Reading
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.tables import SourceTable
 from classwise.options import Options, flag
-from classwise.text import code, counted, folded, label, listed, model
+from classwise.text import code, counted, folded, label, model
 
 SHOWN = [role for role in Role if role not in (Role.SLICE, Role.SQUARED_WEIGHT)]
 
@@ -69,7 +69,7 @@ def _summary(parts: Sequence[Part], codes: set[str], options: Options) -> str:
         found = (
             _pattern(s, role) or map(s.table.title, s.columns(role)) for s in _schemas(parts, role)
         )
-        titles[role] = listed(list(dict.fromkeys(title for own in found for title in own)), code)
+        titles[role] = folded(list(dict.fromkeys(title for own in found for title in own)), code)
     ways = {
         f"joined on {titles.pop(Role.ID)}": sum(bool(p.schema.columns(Role.ID)) for p in parts) > 1,
         "paired by position": "matched-by-position" in codes,

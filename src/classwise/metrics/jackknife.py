@@ -82,7 +82,7 @@ class Influence:
 
         mean = total(self.drop) / units
         square = np.square(self.drop - (mean if self.pairs is None else mean[self.pairs[0]]))
-        unlisted = 0 if self.pairs is None else units - sums(self.pairs[0], copies, count)
+        unlisted = 0 if self.pairs is None else (units - sums(self.pairs[0], copies, count)).clip(0)
         spread = total(square) + unlisted * mean**2
         tails = ratio(total(np.square(square)) + unlisted * mean**4, spread**2) - 1 / units
         freedom = np.where(tails > 1e-12, ratio(2, tails), np.inf).clip(1, max(units - 1, 1))

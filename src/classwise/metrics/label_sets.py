@@ -103,9 +103,10 @@ class LabelSets:
         keys >>= column_bits
         is_new = np.ones(len(keys), bool)
         np.not_equal(keys[1:], keys[:-1], out=is_new[1:])
-        keys, pair = keys[is_new], is_new.cumsum(dtype=kind) - 1
+        keys, pair = keys.compress(is_new), is_new.cumsum(dtype=kind) - 1
         has = np.zeros((len(columns), len(keys)), bool)
-        has[column, pair] = True
+        for number, own in enumerate(has):
+            own[pair.compress(column == number)] = True
         return Overlay(
             row=narrow(keys >> label_bits, len(columns[0])),
             label=narrow(keys & (1 << label_bits) - 1, self.classes + 2),

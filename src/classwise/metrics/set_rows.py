@@ -105,7 +105,8 @@ class SetRows(RunRows):
     def tables(self) -> Tables:
         """Each repeat's pairs of a row and a valid label."""
         units, overlay = Units(self.hits.partition.row_totals, self.group), self._overlay
-        valid = overlay.label < self.classes
+        is_valid = overlay.label < self.classes
+        valid = slice(None) if is_valid.all() else is_valid
         row, has = overlay.row[valid].astype(np.intp), overlay.has[:, valid].view(np.int8)
         as_true = 4 * narrow(overlay.label[valid], 4 * self.classes) + has[0]
         return [

@@ -2,9 +2,9 @@
 
 import logging
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
-from classwise.review.counted_sample import CountedSample, SamplePair, sample_pairs
+from classwise.review.counted_sample import CountedRun, CountedSample, SamplePair, sample_pairs
 from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
 from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
@@ -50,18 +50,17 @@ def evaluate(
 
     models: dict[str, Model] = {}
     comparisons = {}
-    baseline_on = cache(lambda sample: sample.run(baseline))
+    run_on = lru_cache(2)(CountedSample.run)  # Each is as large as the rows, so few are kept.
     for name, (old_sample, sample) in sorted(samples.items(), key=lambda item: item[0] != baseline):
         log.info("Scoring %s", name)
-        run = baseline_on(sample) if name == baseline else sample.run(name)
+        old, run = run_on(old_sample, baseline), run_on(sample, name)
         models[name] = review_model(
             run, headline, measures, predictions, prevalence, 1 - levels.rate
         )
         if name != baseline:
-            pair, runs = (models[baseline], models[name]), (baseline_on(old_sample), run)
             comparisons[name] = compare_models(
-                pair,
-                runs,
+                (models[baseline], models[name]),
+                (old, run),
                 headline,
                 measures,
                 levels,
@@ -70,7 +69,7 @@ def evaluate(
             )
 
     ranked = sorted(samples, key=lambda name: -merit(headline.metric, models[name].headline))
-    tied = _tied_with(ranked[0], baseline, samples, headline, 1 - levels.ties)
+    tied = _tied_with(ranked[0], baseline, samples, run_on, headline, 1 - levels.ties)
     models = {name: replace(models[name], tied_with_best=name in tied) for name in ranked}
     samples = {name: samples[name] for name in ranked}
     classes = classes_by_interest(headline, test_set, comparisons) if slices else []
@@ -147,13 +146,20 @@ def shared_samples(
 
 
 def _tied_with(
-    best: str, baseline: str, samples: Mapping[str, SamplePair], headline: Measure, alpha: float
+    best: str,
+    baseline: str,
+    samples: Mapping[str, SamplePair],
+    run_on: Callable[[CountedSample, str], CountedRun],
+    headline: Measure,
+    alpha: float,
 ) -> set[str]:
     """Find the runs that are not clearly worse than the best, which is among them."""
-    best_on, tied = cache(lambda sample: sample.run(best).rows), {best}
+    tied = {best}
     for name in samples.keys() - {best}:
         ours, theirs = shared_samples(samples, baseline, best, name)
-        change = headline.change(best_on(ours), theirs.run(name).rows, alpha).at(headline.index)
+        change = headline.change(run_on(ours, best).rows, run_on(theirs, name).rows, alpha).at(
+            headline.index
+        )
         if headline.metric.judge(change) != "worse" and not math.isnan(change.value):
             tied.add(name)
     return tied

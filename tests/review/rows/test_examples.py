@@ -241,3 +241,18 @@ def test_a_message_that_names_a_picture_stays_text(tmp_path):
         ("hello", None),
         ("two lines", None),
     ]
+
+
+def test_the_least_confidence_needs_every_runs():
+    scored = pd.DataFrame({"y_true": [0, 1, 1], "prob": [0.9, 0.8, 0.7]})
+    bare = scored[["y_true"]].assign(y_pred=1)
+    for third, expected in ((scored, 0.9), (bare, None)):
+        pool = examples({"main": scored, "b": scored, "c": third})
+        assert list(map(pool.least_confidence, pool.labels_to_check)) == [expected]
+
+
+def test_a_small_class_that_is_lost_has_a_row_among_many_larger_cells():
+    random = np.random.default_rng(0)
+    truth = np.append(random.integers(60, size=60_000), [60] * 3)
+    said = np.append(random.integers(60, size=60_000), [0] * 3)
+    assert examples({"a": said}, truth=truth).of("a", "wrong", (60, 0))
