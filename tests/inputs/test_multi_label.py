@@ -288,3 +288,31 @@ def test_counts_and_stacked_models(report):
     stacked = pd.concat([cells(",".join, id=IDS, model=name) for name in ("main", "new")])
     data = report("a.csv --multi-label", {"a.csv": csv(stacked)}).data
     assert data["comparisons"]["new"]["verdict"] == "identical"
+
+
+def test_the_header_that_pandas_gives_an_array(report):
+    files = {"a.csv": csv(pd.DataFrame(SAID * 1)), "t.csv": csv(pd.DataFrame(TRUTH * 1))}
+    outcome = report(
+        "a.csv --truth t.csv --multi-label --label-names names.txt", files | NAMES_FILE
+    )
+    assert numbers(outcome.data) == EXPECTED
+    files = {
+        name: csv(pd.DataFrame(own[:, :2] * 1)) for name, own in (("a.csv", SAID), ("t.csv", TRUTH))
+    }
+    report("a.csv --truth t.csv --multi-label", files).assert_refused("--header")
+
+
+def test_a_truth_of_texts_numbers_and_ids_with_no_header(report):
+    tags = [",".join(map(str, row)) for row in lists(TRUTH, range(5))]
+    truth = pd.DataFrame({"text": [f"Words of {own}" for own in IDS], "tags": tags, "id": IDS})
+    files = {"t.tsv": csv(truth, sep="\t", header=False), "a.csv": csv(wide(SCORES))} | NAMES_FILE
+    outcome = report("a.csv --truth t.tsv --multi-label --label-names names.txt", files)
+    assert numbers(outcome.data) == EXPECTED
+
+
+def test_whole_numbers_for_each_label_are_no_labels():
+    truth, signs = pd.DataFrame({"y_true": lists(TRUTH, range(5))}), (2 * SAID - 1).tolist()
+    with pytest.raises(classwise.InputError, match="neither 0 and 1 nor probabilities"):
+        classwise.compare(truth.assign(y_pred=signs))
+    data = classwise.compare(truth.assign(y_pred=signs), threshold=0, label_names=NAMES).to_dict()
+    assert numbers(data) == EXPECTED

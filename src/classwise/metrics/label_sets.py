@@ -56,6 +56,9 @@ class LabelSets:
 
     def total(self, codes: Codes, amounts: Floats, size: int) -> Floats:
         """Add up the amounts of the rows that have each label."""
+        if len(codes) >= len(self.sizes):  # Then there is less to open among the sets.
+            by_set = sums(codes, amounts, len(self.sizes))
+            return sums(self.labels, by_set.repeat(self.sizes), size)[:size]
         rows, labels = self.opened(codes)
         return sums(labels, amounts[rows], size)
 

@@ -63,8 +63,8 @@ def test_every_example_is_its_row_of_the_input(tmp_path):
     assert len(pool.rows) == (frame.y_true != frame[[f"pred_{r}" for r in RUNS]].T).any().sum()
     for row in pool.rows:
         given = frame.loc[row.name]
-        assert (f"c{row.true}", row.slices["site"]) == (given.y_true, given.site)
-        assert [f"c{row.answers[run].predicted}" for run in RUNS] == [
+        assert (f"c{row.labels[0]}", row.slices["site"]) == (given.y_true, given.site)
+        assert [f"c{row.answers[run].labels[0]}" for run in RUNS] == [
             given[f"pred_{run}"] for run in RUNS
         ]
         assert (row.answers["new"].kind or "", row.cells[0].text) == (given.kind, given.text)
@@ -166,7 +166,12 @@ def test_the_pool_keeps_to_its_budget(runs, classes):
     frame = wide(20_000, classes, ["main", *(f"r{n}" for n in range(1, runs))])
     pool = examples(frame.assign(text="<😀>" * 2000), show="text")
     rows = [
-        [row.name, row.true, row.cells[0].text, [[a.predicted, 0.99] for a in row.answers.values()]]
+        [
+            row.name,
+            row.labels[0],
+            row.cells[0].text,
+            [[a.labels[0], 0.99] for a in row.answers.values()],
+        ]
         for row in pool.rows
     ]
     counts = [[*own.by_cell.items(), *own.by_class.items()] for own in pool.mistakes.values()]

@@ -62,9 +62,11 @@ def column_labels(table: Table, columns: Columns, options: Options) -> list[str]
 
 
 def as_lists(table: Table, columns: Columns) -> Tags | None:
-    """Read an array whose rows list their labels by number, as the top few do."""
+    """Read an array whose rows list their labels by number, each once, as the top few do."""
     values = None if any(table.names) else table.numbers(columns)
     if values is None or (values % 1 != 0).any() or values.max() <= 1 or values.min() < 0:
+        return None
+    if not np.diff(np.sort(values)).all():
         return None
     return Tags(
         cell=np.arange(len(values)),
@@ -251,7 +253,7 @@ def _check_true_tags(tags: Tags, origin: str, options: Options) -> None:
     """Stop for vectors that are no sets, and for tags that another separator joins."""
     texts = tags.items.values
     are_shares = spelling.are_numbers(list(texts)) and any(t.startswith("0.") for t in texts)
-    if tags.width > 1 and (tags.has_repeats or are_shares):
+    if tags.width > 1 and (tags.repeats or are_shares):
         raise InputError(
             f"the true lists in {origin} all have {tags.width:,} values, but not just 0 and 1: "
             "soft labels, several targets and a tag for each token are not supported",

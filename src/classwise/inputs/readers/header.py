@@ -84,7 +84,7 @@ def find_header(rows: Sequence[Row], recurs: Callable[[str], bool], options: Opt
 
     first = next((i for i, row in enumerate(rows[:HEADER_ROWS]) if _is_full(row, width)), 0)
     row, below = rows[first], rows[first + 1 :]
-    if _is_pandas_default(row, below) and not options.matrix:
+    if _is_pandas_default(row, below, options) and not options.matrix:
         return Header(["" if cell else PANDAS_INDEX for cell in row], first + 1)
     if options.header or options.matrix or _is_word_above_numbers(row, below):
         return Header(row, first + 1)
@@ -132,11 +132,14 @@ def _is_full(row: Row, width: int) -> bool:
     return len(row) == width and (width == 1 or any(row[1:]))
 
 
-def _is_pandas_default(row: Row, below: Sequence[Row]) -> bool:
-    """Recognise a row like ",0" above an index, or "0,1,2" above fractions."""
+def _is_pandas_default(row: Row, below: Sequence[Row], options: Options) -> bool:
+    """Recognise a row like ",0" above an index, or "0,1,2" above fractions or labels' flags."""
     numbered = row[1:] if not row[0] else row
     if len(row) < 2 or numbered != [str(number) for number in range(len(numbered))]:
         return False
+    cells = {cell.lower() for other in below[:HEADER_ROWS] for cell in other}
+    if options.multi_label and len(row) > 2 and cells <= {"0", "1", "true", "false"}:
+        return True
     return not row[0] or all("." in other[0] or "e" in other[0] for other in below[:HEADER_ROWS])
 
 

@@ -13,6 +13,7 @@ from classwise.inputs.predictions import Scores
 from classwise.inputs.rows.rows import Answer
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Candidate, Schema
+from classwise.inputs.table import spelling
 from classwise.inputs.table.amounts import read_scores
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.tags import Tags, flag_values
@@ -83,6 +84,12 @@ def _tags(table: Table, found: Candidate, vocabulary: SetVocabulary) -> Tags | N
         return None
     tags = tags_of(table[index], vocabulary.options)
     if (indicators := tags.indicators()) is None:
+        if (
+            tags.width > 2
+            and spelling.are_numbers(list(tags.items.values))
+            and tags.repeats > len(tags.sizes) / 2
+        ):
+            return None  # It has a value for each label, which is then a score.
         return tags
     return Tags.of_flags(
         indicators, vocabulary.labels_in_order(tags.width, table.origin), tags.cell

@@ -60,8 +60,8 @@ def check_options(options: Options) -> None:
 
 def true_labels(draft: Draft, *, is_truth_file: bool) -> Iterator[Candidate]:
     """Propose a column by its name, or else a column of 0 and 1 for each label, or else tags."""
-    if is_truth_file and not any(draft.table.names) and draft.table.is_array:
-        yield Candidate(Role.TRUTH, tuple(draft.table.columns), Strength.LAST_RESORT)
+    if is_truth_file and not any(draft.table.names):
+        yield from _unnamed_truth(draft)
         return
     flags = [c for c in draft.free if not _names_rows(c) and flag_values(c.top) is not None]
     flags = [c for c in flags if is_truth_file or not _is_an_answer(c, draft)]
@@ -80,7 +80,10 @@ def true_labels(draft: Draft, *, is_truth_file: bool) -> Iterator[Candidate]:
 
 def listed_answers(draft: Draft) -> Iterator[Candidate]:
     """Propose columns by name that list each row's labels; one named after a model is its run."""
-    columns = [column for column in draft.free if column.top.numbers is None or _fits(column)]
+    columns = [
+        c for c in draft.free if draft.prediction_strength(c) or names.predicting_model(c.name)
+    ]
+    columns = [column for column in columns if not _are_numbers(column) or _fits(column)]
     named = [(column, draft.prediction_strength(column)) for column in columns]
     plain = [(c, strength) for c, strength in named if strength and _holds_labels(c)]
     for column, strength in plain:
@@ -163,7 +166,7 @@ def check_not_tokens(draft: Draft) -> None:
     true = tags_of(schema.table[index], draft.options)
     said = tags_of(draft.table[answers.columns[0]], draft.options)
     ours, theirs = (np.bincount(own.sizes[own.cell]) for own in (true, said))
-    if np.array_equal(ours, theirs) and true.indicators() is None and true.has_repeats:
+    if np.array_equal(ours, theirs) and true.indicators() is None and true.repeats:
         raise InputError(
             f"{draft.table.origin} seems to have a tag for each token, as its lists are as long "
             "as the truth's, which repeat their tags: token-level data is not supported",
@@ -176,6 +179,7 @@ def check_first_lines(schemas: Sequence[Schema]) -> None:
     for schema in (schema for schema in schemas if schema.table.may_have_header and schema.sets):
         [index, *others] = schema.columns(Role.TRUTH) or schema.columns(Role.PREDICTION) or (0, 0)
         if others or not schema.sets:
+            _check_not_numbered(schema)
             continue
         tags = tags_of(schema.table[index], schema.sets.options)
         first = schema.table[index].first_cell
@@ -190,6 +194,12 @@ def check_first_lines(schemas: Sequence[Schema]) -> None:
                 "which may be a label or a header",
                 HINT,
             )
+
+
+def _check_not_numbered(schema: Schema) -> None:
+    table = schema.table
+    if [table.top[index].first_cell for index in table.columns] == ["0", "1"]:
+        raise InputError(f"{table.origin} starts with 0,1, which may be a row or a header", HINT)
 
 
 def choose_labels(vocabulary: SetVocabulary, drafts: Sequence[Draft]) -> None:
@@ -218,6 +228,16 @@ def choose_labels(vocabulary: SetVocabulary, drafts: Sequence[Draft]) -> None:
         )
         vocabulary.notes.append(Note("labels-left-out", "Some labels were left out.", message))
     vocabulary.classes = scored
+
+
+def _unnamed_truth(draft: Draft) -> Iterator[Candidate]:
+    """Take all of an array. Beside ids and texts, the labels are what repeats."""
+    columns = draft.unexplained
+    if len(columns) > 1 and not all(map(_are_numbers, columns)):
+        few = [c for c in columns if len(c.top.encoded[1]) < 0.9 * len(c.top)]
+        yield from (Candidate(Role.TRUTH, (c.index,), Strength.LAST_RESORT) for c in few)
+    elif columns:
+        yield Candidate(Role.TRUTH, tuple(c.index for c in columns), Strength.LAST_RESORT)
 
 
 def _vocabulary(draft: Draft) -> SetVocabulary:

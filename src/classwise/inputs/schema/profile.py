@@ -195,6 +195,8 @@ class Draft:
             return column.index <= self.first and names.ends_in_id(column.name)
         if column.index or table.is_array or column.whole.has_fractions:
             return False
+        if self.options.multi_label and not column.is_key:  # It may be a label's 0 and 1.
+            return False
         is_pair = len(table.names) == 2 and self.options.truth is not None
         return not is_one_hot(table.numbers(table.columns)) and (is_pair or column.is_key)
 

@@ -197,8 +197,8 @@ def _with_truth(draft: Draft, *, is_file: bool = False) -> Draft:
     draft = _decide(draft, Role.TRUTH, rules)
     if not draft.schema.columns(Role.TRUTH):
         hint = "name it with --truth-column" + ", or give them as --truth FILE" * (not is_file)
-        if not draft.options.multi_label and any(len(own.columns) > 1 for own in of_labels(draft)):
-            hint = f"if it has a column of 0 and 1 for each label, give --multi-label; or {hint}"
+        if not draft.options.multi_label and any(of_labels(draft)):
+            hint = f"for tags, or a 0 or 1 for each label, give --multi-label; or {hint}"
         raise _no_column(draft.table, "true labels", hint)
     return draft
 
@@ -227,7 +227,10 @@ def _with_labelled_answers(draft: Draft) -> Draft:
     has_labels = bool(draft.schema.columns(Role.PREDICTION))
     draft = _decide(draft, Role.SCORE, [multi_label.label_scores], is_optional=has_labels)
     if not (has_labels or draft.schema.columns(Role.SCORE)):
-        hint = "name it with --prediction-column; a column for each label is named as in pred_LABEL"
+        hint = (
+            "name it with --prediction-column; a column for each label is named as in pred_LABEL, "
+            "and --label-names names a truth's numbers"
+        )
         raise _no_column(draft.table, "predictions", hint)
     multi_label.check_not_tokens(draft)
     return _settle(draft, Role.TRUTH, multi_label.own_truth(draft)) if draft.truth_file else draft

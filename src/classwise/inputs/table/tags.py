@@ -77,9 +77,9 @@ class Tags:
         return np.sort(keys[labels >= 0])
 
     @property
-    def has_repeats(self) -> bool:
-        """Whether any cell has a label twice."""
-        return not np.diff(self.pairs(self.items.codes, len(self.items.values))).all()
+    def repeats(self) -> int:
+        """The number of labels that their cell already has."""
+        return int((np.diff(self.pairs(self.items.codes, len(self.items.values))) == 0).sum())
 
 
 def starts_as_a_list(column: Column) -> bool:

@@ -37,16 +37,6 @@ class Answer:
     kind: Kind | None
     cells: tuple[MatrixCell, ...]
 
-    @property
-    def predicted(self) -> int:
-        """Return the class that it predicts, where a row has one."""
-        return self.labels[0]
-
-    @property
-    def mistaken_for(self) -> int:
-        """Return the predicted class of the row's cell, where it lies in one."""
-        return self.cells[0][1]
-
 
 @dataclass(frozen=True, kw_only=True)
 class ShownCell:
@@ -85,11 +75,6 @@ class ExampleRow:
     found: tuple[int, ...]
     cells: tuple[ShownCell, ...]
     is_disputed: bool
-
-    @property
-    def true(self) -> int:
-        """Return its true class, where a row has one."""
-        return self.labels[0]
 
 
 @dataclass(frozen=True, kw_only=True)
