@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from tagged import NAMES, lists, simulate
 
 import classwise
@@ -316,3 +317,13 @@ def test_whole_numbers_for_each_label_are_no_labels():
         classwise.compare(truth.assign(y_pred=signs))
     data = classwise.compare(truth.assign(y_pred=signs), threshold=0, label_names=NAMES).to_dict()
     assert numbers(data) == EXPECTED
+
+
+def test_a_sparse_matrix():
+    data = classwise.compare({"a": csr_array(SAID)}, truth=lists(TRUTH)).to_dict()
+    assert numbers(data) == EXPECTED
+
+
+def test_a_run_that_gives_no_label_at_all():
+    run = classwise.compare({"a": [[]] * 150}, truth=lists(TRUTH)).to_dict()["models"]["a"]
+    assert (run["macro_f1"]["value"], run["accuracy"]["value"]) == (0, (~TRUTH).all(axis=1).mean())

@@ -8,6 +8,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pyarrow as pa
 
 from classwise.errors import InputError
 from classwise.inputs import names
@@ -39,6 +40,7 @@ def tags_of(column: Column, options: Options) -> Tags:
     if column not in _OPENED:
         separator = (options.label_separator or ",").replace("\\t", "\t")
         _OPENED[column] = open_cells(column, separator.strip() or separator)
+        pa.default_memory_pool().release_unused()  # Arrow would keep far more than the tags take.
     return _OPENED[column]
 
 
@@ -103,7 +105,7 @@ class SetVocabulary(Vocabulary):
         self.declared = []  # Here `--label` leaves out labels, and never rows.
         if not self.classes:
             raise InputError(f"{truths[0][0].origin} has no true label in any row")
-        self._marks = np.zeros(0, np.uint64)
+        self._marks: Codes = np.zeros(0, np.uint64)
         self._sizes: list[Codes] = []
         self._labels: list[Codes] = []
 
@@ -236,13 +238,20 @@ class SetVocabulary(Vocabulary):
         # A set's mark is the sum of a random number for each label, so order does not matter.
         marks = found.sum_over(np.random.PCG64(0).random_raw(size))
         known = len(self._marks)
-        numbered = from_numpy(np.append(self._marks, marks)).dictionary_encode()
-        self._marks, sets = to_numpy(numbered.dictionary), to_numpy(numbered.indices)[known:]
+        self._marks, sets = _distinct(np.append(self._marks, marks))
+        sets = sets[known:]
         example = np.zeros(len(self._marks), np.intp)
         example[sets] = np.arange(len(sets))
         self._sizes.append(sizes[example[known:]])
         self._labels.append(found.opened(example[known:])[1])
+        pa.default_memory_pool().release_unused()  # A million sets leave 300 MB there.
         return look_up(sets, tags.cell)
+
+
+def _distinct(marks: Codes) -> tuple[Codes, Codes]:
+    """Give the marks in the order first seen, so that old ones keep their codes, and each one's."""
+    numbered = from_numpy(marks).dictionary_encode()
+    return to_numpy(numbered.dictionary), to_numpy(numbered.indices)
 
 
 def _each(texts: Sequence[str]) -> Labels:

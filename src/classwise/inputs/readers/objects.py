@@ -47,6 +47,8 @@ def _plain_table(data: Any, origin: str, options: Options) -> Table:
             return Table.of(origin, table.column_names, table.columns)
         paths = arrow_fields(table.schema, options)
         return Table.of(origin, [name(p) for p in paths], [arrow_cells(table, p) for p in paths])
+    if hasattr(data, "toarray"):  # It is one of SciPy's sparse matrices.
+        return array_table(data.toarray(), origin)
     if hasattr(data, "__array__") and not engine_name(data):
         return array_table(np.asarray(data), origin)
     if isinstance(data, Mapping):

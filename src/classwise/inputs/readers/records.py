@@ -49,7 +49,7 @@ def list_table(items: list[Any], origin: str, options: Options) -> Table:
         return nested.record_table(lambda: [items], origin, options)
     if dict in kinds:
         raise not_a_record(items, origin)
-    if kinds == {list} and len(set(map(len, items))) == 1 and _are_numbers(items[0]):
+    if kinds == {list} and len(set(map(len, items))) == 1 and items[0] and _are_numbers(items[0]):
         return _columns([""] * len(items[0]), list(zip(*items, strict=True)), origin)
     return _columns([""], [items], origin)
 
