@@ -308,3 +308,13 @@ def test_an_engine_is_refused():
     for options in ({}, {"multi_label": True}):
         with pytest.raises(classwise.InputError, match="multi-label"):
             classwise.compare(table, **options)
+
+
+def test_test_sets_of_two_kinds_are_not_averaged():
+    table = frame(site=SITE)
+    table["y_true"] = [
+        ["bug"] if site == "south" else own for site, own in zip(SITE, table.y_true, strict=True)
+    ]
+    with pytest.raises(classwise.InputError, match="'north' is multi-label"):
+        classwise.compare(table, test_set_column="site")
+    assert review(table, test_set_column="site", multi_label=True)["metric"] == "macro_f1"

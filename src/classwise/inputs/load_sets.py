@@ -128,6 +128,13 @@ def _check_not_transposed(by_set: Mapping[str, list[Source]], options: Options) 
 
 def _as_siblings(sets: TestSets, *, has_one_truth: bool) -> TestSets:
     """Tell each set how many there are, and how many of them have its very rows."""
+    kinds = {own.kind.is_multi_label: name for name, own in sets.items()}
+    if len(kinds) > 1:  # Their metrics have the same names, but not the same meanings.
+        raise InputError(
+            f"the test set {quoted(kinds[True])} is multi-label, and {quoted(kinds[False])} has "
+            "one class a row",
+            "--multi-label reads them all as multi-label; or review them apart",
+        )
     marks = {name: _rows_mark(name, own, has_one_truth) for name, own in sets.items()}
     twins = Counter(marks.values())
 

@@ -39,9 +39,10 @@ class DataKind:
         """Give a metric that the user named as this kind of data defines it."""
         if metric is UNNAMED:
             return self.metrics[self.headline]
-        if not self.is_multi_label:
-            return metric
-        return _label_metric(metric.name, metric.label)
+        if self.is_multi_label:
+            return _label_metric(metric.name, metric.label)
+        is_foreign = isinstance(metric, _LabelMetric)  # A run's past may be of the other kind.
+        return replace(METRICS[metric.name], label=metric.label) if is_foreign else metric
 
 
 class _LabelMetric(Metric):
