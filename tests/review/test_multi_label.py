@@ -315,6 +315,9 @@ def test_test_sets_of_two_kinds_are_not_averaged():
     table["y_true"] = [
         ["bug"] if site == "south" else own for site, own in zip(SITE, table.y_true, strict=True)
     ]
+    with pytest.raises(classwise.InputError, match="give --multi-label"):
+        classwise.compare(table[SITE == "south"], prediction_column="pred_new")
+    table["pred_main"] = table["pred_new"] = table.y_true
     with pytest.raises(classwise.InputError, match="'north' is multi-label"):
         classwise.compare(table, test_set_column="site")
     assert review(table, test_set_column="site", multi_label=True)["metric"] == "macro_f1"

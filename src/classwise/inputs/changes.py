@@ -61,9 +61,9 @@ def change_since(old: Predictions, new: Predictions, run: str) -> TestSetChange:
     before, after = old.samples[0], next(own for own in new.samples if run in own.runs)
     classes, codes = old.classes.tolist(), _codes_in(new, old)
     count = before.totals.count
-    rows, all_rows = before.by_class(count, len(classes)), float(count.sum())
+    rows, all_rows = before.support(len(classes)), float(count.sum())
     if (found := _find_rows(before, after)) is None:
-        now = after.by_class(after.totals.count, len(new.classes))
+        now = after.support(len(new.classes))
         lost = (rows - np.append(now, 0)[codes]).clip(0)
         all_lost = (
             max(lost.max(), all_rows - after.totals.count.sum()) if before.sets else lost.sum()

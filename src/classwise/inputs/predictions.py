@@ -97,6 +97,12 @@ class Sample:
         """Add up an amount of each row, for each true class or label."""
         return (self.sets.total if self.sets else sums)(self.truth, amounts, classes)
 
+    def support(self, classes: int) -> Floats:
+        """Count the rows of each true class or label."""
+        if self.totals.single and not self.sets:
+            return sums(self.truth, None, classes)
+        return self.by_class(self.totals.count, classes)
+
     def marks(self, classes: Iterable[str]) -> np.ndarray[Any, np.dtype[np.uint64]]:
         """Give each row a number for its truth, by the classes' names and not by their codes."""
         marks = np.array([hash(name) | 1 for name in classes]).view(np.uint64)

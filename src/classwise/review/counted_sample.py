@@ -122,7 +122,7 @@ class CountedSample:
 
 def _label_test_set(sample: Sample, sets: LabelSets, groups: int | None) -> TestSet:
     totals = sample.totals
-    support = sample.by_class(totals.count, sets.classes)
+    support = sample.support(sets.classes)
     by_set = sums(sample.truth, totals.weight, 0)
     # Among equals the labels decide, so that the order of the rows changes nothing.
     tied = np.flatnonzero(by_set == by_set.max())

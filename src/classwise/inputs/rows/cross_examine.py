@@ -136,7 +136,9 @@ def _check_not_free_text(reading: RunReading) -> None:
             raise InputError(
                 f"over {MOST_UNREAD:.0%} of the answers of {quoted(reading.answer.run)} are no "
                 f"class, but name one, as {quoted(text)} does",
-                "--extract first or --extract last takes the first or last class that an answer "
+                "if a row may have several labels, give --multi-label; "
+                * text.startswith("[")
+                + "--extract first or --extract last takes the first or last class that an answer "
                 "names, and --extract 'ANSWER: (\\w+)' a pattern's group; --extract none counts "
                 "them as mistakes",
             )

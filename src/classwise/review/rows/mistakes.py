@@ -37,7 +37,11 @@ def nominate(
 
 
 def count_mistakes(
-    answers: RunAnswers, found: Mapping[int, Flags], most_rows: int, most_counts: int
+    answers: RunAnswers,
+    support: Floats,
+    found: Mapping[int, Flags],
+    most_rows: int,
+    most_counts: int,
 ) -> tuple[Mistakes, list[Nominees]]:
     """Go over the rows that the run or the baseline gets wrong. `found` marks each found slice."""
     sample, kinds, classes = answers.sample, len(answers.kinds), len(answers.classes)
@@ -45,7 +49,7 @@ def count_mistakes(
     rows = np.flatnonzero(every_kind != NO_KIND)
     kind, count = every_kind[rows], None if sample.totals.single else sample.totals.count[rows]
     order = priority(rows, answers.confidence(rows) if answers.has_scores else None)
-    nominees, all_rows = [], float(sample.totals.count.sum())
+    nominees, all_rows = [], len(sample.truth) if count is None else sample.totals.count.sum()
 
     def by_stratum(codes: Codes, size: int, among: Any) -> tuple[Codes, Floats]:
         stratum = narrow(codes, size * kinds) * kinds + kind[among]
@@ -67,7 +71,7 @@ def count_mistakes(
 
     lying = answers.cells(rows)
     cell, (true, predicted) = _cells(lying.true, lying.predicted, classes)
-    class_rows = np.append(sample.by_class(sample.totals.count, classes), [all_rows] * 2)
+    class_rows = np.append(support, [all_rows] * 2)
     by_cell = counted(cell, class_rows[true], 1, lying.place)
     by_class = by_side(true, lying.true, lying.of_true)
     by_answer = by_side(predicted, lying.predicted, lying.of_predicted)

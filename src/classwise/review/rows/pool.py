@@ -56,9 +56,12 @@ def example_rows(
 
     mistakes, nominees, disputed = {}, [], None
     for number, part in enumerate(parts):
+        support = part.sample.support(len(predictions.classes))
         for name, answers in part.runs.items():
             most_counts = MOST_COUNTS // len(every_run)
-            mistakes[name], own = count_mistakes(answers, part.found, most_rows, most_counts)
+            mistakes[name], own = count_mistakes(
+                answers, support, part.found, most_rows, most_counts
+            )
             nominees += [(number, some) for some in own]
         if len(part.runs) >= LEAST_RUNS_TO_DISPUTE:
             count, some = _nominate_disputed(part, most_rows)
