@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from render.scored import drawn
 from render.test_layout import FAULTS, LONG, WIDTHS
+from rich.console import Console
 from sklearn.metrics import f1_score
 
 import classwise
@@ -54,6 +55,13 @@ def test_a_cell_leads_to_the_rows_that_miss_a_label_and_add_nothing(visit):
     expect(page.locator("[data-title]:visible")).to_contain_text(f"misses {names[3]}")
     broken = np.flatnonzero(is_in_cell & (old == truth).all(axis=1))
     assert set(page.locator(".row-list .id").all_inner_texts()) == {f"r{row}" for row in broken}
+
+
+def test_the_terminal_speaks_of_labels():
+    console = Console(record=True, width=200)
+    console.print(review())
+    shown = console.export_text()
+    assert "5 labels" in shown and "Exact match" in shown and "Plain" not in shown
 
 
 @pytest.mark.parametrize("labels", [5, 40])

@@ -40,7 +40,7 @@ def to_html(review: Review | Suite, *, static: bool = False) -> str:
     used = [name for name in SECTIONS if name in page.used]
     return template("page").render(
         context(view),
-        style=Markup("\n".join(map(read_template, STYLES))),
+        style=Markup("\n".join(read_template(f"styles/{name}") for name in STYLES)),
         sections={name: page.first.get(name) for name in used},
         links={name: titles[name] for name in used if titles[name]},
         versions=page.versions,

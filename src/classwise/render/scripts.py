@@ -28,7 +28,7 @@ def read_template(name: str) -> str:
 @cache
 def own_script() -> Script:
     """Return our scripts as one module."""
-    code = "\n".join(map(read_template, OWN_SCRIPTS)) + "\nstart();\n"
+    code = "\n".join(read_template(f"scripts/{name}") for name in OWN_SCRIPTS) + "\nstart();\n"
     return Script(content=code, hash=_hash(code.encode()))
 
 

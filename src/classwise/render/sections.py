@@ -91,9 +91,11 @@ def write_sections(
         "run_numbers": run_numbers,
         "sections_of": of_a_set,
     }
-    variables["parts"] = template("parts").make_module(variables)
+    variables["parts"] = template("parts/common").make_module(variables)
     possible = OF_A_SUITE | ONLY_OF_A_SUITE if is_suite else SECTIONS.keys() - ONLY_OF_A_SUITE
-    written = {name: template(name).render(variables) for name in names if name in possible}
+    written = {
+        name: template(f"sections/{name}").render(variables) for name in names if name in possible
+    }
     return {name: Markup(html) for name, html in written.items() if html.strip()}
 
 

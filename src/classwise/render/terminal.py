@@ -178,7 +178,7 @@ def _columns(view: Excerpt) -> tuple[Columns, Columns]:
     def rate(name: str) -> Callable[[Model], str]:
         return lambda run: text.percent(run.metrics[name].value)
 
-    names = dict(zip(("Balanced", "Plain", "Adjusted"), ALWAYS_SHOWN, strict=True))
+    names = {title: name for name, title in view.evaluation.kind.beside.items()}
     if any(run.metrics["invalid_share"].value for run in view.leaderboard):
         names["Invalid"] = "invalid_share"
     beside = {
@@ -233,11 +233,12 @@ def _legend(view: Excerpt | SuiteExcerpt) -> str:
 
 
 def _references(view: Excerpt) -> str:
+    kind = view.evaluation.kind
     test_set = view.evaluation.test_set
     groups = f" in {test_set.groups:,} groups" if test_set.groups else ""
     return (
         f"{text.counted(test_set.rows, 'weighted row' if test_set.weighted else 'row')}{groups}, "
-        f"{text.counted(test_set.class_count, 'class', 'classes')}. Chance is "
+        f"{text.counted(test_set.class_count, kind.noun, kind.plural)}. Chance is "
         f"{text.percent(test_set.chance)}, and the majority baseline "
         f"{text.percent(test_set.majority_baseline)}."
     )
