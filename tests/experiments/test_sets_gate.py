@@ -114,3 +114,33 @@ def test_dropping_rows_from_one_set_fails(report):
     files = {"main/a.csv": whole, "new/a.csv": cut, "main/b.csv": whole, "new/b.csv": whole}
     outcome = report(f"{BOTH} --missing drop {FLAG}", files)
     assert failures(outcome) == [("--test-set-tolerance", "a")]
+
+
+class TestFalseAlarmsOnASetWithoutTheClass:
+    FILES = suite(main={"a": 80}, new={"a": 80}) | {
+        "main/calm.csv": "y_true,y_pred\nfine,fine ×45\nfine,fraud ×5\nodd,odd ×30\n",
+        "new/calm.csv": "y_true,y_pred\nfine,Fraud ×20\nfine,fraud ×15\nfine,eh ×15\nodd,odd ×30\n",
+    }
+
+    @pytest.mark.parametrize(
+        ("rule", "value"),
+        [
+            ("false_positive_rate[fraud]<=0.3", 35 / 80),
+            ("false_alarms[*]<=30", 35),
+            ("delta.false_alarms[fraud]<=0", 30),
+            ("false_alarms[fraud]<=0 where test_set=calm", 35),
+        ],
+    )
+    @pytest.mark.parametrize("labels", ["", "--label fine --label fraud --label odd"])
+    def test_they_count(self, report, rule, value, labels):
+        checks = report(f"{BOTH} {labels} --require '{rule}'", self.FILES).data["gate"]["checks"]
+        failed = [(own["test_set"], own["value"]) for own in checks if not own["passed"]]
+        assert failed == [("calm", value)]
+
+    def test_a_bound_that_is_met_passes(self, report):
+        assert report(f"{BOTH} --require false_alarms[fraud]<=35", self.FILES).code == 0
+
+    @pytest.mark.parametrize("option", ["--extract last", "--multi-label"])
+    def test_where_they_cannot_be_counted(self, report, option):
+        outcome = report(f"{BOTH} {option} --require false_alarms[fraud]<=30", self.FILES)
+        outcome.assert_refused("--label")

@@ -11,6 +11,7 @@ from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.gate import baselines
 from classwise.review.gate.checks import check_baseline, check_scores
+from classwise.review.gate.foreign import check_foreign, split_rules
 from classwise.review.gate.info import check_info
 from classwise.review.gate.sets import check_overall, checks_of_sets, rules_by_set
 from classwise.review.gate.summary import make_gate
@@ -89,7 +90,8 @@ def _review_set(
         reading=predictions.reading,
         cover=cover,
     )
-    return review, baselines.check_test_set(review, terms.rules, predictions, past, options)
+    evaluations = [evaluation, *(own.evaluation for own in review.further)]
+    return review, baselines.check_test_set(evaluations, terms.rules, predictions, past, options)
 
 
 def _review_suite(
@@ -98,8 +100,10 @@ def _review_suite(
     reviews, by_set = {}, {}
     for name, rules in rules_by_set(terms.rules, sets, options).items():
         with in_test_set(name):
-            own = replace(terms, rules=rules)
+            native, foreign = split_rules(rules, sets[name], sets, options)
+            own = replace(terms, rules=native)
             reviews[name], by_set[name] = _review_set(sets[name], past, [], own, options, cover)
+            by_set[name] += check_foreign(foreign, sets[name], past, options)
     overall = evaluate_overall(sets, {name: own.evaluation for name, own in reviews.items()})
     further = [
         evaluate_overall(

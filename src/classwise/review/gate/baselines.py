@@ -12,7 +12,6 @@ from classwise.review.gate.checks import run_checks
 from classwise.review.gate.rules import Rule
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Check
-from classwise.review.results.review import Review
 from classwise.review.terms import Terms
 from classwise.review.wording.past import naming_baseline
 
@@ -25,18 +24,23 @@ def needing_baseline(terms: Terms, options: Options) -> list[str]:
 
 
 def check_test_set(
-    review: Review, rules: Sequence[Rule], predictions: Predictions, past: Past, options: Options
+    evaluations: Sequence[Evaluation],
+    rules: Sequence[Rule],
+    predictions: Predictions,
+    past: Past,
+    options: Options,
 ) -> list[Check]:
     """Hold the candidates to the floors once, and to the other rules against each baseline."""
     if not options.has_gate:
         return []
+    first, *further = evaluations
     if not past.has_baseline:
-        return _check_floors(review.evaluation, rules, predictions, options)
+        return _check_floors(first, rules, predictions, options)
     changes = [rule for rule in rules if rule.is_change]
-    return run_checks(review.evaluation, rules, predictions, options) + [
-        against(baseline.name, check)
-        for baseline, lineup in zip(review.further, predictions.further, strict=True)
-        for check in run_checks(baseline.evaluation, changes, lineup, options)
+    return run_checks(first, rules, predictions, options) + [
+        against(lineup.baseline, check)
+        for evaluation, lineup in zip(further, predictions.further, strict=True)
+        for check in run_checks(evaluation, changes, lineup, options)
     ]
 
 

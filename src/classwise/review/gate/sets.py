@@ -9,7 +9,7 @@ from classwise.inputs.sets import TestSets
 from classwise.options import Options, suggestion
 from classwise.review.gate.regression import FLAG, MOST_EXCUSED, PLACES
 from classwise.review.gate.rules import Rule, Scope
-from classwise.review.gate.scopes import has_slice, matching_places
+from classwise.review.gate.scopes import OF_THE_REST, has_slice, matching_places
 from classwise.review.metric_names import EVERY_CLASS
 from classwise.review.results.judgements import Check
 from classwise.review.results.overall import Overall, OverallComparison
@@ -108,12 +108,14 @@ def _applies(rule: Rule, predictions: Predictions) -> bool:
     lineups, label = [predictions, *predictions.further], rule.metric.label
     alone = (own.alone(run) for own in lineups for run in own.runs)
     readings = [*lineups, *filter(None, alone)] if label or rule.scope else lineups
-    if label not in (None, EVERY_CLASS) and not any(_has_class(own, label) for own in readings):
+    needs_rows = label not in (None, EVERY_CLASS) and rule.metric.name not in OF_THE_REST
+    if needs_rows and not any(has_class(own, str(label)) for own in readings):
         return False
     return rule.scope is None or any(has_slice(rule.scope, own) for own in readings)
 
 
-def _has_class(predictions: Predictions, label: str) -> bool:
+def has_class(predictions: Predictions, label: str) -> bool:
+    """Tell whether a class has rows, or had them in the baseline."""
     if any(label in change.classes for change in predictions.changes.values()):
         return True
     index = predictions.find_class(label)
