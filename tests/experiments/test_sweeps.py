@@ -133,3 +133,27 @@ def test_comment_has_no_text_that_may_be_a_key(command):
     comment = command(f"report {SWEEP} --format markdown", files).out
     assert "ab12" not in comment
     assert "`plain`" in comment
+
+
+@pytest.mark.parametrize("use", ["--trade-off ms", "--require info.ms<=100"])
+def test_number_that_may_be_thousands_or_a_fraction(report, use):
+    files = FILES | {"i.tsv": "run\tms\nmain\t10\nbig\t1,200\n"}
+    runs = "runs/main.csv runs/big.csv --run-info i.tsv"
+    report(f"{runs} {use}", files).assert_refused("thousands")
+    assert report(runs).data["models"]["big"]["info"] == {"ms": "1,200"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "ms"),
+    [
+        ("i.csv", 'run,ms\nmain,10\nbig,"1,200"\n', 1200),
+        ("i.csv", "run;ms\nmain;10,5\nbig;1,200\n", 1.2),
+        ("i.csv", "run;ms\nmain;10,5\nbig;1.200\n", 1200),
+        ("i.csv", ",run,ms\n0,main,10\n1,big,80\n", 80),
+        ("i.json", '{"main": {"ms": 10}, "big": {"ms": 80}}', 80),
+        ("i.json", '[{"run": "main", "ms": 10}, {"run": "big", "ms": 80}]', 80),
+    ],
+)
+def test_info_as_people_save_it(report, name, text, ms):
+    runs = f"runs/main.csv runs/big.csv --run-info {name} --trade-off ms"
+    assert report(runs, FILES | {name: text}).data["models"]["big"]["info"] == {"ms": ms}
