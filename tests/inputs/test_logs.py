@@ -60,7 +60,7 @@ def zipped(members):
     ("task", "metric", "classes"),
     [
         ("reviews", "acc", ["negative", "neutral", "positive"]),
-        ("quiz", "acc_norm", ["0", "1", "2"]),  # Its targets are texts, and its choices vary.
+        ("quiz", "acc_norm", list("0123")),  # Its targets are texts, and its choices vary.
         ("stars", "acc", ["0", "1", "2"]),  # The choice in place 0 has the text "2".
         ("pronouns", "acc", ["0", "1"]),  # The choices come before the target, as in WinoGrande.
         ("letters", "exact_match", ["0", "1", "2"]),  # It generates a choice's text.
@@ -170,6 +170,95 @@ def test_only_answers_that_the_tool_missed_stop_a_log(report):
         "--extract"
     )
     assert accuracies(report("a.jsonl --extract first")) == {"a": 0.75}
+
+
+def inspected(rows, model="m"):
+    samples = [
+        {"id": n, "target": target, "scores": {"s": {"value": mark, "answer": answer}}, **more}
+        for n, (target, answer, mark, more) in enumerate(rows)
+    ]
+    log = {"status": "success", "eval": {"task": "t", "model": model}, "samples": samples}
+    return json.dumps(log)
+
+
+def multiple_choice(*rows):
+    """Each row is its number of choices, the true place and the chosen one."""
+    return lines(
+        {
+            "doc_id": n,
+            "target": true,
+            "arguments": [["q", f"choice {n} {place}"] for place in range(size)],
+            "filtered_resps": [[-1 - (place != chosen), False] for place in range(size)],
+            "acc": true == chosen,
+        }
+        for n, (size, true, chosen) in enumerate(rows)
+    )
+
+
+@pytest.mark.parametrize("answer", ["unsafe", "Unsafe.", "It is unsafe"])
+def test_an_answer_that_is_another_class_stays_so_whatever_its_mark(report, answer):
+    rows = [("safe", answer, 1), ("unsafe", answer, 1)] * 5
+    outcome = report("a.jsonl", {"a.jsonl": generated(*rows)})
+    assert accuracies(outcome) == {"a": 0.5}
+    assert all(part in outcome.findings["logged-score"] for part in ("50.0%", "100.0%"))
+
+
+def test_extract_none_uses_no_marks(report):
+    rows = [("yes", "yes", 1), ("no", "Answer: no", 1)]
+    assert accuracies(report("a.jsonl --extract none", {"a.jsonl": generated(*rows)})) == {"a": 0.5}
+
+
+@pytest.mark.parametrize(("answer", "invalid"), [("I cannot say", 0.4), ("I say yes", 0)])
+def test_a_mark_carries_over_only_to_a_text_that_names_the_class(report, answer, invalid):
+    rows = [("yes", "yes", 1), ("no", "no", 1), ("yes", answer, 1), *[("no", answer, 0)] * 2]
+    run = report("a.jsonl --metric invalid_share", {"a.jsonl": generated(*rows)}).data["models"]
+    assert run["a"]["invalid_share"]["value"] == pytest.approx(invalid)
+
+
+def test_a_rare_fifth_choice_does_not_outweigh_a_fall_in_accuracy(report):
+    def log(wrong, fifth):
+        rows = [(4, n % 4, (n + (n < wrong)) % 4) for n in range(400)]
+        return multiple_choice(*rows, (5, 4, fifth))
+
+    files = {"main.jsonl": log(40, 0), "new.jsonl": log(80, 4)}
+    outcome = report("main.jsonl new.jsonl", files)
+    assert outcome.data["comparisons"]["new"]["verdict"] == "worse"
+    assert "plain accuracy is the headline" in outcome.data["reading"]["summary"]
+    named = report("main.jsonl new.jsonl --metric balanced_accuracy")
+    assert named.data["comparisons"]["new"]["verdict"] != "worse"
+
+
+@pytest.mark.parametrize("choices_vary", [True, False])
+def test_inspects_letters_are_classes_only_if_the_choices_never_change(report, choices_vary):
+    rows = [(t, t, "C", {"choices": ["x", f"y{t * choices_vary}"]}) for t in "ABAB"]
+    summary = report("a.json", {"a.json": inspected(rows)}).data["reading"]["summary"]
+    assert ("plain accuracy" in summary) == choices_vary
+
+
+def test_a_choice_that_is_never_right_is_a_valid_answer(report):
+    files = {"a.jsonl": multiple_choice(*((4, 0, n % 4) for n in range(8)))}
+    run = report("a.jsonl --metric invalid_share", files).data["models"]["a"]
+    assert (run["invalid_share"]["value"], run["accuracy"]["value"]) == (0, 0.25)
+
+
+def test_shuffled_choices(report):
+    files = {
+        f"{model}.json": inspected([(t, t, "C", {}) for t in targets], model)
+        for model, targets in (("a", "ABAB"), ("b", "BAAB"))
+    }
+    report("a.json b.json", files).assert_refused("--unpaired")
+    assert accuracies(report("a.json b.json --unpaired")) == {"a": 1, "b": 1}
+    finding = report("a.json b.json --truth a.json").findings["logged-score"]
+    assert all(part in finding for part in ("50.0%", "100.0%"))
+
+
+def test_names_lose_their_credentials_and_stay_apart(report):
+    urls = ["http://h/a?key=SECRET1", "http://h/a?key=SECRET2", "http://me:SECRET@h/b"]
+    rows = [{"model": u, "id": y, "y_true": y, "y_pred": y} for u in urls for y in "xy"]
+    files = {"a.jsonl": lines(rows), "b.json": inspected([("x", "x", "C", {})], urls[0])}
+    outcome = report("a.jsonl", files)
+    assert set(accuracies(outcome)) == {"http://h/a (1)", "http://h/a (2)", "http://h/b"}
+    assert "SECRET" not in json.dumps([outcome.data, report("b.json").data])
 
 
 def test_inspect_and_its_own_score_agree_over_epochs(report):

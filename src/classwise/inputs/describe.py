@@ -35,13 +35,23 @@ def described(
     notes += [*_guessed_id(parts[0].schema), *_respelt(vocabulary), *predictions.notes]
     flags = ["--matrix"] if vocabulary.options.matrix else _flags(parts)
     summary = _summary(parts, {note.code for note in notes}, vocabulary.options)
+    are_positions = any(map(_has_positions, parts))
+    if are_positions and vocabulary.options.metric is None:
+        summary += " The classes are only the choices' places, so plain accuracy is the headline."
     reading = Reading(summary, shlex.join([*flags, *_label_flags(vocabulary.options)]))
     return replace(
         predictions,
         inputs=tuple(_inputs(parts)),
         reading=reading,
+        are_positions=are_positions,
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _has_positions(part: Part) -> bool:
+    log, truth = part.schema.table.log, part.schema.columns(Role.TRUTH)
+    titles = {part.schema.table.names[index] for index in truth}
+    return bool(log and log.are_positions and titles <= {log.roles[Role.TRUTH]})
 
 
 def _inputs(parts: Sequence[Part]) -> Iterator[Input]:

@@ -20,7 +20,7 @@ from classwise.inputs.rows.align import align
 from classwise.inputs.rows.classes import check_classes
 from classwise.inputs.rows.cross_examine import cross_examine
 from classwise.inputs.rows.encode import encode, with_arrays
-from classwise.inputs.rows.logged import check_one_task
+from classwise.inputs.rows.logged import check_one_task, rescored_notes, with_offered_classes
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.rows.samples import make_predictions
 from classwise.inputs.rows.slices import named_slices, with_slices
@@ -62,6 +62,7 @@ def load_tables(
     read = [repeat for own in read for repeat in by_repeat(own)]
 
     tables = [own.table for own in read]
+    options = with_offered_classes(tables, options)
     resolved = resolve(tables, truth_read.table if truth_read else None, options, label_names)
     parts = [(own, s) for own, schemas in zip(read, resolved.runs, strict=True) for s in schemas]
     named = run_names((own.source.name, run) for own, schema in parts for run in schema.runs)
@@ -122,6 +123,8 @@ def _match_lineup(
     check_one_task(runs)
     check_classes(runs, truth, vocabulary)
     aligned = align(runs, truth, vocabulary)
+    if truth:
+        aligned = [rows.noting(*rescored_notes(rows)) for rows in aligned]
     for rows in aligned:
         cross_examine(rows, parts[-1].schema if truth else None, vocabulary)
     predictions = make_predictions(aligned, lineup.names, lineup.baseline, vocabulary)

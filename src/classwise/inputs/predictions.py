@@ -174,6 +174,7 @@ class Predictions:
     further: tuple["Predictions", ...] = ()  # These are the candidates with each further baseline.
     reading: Reading = Reading()
     notes: tuple[Note, ...] = ()
+    are_positions: bool = False  # The classes are only the places of a question's choices.
     test_sets: int = 1  # The review has so many test sets, of which this is one.
     twins: int = 1  # So many of them have these very rows.
 

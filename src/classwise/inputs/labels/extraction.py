@@ -29,12 +29,18 @@ class Extractor:
         """Give the answer in a text, or the text itself if there is none."""
         if how not in ("first", "last"):
             return _captured(text, how)
-        spans = [found.span(1) for found in self._names.finditer(text)]
-        if not spans:
-            return text
-        start, end = spans[0 if how == "first" else -1]
-        overlapping = [text[a:b] for a, b in spans if a < end and start < b]
-        return self._classes.get(_spoken(max(overlapping, key=len)), text)
+        named = self.named(text)
+        return named[0 if how == "first" else -1] if named else text
+
+    def named(self, text: str) -> list[str]:
+        """List the classes in a text, in their order. Of names that overlap, the longest wins."""
+        kept: list[tuple[int, int]] = []
+        for start, end in (found.span(1) for found in self._names.finditer(text)):
+            if not kept or start >= kept[-1][1]:
+                kept.append((start, end))
+            elif end - start > kept[-1][1] - kept[-1][0]:
+                kept[-1] = (start, end)
+        return [self._classes.get(_spoken(text[start:end]), text) for start, end in kept]
 
 
 def _spoken(name: str) -> str:

@@ -73,8 +73,14 @@ def read(batches: Batches, origin: str, options: Options) -> Table:
     if len(set(filters)) > 1:
         columns["filter"], roles[Role.MODEL] = filters, "filter"
     marks = [sample.mark for sample in samples]
+    offered, are_places = frozenset[str](), False
     if has_choices:
-        columns |= _choices(samples, task, with_scores=metric != "acc_norm")
+        most = max(len(sample.likelihoods) for sample in samples)
+        texts = {text for sample in samples for text in sample.choices}
+        are_places = len(texts) != most
+        places = tuple(map(str, range(most))) if are_places else ()
+        columns |= _choices(samples, places, task, with_scores=metric != "acc_norm")
+        offered = frozenset([*(places or texts), *columns["target"]])
         roles |= {Role.SCORE: "probabilities"} if "probabilities" in columns else {}
     else:
         targets = [sample.target for sample in samples]
@@ -82,7 +88,14 @@ def read(batches: Batches, origin: str, options: Options) -> Table:
         answers = logs.as_marked([sample.answer for sample in samples], targets, marks, options)
         columns |= {"target": targets, "filtered_resps": answers}
     columns |= {metric: marks} if metric else {}
-    log = Log(tool=TOOL, task=named["task"] if named else "", roles=roles, marks=metric)
+    log = Log(
+        tool=TOOL,
+        task=named["task"] if named else "",
+        roles=roles,
+        marks=metric,
+        offered=offered,
+        are_positions=are_places or logs.are_letters(offered or columns["target"]),
+    )
     return logs.log_table(columns, log, batches, origin, options)
 
 
@@ -128,18 +141,17 @@ def _likelihoods(record: dict[str, Any]) -> list[float]:
     return [float(pair[0]) for pair in pairs] if are_pairs else []
 
 
-def _choices(samples: list[Sample], task: str, *, with_scores: bool) -> dict[str, list[Any]]:
-    """Name the classes by their text if all questions share it, and else by their place from 0."""
+def _choices(
+    samples: list[Sample], places: tuple[str, ...], task: str, *, with_scores: bool
+) -> dict[str, list[Any]]:
+    """Name the classes by these places, or without any by the texts that all questions share."""
     sizes = {len(sample.likelihoods) for sample in samples}
     if max(sizes) < 2:
         raise logs.no_classes(task, "it rates one text for each row, and offers no choices")
     if any(0 < sample.mark < 1 for sample in samples):
         raise logs.no_classes(task, "several of a row's choices may be right")
     truth = _true_places(samples, task)
-    texts = {text for sample in samples for text in sample.choices}
-    are_named = len(texts) == max(sizes)
-    places = tuple(map(str, range(max(sizes))))
-    classes = [sample.choices if are_named else places for sample in samples]
+    classes = [places or sample.choices for sample in samples]
     rows = list(zip(samples, classes, truth, strict=True))
     columns: dict[str, list[Any]] = {
         "target": [sample.target if true is None else own[true] for sample, own, true in rows],

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from string import ascii_uppercase
 from typing import Any
 
 from classwise.errors import InputError
@@ -63,6 +64,7 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
     """Take the first scorer's answers, or the model's own where it gives none."""
     task = f"the task {quoted(header['eval']['task'])} in {origin}"
     ids, epochs, targets, answers, marks, scorer = [], [], [], [], [], ""
+    choices: set[tuple[str, ...]] = set()
     for sample in (sample for batch in batches() for sample in batch):
         scores = sample.get("scores") or {}
         scorer = scorer or next(iter(scores), "")
@@ -71,6 +73,7 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
         epochs.append(sample.get("epoch", 1))
         targets.append(_target(sample.get("target"), task))
         answers.append(_completion(sample) if score.get("answer") is None else score["answer"])
+        choices.add(tuple(map(str, sample.get("choices") or ())))
         marks.append(_mark(score.get("value")))
     if not ids:
         raise InputError(f"{origin} has no samples", "run Inspect without --no-log-samples")
@@ -81,6 +84,8 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
     columns: dict[str, list[Any]] = {"id": ids, "epoch": epochs, "target": targets}
     columns[answer] = logs.as_marked(answers, targets, marks, options)
     columns |= {value: marks} if value else {}
+    letters = frozenset(ascii_uppercase[: max(map(len, choices))])
+    offered = letters if letters >= set(targets) else frozenset()
     log = Log(
         tool="Inspect",
         task=header["eval"]["task"],
@@ -89,6 +94,9 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
         repeat="epoch",
         is_whole=header.get("status") == "success",
         reducer=((header["eval"].get("config") or {}).get("epochs_reducer") or ["mean"])[0],
+        offered=offered,
+        # Where all questions have the same choices in one order, each letter is a real class.
+        are_positions=len(choices) > 1 if offered else logs.are_letters(targets),
     )
     return logs.log_table(columns, log, batches, origin, options)
 

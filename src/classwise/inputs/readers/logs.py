@@ -1,11 +1,14 @@
 """What the readers of evaluation tools' logs share."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from string import ascii_lowercase
 from typing import Any
 
 from classwise.errors import InputError
+from classwise.inputs.labels.extraction import Extractor
 from classwise.inputs.readers.nested import Batches, record_table
 from classwise.inputs.table import spelling
 from classwise.inputs.table.table import Log, Table
@@ -34,19 +37,38 @@ def log_table(
 def as_marked(
     answers: Sequence[str], targets: Sequence[str], marks: Sequence[float], options: Options
 ) -> list[str]:
-    """Read an answer as the class that the tool took it for, in any row that it marked right."""
-    if options.extract not in (None, "none"):
+    """Read free text that the tool marked right as the true class. A class stays what it is."""
+    if options.extract:
         return list(answers)
+    classes = {*targets, *options.label} - {""}
+    keys, named = set(map(spelling.key, classes)), cache(Extractor(classes).named)
+
+    def if_right(answer: str, target: str) -> str:
+        if (key := spelling.key(answer)) in keys and key != spelling.key(target):
+            return answer
+        if answer == target or target in named(answer):
+            return target
+        # A scorer that looks for "safe" also finds it in "It is unsafe".
+        return next((own for own in named(answer) if target.lower() in own.lower()), target)
+
     rows = list(zip(answers, targets, marks, strict=True))
-    meant = {answer: target for answer, target, mark in rows if mark == 1 and answer}
+    right = {(a, target): if_right(a, target) for a, target, mark in rows if mark == 1}
+    # A judge may err, so its mark carries over to other rows only if the text bears it out.
+    meant = {a: own for (a, _), own in right.items() if a != own and set(named(a)) == {own}}
     return [
-        target
+        right[answer, target]
         if mark == 1
         else answer
         if meant.get(answer) == target
         else meant.get(answer, answer)
         for answer, target, mark in rows
     ]
+
+
+def are_letters(classes: Iterable[str]) -> bool:
+    """Recognise A, B and so on, which stand for the places of a question's choices."""
+    letters = set(map(spelling.key, classes)) - {""}
+    return len(letters) > 1 and letters == set(ascii_lowercase[: len(letters)])
 
 
 def check_are_classes(

@@ -110,13 +110,19 @@ def _check_truth(
         return [Note("relabelled", "Some true labels have changed.", message)]
     codes = (side.true_codes[differs.argmax()] for side in (reference, rows))
     ours, theirs = (quoted(vocabulary.spell(int(code))) for code in codes)
+    if not reference.answers:
+        hint = "the rows may be in another order: save an id in both, or remove the run's own truth"
+    elif rows.table.log:
+        hint = "if the choices or the samples were shuffled, --unpaired scores each log on its own"
+    else:
+        hint = (
+            "--truth FILE says whose labels win, and may be one of the runs; --no-id ignores ids "
+            "that do not name the same rows"
+        )
     raise InputError(
         f"{reference.origin} and {rows.origin} disagree on the true label of {number} "
         f"({reference.examples(differs)}; {ours} against {theirs})",
-        "--truth FILE says whose labels win, and may be one of the runs; --no-id ignores ids that "
-        "do not name the same rows"
-        if reference.answers
-        else "the rows may be in another order: save an id in both, or remove the run's own truth",
+        hint,
     )
 
 

@@ -52,7 +52,7 @@ def encode(
         notes=(
             *schema.notes(),
             *(note for a in answers for note in _notes(a)),
-            *log_notes(schema, truth, answers),
+            *log_notes(schema, truth if vocabulary.options.truth is None else None, answers),
         ),
     )
 

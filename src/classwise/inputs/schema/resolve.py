@@ -24,7 +24,7 @@ from classwise.inputs.schema import (
 from classwise.inputs.schema.first_line import check_first_lines
 from classwise.inputs.schema.profile import Draft, Rule
 from classwise.inputs.schema.schema import Candidate, Schema
-from classwise.inputs.sources.source import check_run_count
+from classwise.inputs.sources.source import check_run_count, public_names
 from classwise.inputs.table.table import Table
 from classwise.metrics.counts import rows_by_code
 from classwise.options import Options, suggestion
@@ -286,6 +286,7 @@ def _by_model(draft: Draft) -> Iterator[Draft]:
         return
     values, count = table.keys(columns).numbered
     check_run_count(count)
+    by_name = []
     for rows in rows_by_code(values):
         cells = {
             table.names[i]: table[i].labels.values[table[i].labels.codes[rows[0]]] for i in columns
@@ -293,8 +294,11 @@ def _by_model(draft: Draft) -> Iterator[Draft]:
         if not all(cells.values()):
             raise InputError(f"{table.origin} has rows with no model's name in its model column")
         name = "/".join(f"{k}={v}" if k in table.partition_keys else v for k, v in cells.items())
-        part = table.take(rows, f"{table.origin} (model {quoted(name)})")
-        yield replace(draft, schema=replace(draft.schema, table=part, model=name))
+        by_name.append((name, rows))
+    public = public_names(name for name, _ in by_name)
+    for name, rows in by_name:
+        part = table.take(rows, f"{table.origin} (model {quoted(public[name])})")
+        yield replace(draft, schema=replace(draft.schema, table=part, model=public[name]))
 
 
 def _check_flags(tables: Sequence[Table], options: Options) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.readers.files import split_suffixes
+from classwise.inputs.run_info import without_credentials
 from classwise.inputs.sources.folders import folder_sources
 from classwise.inputs.sources.logs import SUMMARY, LogFile, identify, log_sources, logs_by_task
 from classwise.inputs.sources.sets import files_by_set
@@ -112,7 +113,7 @@ def _sources(name: str | None, value: Any, options: Options) -> list[Source]:
     if text and path.exists() and not path.is_dir():
         stem = split_suffixes(path.name)[0]
         lineage = () if name else (*path.absolute().parent.parts, stem, path.name)
-        model = log.model if (log := identify(path)) else ""
+        model = without_credentials(log.model) if (log := identify(path)) else ""
         return [Source(name or model or stem, str(path), (path,), lineage=lineage)]
 
     root, found = _listing(value, options)

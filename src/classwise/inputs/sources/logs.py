@@ -11,7 +11,7 @@ from classwise.errors import InputError
 from classwise.inputs.readers import harness, inspect_log
 from classwise.inputs.readers.archives import open_zip
 from classwise.inputs.readers.files import guarded
-from classwise.inputs.sources.source import Source
+from classwise.inputs.sources.source import Source, public_names
 from classwise.options import Options
 from classwise.text import listed, quoted
 
@@ -58,7 +58,8 @@ def log_sources(
             f"{next(iter(tasks.values()))[0].path}",
         )
     [logs] = tasks.values()
-    models = [log.model or log.path.resolve().parent.name for log in logs]
+    public = public_names(log.model for log in logs)
+    models = [public[log.model] or log.path.resolve().parent.name for log in logs]
     uses = Counter(models)
     for log, model in zip(logs, models, strict=True):
         again = (log.time or log.path.stem) if uses[model] > 1 else ""

@@ -10,6 +10,7 @@ from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
+from classwise.inputs.run_info import without_credentials
 from classwise.text import quoted
 
 MOST_RUNS = 200
@@ -49,6 +50,17 @@ def run_names(runs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         (source, own): f"{source}/{own}" if own and uses[own] > 1 else own or source
         for source, own in distinct
     }
+
+
+def public_names(names: Iterable[str]) -> dict[str, str]:
+    """Take the credentials out of names, and number those that only they told apart."""
+    public = {name: without_credentials(name) for name in sorted(set(names))}
+    uses, seen = Counter(public.values()), Counter[str]()
+    for name, own in public.items():
+        if uses[own] > 1 and own != name:
+            seen[own] += 1
+            public[name] = f"{own} ({seen[own]})"
+    return public
 
 
 def with_distinct_names(sources: list[Source]) -> list[Source]:

@@ -34,6 +34,8 @@ class Log:
     repeat: str = ""  # This column numbers the repeats of the run.
     is_whole: bool = True  # The evaluation ran to its end.
     reducer: str = "mean"  # This is how the tool merged the repeats into its score.
+    offered: frozenset[str] = frozenset()  # In multiple choice these are the classes, true or not.
+    are_positions: bool = False  # The classes are only the places of each question's choices.
 
 
 @dataclass(frozen=True, eq=False)
