@@ -10,6 +10,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from classwise.inputs.readers import archives
@@ -154,6 +155,72 @@ def test_flags_repeat_the_reading_and_other_flags_are_examined(report):
 
 def test_the_totals_alone_are_refused(report):
     report(next(LARGE.glob("results_*"))).assert_refused("--log_samples")
+
+
+def test_totals_that_hold_their_samples(report):
+    def whole(*tasks):
+        saved = {"results": {}, "versions": {}, "samples": {t: records(t) for t in tasks}}
+        return report("a.json", {"a.json": json.dumps(saved)})
+
+    assert accuracies(whole("reviews")) == {"a": pytest.approx(logged("reviews", "acc,none"))}
+    whole("reviews", "stars").assert_refused("2 tasks", "'stars'")
+
+
+def test_the_folder_of_an_old_harness(report):
+    tasks = {"reviews": {}, "stars": {}}
+    totals = {"results": tasks, "versions": {}, "config": {"model_args": "pretrained=gpt2"}}
+    files = {f"o/pretrained__gpt2_{t}.jsonl": json.dumps(records(t), indent=2) for t in tasks}
+    report("o", files | {"o/results.json": json.dumps(totals)}).assert_refused("--test-sets")
+    assert list(report("o --test-sets").data["test_sets"]) == list(tasks)
+    assert list(report("o --test-sets").data["models"]) == ["gpt2"]
+
+
+def test_a_task_with_one_filter_serves_every_filters_run(report):
+    files = {f"o/{samples(t).name}": samples(t).read_text("utf-8") for t in ("slang", "reviews")}
+    sets = report("o --test-sets --metric accuracy", files).data["test_sets"]
+    runs = {name: run["accuracy"]["value"] for name, run in sets["reviews"]["models"].items()}
+    score = logged("reviews", "acc,none")
+    assert runs == pytest.approx({"strict-match": score, "flexible-extract": score})
+
+
+@pytest.mark.parametrize("thinks", [0, 1])
+@pytest.mark.parametrize("service", ["anthropic", "responses"])
+def test_batches_need_no_flags(report, service, thinks):
+    def result(n, answer):
+        thought, text = [{"type": "thinking"}] * (thinks * n % 2), {"type": "text", "text": answer}
+        if service == "anthropic":
+            return {"result": {"message": {"content": [*thought, text]}}}
+        return {"response": {"body": {"output": [*thought, {"content": [text]}]}}}
+
+    files = {
+        "a.jsonl": lines({"custom_id": f"r{n}", **result(n, a)} for n, a in enumerate("xyxx")),
+        "t.csv": "custom_id,label\nr0,x\nr1,y\nr2,x\nr3,y\n",
+    }
+    assert accuracies(report("a.jsonl --truth t.csv", files)) == {"a": 0.75}
+
+
+def test_true_labels_may_be_places_among_the_class_names(report):
+    arrays = {"logits": np.eye(3)[[0, 1, 2, 2]], "labels": [0, 1, 2, 0], "class_names": [*"zyx"]}
+    assert accuracies(report("a.npz", {"a.npz": saved(lambda f: np.savez(f, **arrays))})) == {
+        "a": 0.75
+    }
+
+
+@pytest.mark.parametrize("scale", [1, 0.9])
+def test_one_hot_lists_as_one_class_a_row(report, scale):
+    flags = np.eye(3, dtype=int)
+    rows = [(0, 0), (1, 1), (2, 2), (0, 2)]
+    text = lines(
+        {"y_true": flags[t].tolist(), "y_pred": (scale * flags[p]).tolist()} for t, p in rows
+    )
+    report("a.jsonl", {"a.jsonl": text}).assert_refused("--no-multi-label takes the place")
+    assert accuracies(report("a.jsonl --no-multi-label")) == {"a": 0.75}
+
+
+def test_answers_that_name_several_classes_are_counted(report):
+    rows = [("A", "A, not B", 0)] * 2 + [("B", "B, yes B", 0), ("B", "B", 1)]
+    outcome = report("a.jsonl --extract first", {"a.jsonl": generated(*rows)})
+    assert "2 rows" in outcome.findings["answers-ambiguous"]
 
 
 def test_a_score_that_differs_from_the_logged_one_is_explained(report):

@@ -20,7 +20,12 @@ from classwise.inputs.rows.align import align
 from classwise.inputs.rows.classes import check_classes
 from classwise.inputs.rows.cross_examine import cross_examine
 from classwise.inputs.rows.encode import encode, with_arrays
-from classwise.inputs.rows.logged import check_one_task, rescored_notes, with_offered_classes
+from classwise.inputs.rows.logged import (
+    check_one_task,
+    for_each_filter,
+    rescored_notes,
+    with_offered_classes,
+)
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.rows.samples import make_predictions
 from classwise.inputs.rows.slices import named_slices, with_slices
@@ -65,6 +70,7 @@ def load_tables(
     options = with_offered_classes(tables, options)
     resolved = resolve(tables, truth_read.table if truth_read else None, options, label_names)
     parts = [(own, s) for own, schemas in zip(read, resolved.runs, strict=True) for s in schemas]
+    parts = [(own, run) for own, schema in parts for run in for_each_filter(schema, own.source)]
     named = run_names((own.source.name, run) for own, schema in parts for run in schema.runs)
 
     runs, described = [], []

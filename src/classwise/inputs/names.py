@@ -64,7 +64,9 @@ NAMES: dict[Role, dict[Strength, str]] = {
         Strength.STRONG: "y_pred y_predicted y_hat pred preds predict predicted pred_label "
         "pred_labels pred_class predicted_label predicted_labels predicted_class "
         "prediction_label scored_labels",
-        Strength.USUAL: "prediction predictions choices.0.message.content response.output",
+        Strength.USUAL: "prediction predictions choices.0.message.content response.output "
+        "message.content.0.text message.content.-1.text body.output.0.content.0.text "
+        "body.output.-1.content.0.text",
         Strength.WEAK: "assigned response outputs",
     },
     Role.SCORE: {

@@ -11,6 +11,7 @@ from classwise.errors import InputError
 from classwise.inputs.labels.from_scores import classes_in_order
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.predictions import Scores
+from classwise.inputs.table import spelling
 from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.lists import ScoreLists, parse_lists, parse_score_lists
@@ -58,9 +59,25 @@ def listed_scores(
     if (named := _classes(table, index, lists)) is None:
         return values, None, ()
     named = named.renamed([vocabulary.true_spelling(text) for text in named.values])
+    if _names_numbers(table, index, named.values, vocabulary):
+        named = Labels(
+            filled.nonzero()[1], [vocabulary.true_spelling(str(n)) for n in range(filled.shape[1])]
+        )
     listed = np.full(filled.shape, len(named.values))
     listed[filled] = named.codes
     return values, listed, named.values
+
+
+def _names_numbers(table: Table, index: int, names: Sequence[str], vocabulary: Vocabulary) -> bool:
+    """Tell whether the true labels are places in the one list of names that all rows have."""
+    sibling = class_column(table, index)
+    return (
+        sibling is not None
+        and table.names[sibling] in ("classes", "class_names")
+        and len(table[sibling].labels.values) == 1
+        and not any(spelling.is_number(spelling.key(name)) for name in names)
+        and set(map(spelling.key, vocabulary.classes)) <= set(map(str, range(len(names))))
+    )
 
 
 def names_its_classes(table: Table, index: int) -> bool:

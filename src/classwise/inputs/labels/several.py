@@ -10,6 +10,7 @@ LEAST_TAGS = 4
 SEPARATORS = ",|; "
 _LIST = re.compile(r"(?:tensor\(|array\()?(?:\[(.*)\]|\{(.*)\}|\((.*)\))\)?", re.DOTALL)
 _SEVERAL_ITEMS = re.compile(r""",\s*\S|[0-9.'"]\s+[-0-9'"]""")
+_FLAGS = re.compile(r"\[(?:[01](?:\.0*)?[,\s]+)+[01](?:\.0*)?\]")
 _PART = re.compile(r"(?:\([^)]*\)|\[[^\]]*\]|[^+/\s])+")
 _PHRASE = re.compile(r"(?=\S)(?:\([^)]*\)|\[[^\]]*\]|[^,;|])+(?<=\S)")
 
@@ -29,11 +30,24 @@ def check_single(labels: Sequence[str], origin: str) -> None:
     rows = rows if has_separator else {mark: "".join(labels).count(mark) for mark in " +/"}
     separator = "," if kind == "lists" else max(rows, key=rows.__getitem__)
     flags = "--multi-label" + f" --label-separator '{separator}'" * (separator != ",")
+    reading = "takes the place of the 1, from 0" if one_hot_places(labels) else "keeps it whole"
     raise InputError(
         f"the true labels in {origin} look like {kind}, such as {quoted(max(labels, key=len))}, "
         "as in multi-label data",
-        f"if so, give {flags}; if each is really one class, --no-multi-label keeps it whole",
+        f"if so, give {flags}; if each is really one class, --no-multi-label {reading}",
     )
+
+
+def one_hot_places(labels: Sequence[str]) -> list[str] | None:
+    """Give the place of each label's 1, if all that are not empty are one-hot lists."""
+    places, widths = [], set()
+    for text in labels:
+        flags = re.findall(r"([01])(?:\.0*)?", text) if _FLAGS.fullmatch(text) else []
+        if text and flags.count("1") != 1:
+            return None
+        places.append(text and str(flags.index("1")))
+        widths.add(len(flags))
+    return places if len(widths - {0}) == 1 else None
 
 
 def _are_tags(labels: Sequence[str], part: re.Pattern[str]) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.labels.extraction import Extractor
-from classwise.inputs.labels.several import check_single
+from classwise.inputs.labels.several import check_single, one_hot_places
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.text import clean
@@ -122,7 +122,7 @@ class Vocabulary:
     def encode(self, prediction: Labels) -> Codes:
         """Give each row its predicted class's code, or a stray's."""
         texts = self._named(prediction.values)
-        if texts is not prediction.values:
+        if self.label_names and texts is not prediction.values:
             self._check_counted_from_0(prediction.values)
         return prediction.translated([self.code(text) for text in texts])
 
@@ -139,12 +139,18 @@ class Vocabulary:
 
     def _named(self, texts: Sequence[str]) -> Sequence[str]:
         """Name the numbers, unless the texts are all classes already and not all have names."""
+        texts = self._unlisted(texts)
         if not self.label_names:
             return texts
         filled = [text for text in texts if text]
         have_names = all(spelling.key(text) in self.label_names for text in filled)
         are_classes = all(self.find(text) is not None for text in filled)
         return texts if are_classes and not have_names else [self.name(text) for text in texts]
+
+    def _unlisted(self, texts: Sequence[str]) -> Sequence[str]:
+        """Read one-hot lists as numbered classes, once the user has said that a row has one."""
+        is_single = self.options.multi_label is False and self.options.match != "exact"
+        return (one_hot_places(texts) if is_single else None) or texts
 
     def _check_counted_from_0(self, texts: Sequence[str]) -> None:
         keys = {spelling.key(text) for text in texts if text}
@@ -180,6 +186,7 @@ class Vocabulary:
         """Give each true label as its class's name, or as the reason why its rows are left out."""
         # Markdown rules a line under the header.
         texts = ["" if "---" in text and not text.strip(":-") else text for text in values]
+        texts = list(self._unlisted(texts))
         ignored = self._ignored(texts)
         if any(map(spelling.is_missing, texts)) and spelling.are_numbers(texts):
             nulls = set(filter(spelling.is_missing, texts)) - ignored - set(self.options.label)

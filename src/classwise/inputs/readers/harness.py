@@ -17,7 +17,7 @@ from classwise.inputs.readers.nested import Batches
 from classwise.inputs.table.table import Log, Table
 from classwise.inputs.table.text import spell
 from classwise.options import Options
-from classwise.text import quoted
+from classwise.text import listed, quoted
 
 TOOL = "lm-evaluation-harness"
 FILE_NAME = re.compile(r"samples_(?P<task>.+?)(?:_(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+))?\.jsonl")
@@ -48,19 +48,34 @@ def is_sample(record: Any) -> bool:
     return isinstance(record, dict) and record.keys() >= set(ROLES.values())
 
 
-def check_not_a_summary(value: Any, origin: str) -> None:
-    """Refuse the file of totals that lies beside the samples."""
-    if isinstance(value, dict) and value.keys() >= {"results", "versions"}:
+def is_summary(value: Any) -> bool:
+    """Recognise the file of totals that lies beside the samples."""
+    return isinstance(value, dict) and value.keys() >= {"results", "versions"}
+
+
+def read_summary(summary: dict[str, Any], origin: str, options: Options) -> Table:
+    """Read the samples within the totals, as `simple_evaluate` returns them."""
+    tasks = summary.get("samples")
+    tasks = {task: own for task, own in tasks.items() if own} if isinstance(tasks, dict) else {}
+    if len(tasks) > 1:
         raise InputError(
-            f"{origin} holds only the totals of {TOOL}",
-            "give its folder, or a samples_*.jsonl file, which lm_eval --log_samples writes",
+            f"{origin} holds the samples of {len(tasks):,} tasks: {listed(list(tasks), quoted, 5)}",
+            "save each task's list as samples_TASK.jsonl, a record a line, and give --test-sets",
         )
+    for task, samples in tasks.items():
+        if isinstance(samples, list) and all(map(is_sample, samples)):
+            return read([samples].copy, origin, options, task)
+    raise InputError(
+        f"{origin} holds only the totals of {TOOL}",
+        "the answers are in the samples_*.jsonl files that lm_eval --log_samples writes beside it",
+    )
 
 
-def read(batches: Batches, origin: str, options: Options) -> Table:
+def read(batches: Batches, origin: str, options: Options, name: str = "") -> Table:
     """Read a task's samples. Each of several filters is a run."""
-    named = FILE_NAME.match(PurePath(origin).name)
-    task = f"the task {quoted(named['task'])} in {origin}" if named else f"the task in {origin}"
+    if named := FILE_NAME.match(PurePath(origin).name):
+        name = named["task"]
+    task = f"the task {quoted(name)} in {origin}" if name else f"the task in {origin}"
     first = next(iter(batches()))[0]
     has_choices = bool(_likelihoods(first))
     metrics = ("acc", "acc_norm") if has_choices else ("exact_match", "acc")
@@ -90,7 +105,7 @@ def read(batches: Batches, origin: str, options: Options) -> Table:
     columns |= {metric: marks} if metric else {}
     log = Log(
         tool=TOOL,
-        task=named["task"] if named else "",
+        task=name,
         roles=roles,
         marks=metric,
         offered=offered,

@@ -29,8 +29,9 @@ def read(content: Content, origin: str, options: Options) -> Table:
         value = _parse(content.whole().decode(), origin)
     if not are_records(value):  # Records are checked as they are opened.
         nested.check_depth([value], origin)
-    harness.check_not_a_summary(value, origin)
-    if inspect_log.is_log(value):
+    if harness.is_summary(value):
+        table = harness.read_summary(value, origin, options)
+    elif inspect_log.is_log(value):
         table = inspect_log.read_json(value, origin, options)
     elif harness.is_sample(value):
         table = harness.read(lambda: [[value]], origin, options)

@@ -115,7 +115,8 @@ def _fields(values: list[Any], steps: Steps, origin: str) -> Iterator[tuple[Step
             check_depth(lists, origin, len(steps))
             # In a conversation, the last turn may well be the answer.
             last = lists[0][-1] if lists[0] and type(lists[0][-1]) is dict else {}
-            yield from (((*steps, "-1", key), True) for key in ("content", "text") if key in last)
+            for key in (key for key in ("content", "text") if key in last):
+                yield from _fields(pluck(lists, ("-1", key)), (*steps, "-1", key), origin)
     if steps:
         yield steps, bool(kinds)
 

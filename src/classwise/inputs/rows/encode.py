@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from classwise.errors import InputError
 from classwise.inputs.labels import from_lists, from_scores
 from classwise.inputs.labels.vocabulary import Vocabulary
@@ -19,7 +21,7 @@ from classwise.inputs.table.amounts import read_counts, read_scores, read_weight
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.indexes import check_indexes
 from classwise.inputs.table.table import TableRows
-from classwise.text import label, model
+from classwise.text import code, counted, label, model, shorten
 
 
 def encode(
@@ -52,6 +54,11 @@ def encode(
         notes=(
             *schema.notes(),
             *(note for a in answers for note in _notes(a)),
+            *(
+                note
+                for a, c in zip(answers, schema.columns(Role.PREDICTION), strict=False)
+                for note in _ambiguous(a, c, vocabulary)
+            ),
             *log_notes(schema, truth if vocabulary.options.truth is None else None, answers),
         ),
     )
@@ -125,6 +132,30 @@ def _rarer_class(schema: Schema, vocabulary: Vocabulary) -> str:
         truth, counts = vocabulary.encode_truth(schema.truth), read_counts(schema.table, *count)
         rows = {text: counts[truth == vocabulary.find(text)].sum() for text in vocabulary.classes}
     return min(reversed(vocabulary.classes), key=rows.__getitem__)
+
+
+def _ambiguous(answer: Answer, column: int, vocabulary: Vocabulary) -> Iterator[Note]:
+    """Count the answers whose class depends on which end `--extract` starts from."""
+    how, table = vocabulary.options.extract, answer.schema.table
+    if how not in ("first", "last") or not ColumnProfile(table, column, vocabulary).holds_labels:
+        return
+    labels = table[column].labels
+    names_several = np.array(
+        [
+            vocabulary.find(vocabulary.name(text)) is None
+            and len(set(vocabulary.extractor.named(text))) > 1
+            for text in labels.values
+        ]
+    )
+    if (rows := names_several[labels.codes]).any():
+        counts = answer.schema.columns(Role.COUNT)
+        number = read_counts(table, *counts)[rows].sum() if counts else rows.sum()
+        example = shorten(labels.values[labels.codes[rows.argmax()]], 60)
+        message = (
+            f"In {counted(number, 'row')}, the answer of {model(answer.run)} names more than one "
+            f"class, as in {code(example)}. The {how} was taken."
+        )
+        yield Note("answers-ambiguous", "Some answers name several classes.", message, answer.run)
 
 
 def _notes(answer: Answer) -> Iterator[Note]:

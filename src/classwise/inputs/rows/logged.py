@@ -10,6 +10,7 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.inputs.schema.schema import Schema
+from classwise.inputs.sources.source import Source
 from classwise.inputs.table import spelling
 from classwise.inputs.table.table import Table, TableRows
 from classwise.metrics.counts import Codes, Floats
@@ -28,6 +29,13 @@ def with_offered_classes(tables: Sequence[Table], options: Options) -> Options:
     left_out = {"", *map(spelling.key, options.ignore_label)}
     classes = [own for own in frozenset().union(*offered) if spelling.key(own) not in left_out]
     return replace(options, label=tuple(sorted(classes, key=spelling.sort_order)))
+
+
+def for_each_filter(schema: Schema, source: Source) -> list[Schema]:
+    """Let a task with a single filter serve the run of each filter that other tasks have."""
+    if schema.model or not source.filters:
+        return [schema]
+    return [replace(schema, table=replace(schema.table), model=name) for name in source.filters]
 
 
 def check_one_task(runs: Sequence[Rows]) -> None:

@@ -13,7 +13,14 @@ from classwise.inputs.predictions import Note
 from classwise.inputs.readers.files import split_suffixes
 from classwise.inputs.run_info import without_credentials
 from classwise.inputs.sources.folders import folder_sources
-from classwise.inputs.sources.logs import SUMMARY, LogFile, identify, log_sources, logs_by_task
+from classwise.inputs.sources.logs import (
+    SUMMARY,
+    LogFile,
+    identify,
+    log_sources,
+    logs_by_task,
+    shared_filters,
+)
 from classwise.inputs.sources.sets import files_by_set
 from classwise.inputs.sources.source import Source, check_run_count, is_path, with_distinct_names
 from classwise.options import Options
@@ -138,15 +145,18 @@ def _set_sources(name: str | None, value: Any, options: Options) -> list[Source]
         )
     root, found = _listing(value, options)
     if tasks := _logs(found):
-        skipped = _skipped_beside(tasks, found, root)
+        skipped, filters = _skipped_beside(tasks, found, root), shared_filters(tasks)
         sets = {
             task: log_sources(name, root, {task: tasks[task]}, options) for task in sorted(tasks)
         }
     else:
         skipped = _skipped(found, _data(found), root, "have a known format")
+        filters = ()
         by_set = files_by_set(root, _data(found)) or {"": found}
         sets = {own: iter(_grouped(name, root, files, options)) for own, files in by_set.items()}
-    first, *others = (replace(source, test_set=own) for own in sets for source in sets[own])
+    first, *others = (
+        replace(source, test_set=own, filters=filters) for own in sets for source in sets[own]
+    )
     return [replace(first, notes=(*first.notes, *skipped)), *others]
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from classwise.text import listed, quoted
 
 # The tools write these beside their logs.
 SUMMARY = re.compile(r"(.*_\d{4}-\d\d-\d\dT[\d.:-]+|results|logs|listing|eval-set)\.json")
+FIRST_SAMPLE = 1 << 20  # A log's first sample ends within so many bytes.
 _INSPECT_START = re.compile(rb'\s*\{[^{]{0,200}"eval"\s*:\s*(?=\{)')
 
 
@@ -35,7 +37,7 @@ def identify(path: Path) -> LogFile | None:
     if path.is_fifo() or not path.exists():
         return None
     with guarded(path, "a log"):
-        return _harness_log(path) or _inspect_log(path)
+        return _harness_log(path) or _old_harness_log(path) or _inspect_log(path)
 
 
 def logs_by_task(files: Iterable[Path]) -> dict[str, list[LogFile]]:
@@ -73,6 +75,24 @@ def log_sources(
         )
 
 
+def shared_filters(tasks: dict[str, list[LogFile]]) -> tuple[str, ...]:
+    """List the filters of the tasks that have several, each of which is a run."""
+    found = (_filters(logs[0].path) for logs in tasks.values())
+    return tuple(dict.fromkeys(name for own in found if len(own) > 1 for name in own))
+
+
+def _filters(path: Path) -> list[str]:
+    """The harness writes one filter's samples after another's, so only a change is parsed."""
+    names, last = dict[str, None](), b"\0"
+    if path.suffix == ".jsonl" and harness.FILE_NAME.match(path.name):
+        with guarded(path, "a log"), path.open("rb") as file:
+            for line in (line for line in file if last not in line and b'"filter"' in line):
+                with suppress(json.JSONDecodeError, TypeError, KeyError):  # The reader says why.
+                    names[name := json.loads(line)["filter"]] = None
+                    last = f'"filter": {json.dumps(name)}'.encode()
+    return list(names)
+
+
 def _harness_log(path: Path) -> LogFile | None:
     if not (named := harness.FILE_NAME.match(path.name)):
         return None
@@ -85,6 +105,22 @@ def _harness_log(path: Path) -> LogFile | None:
     if summary.exists():
         model = json.loads(summary.read_bytes()).get("model_name") or model
     return LogFile(path=path, task=named["task"], model=model, time=named["time"] or "")
+
+
+def _old_harness_log(path: Path) -> LogFile | None:
+    """Recognise ARGUMENTS_TASK.jsonl beside results.json, where ARGUMENTS are the model's."""
+    summary = path.parent / "results.json"
+    if path.suffix != ".jsonl" or not summary.exists():
+        return None
+    with path.open("rb") as file:
+        if b'"filtered_resps"' not in file.read(FIRST_SAMPLE):
+            return None
+    if not harness.is_summary(about := json.loads(summary.read_bytes())):
+        return None
+    tasks = [task for task in about["results"] if path.stem.endswith(f"_{task}")]
+    model = re.search("pretrained=([^,]+)", str((about.get("config") or {}).get("model_args")))
+    task = max(tasks, key=len, default=path.stem)
+    return LogFile(path=path, task=task, model=model[1] if model else "", time="")
 
 
 def _inspect_log(path: Path) -> LogFile | None:

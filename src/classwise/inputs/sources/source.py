@@ -26,6 +26,7 @@ class Source:
     data: Any = None
     repeat: str = ""
     test_set: str = ""
+    filters: tuple[str, ...] = ()  # A log with a single filter stands in for each of these.
     lineage: tuple[str, ...] = ()  # These are the parts of its path, if its name was not given.
     partitions: dict[Path, dict[str, str]] = field(default_factory=dict)  # As in site=x/.
     notes: tuple[Note, ...] = ()
