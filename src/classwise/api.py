@@ -7,6 +7,7 @@ from classwise.inputs.load import load_engine
 from classwise.inputs.load_sets import load_sets
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note
+from classwise.inputs.readers.configuration import Configuration
 from classwise.inputs.readers.content import read_text
 from classwise.inputs.readers.objects import engine_name
 from classwise.inputs.run_info import RunInfo
@@ -24,7 +25,7 @@ from classwise.review.sweep import note_lacking
 from classwise.review.terms import read_terms
 
 
-def compare(runs: Any, **options: Any) -> Report:
+def compare(runs: Any, *, _configuration: Configuration | None = None, **options: Any) -> Report:
     """Review one or more models' predictions, and compare each candidate with the baseline.
 
     `runs` is a path, a list of paths, one frame with a column for each model, or a mapping from
@@ -47,9 +48,9 @@ def compare(runs: Any, **options: Any) -> Report:
     formats = {path: check_output(path, inputs) for path in settings.output}
     cover = _cover(settings)
 
-    sets, past = _load(runs, sources, settings, arrays, terms.scopes)
+    sets, past = _load(runs, sources, settings, arrays, terms.scopes, _configuration)
     names = next(iter(sets.values())).every_run
-    info = read_run_info(settings, names, logged)
+    info = read_run_info(settings, names, logged | past.info)
     notes += note_lacking(info, names)
     review = build_review(sets, past, info, notes, terms, settings, cover)
     report = Report(review, settings, inputs, {name: EveryRow.of(sets[name]) for name in sets})
@@ -69,12 +70,17 @@ def _from_mlflow(runs: Any, options: Options) -> tuple[Any, RunInfo, list[Note]]
 
 
 def _load(
-    runs: Any, sources: list[Source], options: Options, arrays: Arrays, scopes: list[str]
+    runs: Any,
+    sources: list[Source],
+    options: Options,
+    arrays: Arrays,
+    scopes: list[str],
+    configuration: Configuration | None,
 ) -> tuple[TestSets, Past]:
     if options.against:
         from classwise.inputs.against import load_against  # Most reviews never ask Git.
 
-        return load_against(runs, sources, options, arrays, scopes)
+        return load_against(runs, sources, options, arrays, scopes, configuration)
     if sources:
         return load_sets(sources, options, arrays, scopes), Past()
     return {ONLY: load_engine(runs, options, arrays, scopes)}, Past()

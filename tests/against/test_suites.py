@@ -30,6 +30,7 @@ def test_without_the_flag(report, branch):
 def test_set_on_one_side_only(report, branch, change, words):
     branch(BASE, change)
     report(GATE).assert_refused(words)
+    report(GATE).assert_refused("git archive")
 
 
 def test_first_pull_request_keeps_its_floors(report, branch):

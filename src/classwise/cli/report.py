@@ -12,6 +12,7 @@ from classwise.cli.failures import GateFailed
 from classwise.cli.parameters import argument, option_parameters
 from classwise.cli.progress import showing_progress
 from classwise.errors import InputError
+from classwise.inputs.readers.configuration import PYPROJECT, Configuration
 from classwise.options import FILES, OUTPUT, Options, suggestion
 from classwise.text import printable, quoted
 
@@ -67,8 +68,9 @@ def report(
             f"--format cannot be {quoted(shown)}", suggestion(str(shown), get_args(Format))
         )
 
+    configuration = Configuration(path=config or PYPROJECT, flags=frozenset(given))
     with showing_progress():
-        result = classwise.compare(runs, **options)
+        result = classwise.compare(runs, _configuration=configuration, **options)
     if shown == "terminal":
         from rich.console import Console
 

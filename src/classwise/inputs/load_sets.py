@@ -24,6 +24,10 @@ Loader = Callable[[str, Options], Predictions]  # It reads the test set of that 
 TRUTH = "--truth"
 
 
+class LackingSetError(InputError):
+    """This error means that a run lacks a test set which another has."""
+
+
 def load_sets(
     sources: list[Source], options: Options, arrays: Arrays, scopes: Sequence[str] = ()
 ) -> TestSets:
@@ -91,7 +95,7 @@ def _check_complete(runs_by_set: Mapping[str, Collection[str]]) -> None:
     """A run that left out its worst test set would pass any gate."""
     for run in dict.fromkeys(run for own in runs_by_set.values() for run in own):
         if lacking := sorted(name for name, own in runs_by_set.items() if run not in own):
-            raise InputError(
+            raise (InputError if run == TRUTH else LackingSetError)(
                 f"{run if run == TRUTH else quoted(run)} lacks the test "
                 f"{'sets' if lacking[1:] else 'set'} {listed(lacking, quoted, 5)}",
                 "every run needs every test set: add what is missing, or take that set out of the "

@@ -1,10 +1,11 @@
 """What Git says of a run's past, as reading hands it on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from classwise.inputs.predictions import Note
+from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import TestSets
 
 
@@ -34,10 +35,12 @@ class Past:
         absent: These baselines do not exist, because the run is newer than their revisions.
         has_baseline: It is false if no baseline remains, so that every run is a candidate.
         notes: These say what is odd about the revisions.
+        info: These are the baselines' settings, from the `--run-info` of their revisions.
         versions: They come oldest first, and each is read only when it is reached.
     """
 
     absent: tuple[str, ...] = ()
     has_baseline: bool = True
     notes: tuple[Note, ...] = ()
+    info: RunInfo = field(default_factory=dict)
     versions: Iterable[Version] | None = None

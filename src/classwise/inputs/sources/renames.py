@@ -10,6 +10,8 @@ from classwise.inputs.sources.arguments import PRIVATE
 from classwise.inputs.sources.git import FOLDER, Commit, Entry
 from classwise.text import listed
 
+FEWEST_ROWS = 10
+
 
 def find_data(commit: Commit, path: str) -> Entry | None:
     """Find a file, or a folder that holds more than a `.gitkeep` or a README."""
@@ -23,7 +25,8 @@ def find_renamed(current: Entry, older: Commit, remedy: str) -> Entry | None:
     # What the older line gained after the two parted was never deleted here.
     parting = head.merge_base(older)
     was_there = parting is not None and find_data(parting, path) is not None
-    removed = head.removed_since(older if parting is None or was_there else parting)
+    start = older if parting is None or was_there else parting
+    removed = head.removed_since(start)
 
     # Behind a new link, the path itself may be old.
     for old in (path, *_earlier_paths(head, path, older), _renamed_from(path, removed)):
@@ -32,7 +35,7 @@ def find_renamed(current: Entry, older: Commit, remedy: str) -> Entry | None:
     if was_there:
         raise InputError(f"{older.name} has removed {path} since this branch left it", remedy)
     suffixes = set(map(_suffix, _data_files(current)))
-    if suspects := [old for old in removed if _may_have_become(old, path, suffixes)]:
+    if suspects := [old for old in removed if _may_have_become(start, old, path, suffixes)]:
         raise InputError(
             f"{older.name} has no {path}, but this branch deletes {listed(suspects)}, "
             "which may be its old name",
@@ -79,11 +82,18 @@ def _renamed_from(path: str, removed: dict[str, str | None]) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
-def _may_have_become(old: str, path: str, suffixes: set[str]) -> bool:
-    """Suspect a file of the run's suffix, and data of the run's name in any format or folder."""
-    stem, format = split_suffixes(old)
-    names = (stem, *PurePosixPath(old).parent.parts[-1:])
-    return _suffix(old) in suffixes or (format is not None and split_suffixes(path)[0] in names)
+def _may_have_become(commit: Commit, old: str, path: str, suffixes: set[str]) -> bool:
+    """Suspect a file of the run's suffix, and data in any format of the run's name or beside it."""
+    (stem, format), folder = split_suffixes(old), PurePosixPath(old).parent
+    has_its_name = split_suffixes(path)[0] in (stem, *folder.parts[-1:])
+    is_beside = folder == PurePosixPath(path).parent and not _is_note(commit, old)
+    return _suffix(old) in suffixes or (format is not None and (has_its_name or is_beside))
+
+
+def _is_note(commit: Commit, path: str) -> bool:
+    """Tell a text of a few lines from the predictions that a `.txt` file may hold too."""
+    entry = commit.find(path) if path.lower().endswith(".txt") else None
+    return entry is not None and len(entry.read().splitlines()) < FEWEST_ROWS
 
 
 def _suffix(path: str) -> str:

@@ -69,23 +69,41 @@ def committed_sources(name: str, entry: Entry, spelling: str, options: Options) 
     return sources
 
 
+def starting_at(folder: Path, text: str) -> str:
+    """Take the path of an `--against`, if it has one, as relative to a folder."""
+    parts = _AGAINST.fullmatch(text)
+    if not (parts and parts["path"]):
+        return text
+    return text[: parts.start("path")] + str(folder / os.path.expanduser(parts["path"]))
+
+
 def committed_truth(commit: Commit, options: Options) -> Path | None:
     """Find the `--truth` file as it was in a commit, if Git had it then."""
+    remedy = (
+        "rename the truth in a commit that changes nothing else; "
+        "--test-set-tolerance 1 lets a gate do without the old truth"
+    )
+    return committed_file(commit, options.truth, remedy)
+
+
+def committed_file(commit: Commit, given: Any, remedy: str = "") -> Path | None:
+    """Find an option's file as it was in a commit. The remedy is for a rename that is in doubt."""
     repository = commit.repository
-    path = repository.inside(Path(options.truth)) if is_path(options.truth) else None
+    path = repository.inside(Path(given)) if is_path(given) else None
     if path is None:
         return None
     with suppress(LinkOutError):
         if entry := find_data(commit, path):
             return CommittedPath.of(entry, f"{commit.name}:{path}")
-        remedy = (
-            "rename the truth in a commit that changes nothing else; "
-            "--test-set-tolerance 1 lets a gate do without the old truth"
-        )
         current = find_data(repository.commit("HEAD"), path)
         if current and (entry := find_renamed(current, commit, remedy)):
             return CommittedPath.of(entry, str(entry))
     return None
+
+
+def is_committed(repository: Repository, given: Any) -> bool:
+    """Tell whether an option's file is committed in this branch."""
+    return committed_file(repository.commit("HEAD"), given) is not None
 
 
 def _find_revision(text: str, runs: Any, options: Options) -> Revision:
