@@ -7,6 +7,7 @@ from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note, Predictions
 from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import ONLY, TestSets, in_test_set
+from classwise.metrics.catalogue import METRICS
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.gate import baselines
@@ -39,6 +40,9 @@ def build_review(
     cover: Cover,
 ) -> Review | Suite:
     """Review the test sets, and add what is about them all: the history, the sweep and the gate."""
+    if options.metric is None and any(own.are_positions for own in sets.values()):
+        # In balanced accuracy, the one question that has a fifth choice would weigh a fifth.
+        terms = replace(terms, headline=METRICS["accuracy"])
     needing = baselines.needing_baseline(terms, options)
     if past.has_baseline:
         check_baseline(next(iter(sets.values())).runs, needing)

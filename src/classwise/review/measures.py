@@ -8,7 +8,6 @@ from classwise.inputs.predictions import Predictions
 from classwise.metrics.catalogue import Given, Metric
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.kinds import UNNAMED
 from classwise.metrics.methods import Method
 from classwise.metrics.run_rows import RunRows
 from classwise.options import suggestion
@@ -38,9 +37,6 @@ def choose_measures(
 ) -> tuple[Measure, dict[str, Measure]]:
     """Give the headline, which is named first; and all that is named or that every review has."""
     kind = predictions.kind
-    if named[0] is UNNAMED and predictions.are_positions:
-        # One question with a fifth choice would otherwise weigh a fifth.
-        named = [kind.metrics["accuracy"], *named[1:]]
     named = list(map(kind.own, named))
     usual = {name: metric for name, metric in kind.metrics.items() if not metric.on_request}
     measures = {}
