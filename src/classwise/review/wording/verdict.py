@@ -64,19 +64,24 @@ def _single_run(evaluation: Evaluation, run: Model) -> Verdict:
     if test_set.class_count > 1 and recall < min(np.nanmean(run.recall.value) - 0.05, 0.9):
         few = "" if test_set.large[weakest] else f" ({counted(test_set.support[weakest], 'row')})"
         headline += f", but misses {worse(percent(1 - recall, 0))} of {name}{few}"
-    guessing = f"guessing gets {percent(test_set.chance)}"
+    # With one true class, such as a right choice that always comes first, guessing means nothing.
+    guessing = f", where guessing gets {percent(test_set.chance)}" * (test_set.chance < 1)
     if metric.name == DEFAULT.name:
         noun = evaluation.kind.noun
-        detail = f"Balanced accuracy counts every {noun} the same: {interval}, where {guessing}."
+        detail = f"Balanced accuracy counts every {noun} the same: {interval}{guessing}."
     else:
         detail = (
             f"{metric.heading}, {metric.meaning}, is {interval}. Balanced accuracy is "
-            f"{percent(run.balanced_accuracy.value)}, where {guessing}."
+            f"{percent(run.balanced_accuracy.value)}{guessing}."
         )
-    detail += (
-        f" {evaluation.metrics['accuracy'].title} is {percent(run.accuracy.value)}, and "
-        f"{always_answering(evaluation, test_set)} gets {percent(test_set.majority_baseline)}."
+    constant = (
+        f"{always_answering(evaluation, test_set)} gets {percent(test_set.majority_baseline)}"
     )
+    if metric.name == "accuracy":
+        detail += f" For comparison, {constant}."
+    else:
+        accuracy = f"{evaluation.metrics['accuracy'].title} is {percent(run.accuracy.value)}"
+        detail += f" {accuracy}, and {constant}."
     return Verdict(headline=headline, details=(detail, *few_repeats([run])))
 
 
