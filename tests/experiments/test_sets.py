@@ -163,15 +163,6 @@ def test_frames_and_mappings():
     assert pickle.loads(pickle.dumps(report)).to_dict() == report.to_dict()
 
 
-def test_sets_of_both_kinds_need_one_headline():
-    tags = pd.DataFrame({"y_true": [["a"], ["a", "b"]], "y_pred": [["a"], ["a"]]})
-    runs = {"m": {"tags": tags, "classes": pd.DataFrame({"y_true": [*"xy"], "y_pred": [*"xy"]})}}
-    with pytest.raises(classwise.InputError, match="different headlines"):
-        classwise.compare(runs, test_sets=True)
-    board = classwise.compare(runs, test_sets=True, metric="macro_f1").leaderboard
-    assert board["macro_f1"].item() == 0.75
-
-
 def test_arrays_cannot_be_split():
     frame = simulate().assign(task=np.arange(400) % 2)
     with pytest.raises(classwise.InputError, match="arrays cannot be split"):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import classwise
-from classwise.inputs.labels.extraction import Extractor
+from classwise.inputs.table.extraction import Extractor
 
 LETTERS, TAGS = ["A", "B", "I"], ["spam", "not_spam", "very good", "good enough", "C++"]
 

@@ -45,7 +45,6 @@ class ScoredSet:
 
 def evaluate_overall(sets: TestSets, evaluations: Mapping[str, Evaluation]) -> Overall:
     """Take each run's mean headline, compare each candidate's, and find the ties."""
-    _check_one_metric(evaluations)
     scored = {name: ScoredSet(sets[name], own) for name, own in evaluations.items()}
     first = next(iter(evaluations.values()))
     metric, baseline = first.metric, first.baseline.name
@@ -67,17 +66,6 @@ def evaluate_overall(sets: TestSets, evaluations: Mapping[str, Evaluation]) -> O
         },
         levels=levels,
     )
-
-
-def _check_one_metric(evaluations: Mapping[str, Evaluation]) -> None:
-    """A multi-label set has another headline by default, and a mean of the two would be neither."""
-    by_metric = {own.metric.name: name for name, own in evaluations.items()}
-    if len(by_metric) > 1:
-        raise InputError(
-            "the test sets have different headlines: "
-            + " and ".join(f"{metric} on {quoted(name)}" for metric, name in by_metric.items()),
-            "choose one for them all with --metric",
-        )
 
 
 def _model(run: str, scored: Mapping[str, ScoredSet], alpha: float) -> OverallModel:

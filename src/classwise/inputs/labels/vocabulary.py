@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.labels.extraction import Extractor
 from classwise.inputs.labels.several import check_single, one_hot_places
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Labels
+from classwise.inputs.table.extraction import Extractor
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes
 from classwise.options import Options

@@ -8,9 +8,9 @@ from string import ascii_lowercase
 from typing import Any
 
 from classwise.errors import InputError
-from classwise.inputs.labels.extraction import Extractor
 from classwise.inputs.readers.nested import Batches, record_table
 from classwise.inputs.table import spelling
+from classwise.inputs.table.extraction import Extractor
 from classwise.inputs.table.table import Log, Table
 from classwise.inputs.table.text import from_python
 from classwise.options import Options
