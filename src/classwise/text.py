@@ -13,6 +13,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 UNDEFINED = "–"
+ARROWS = {"better": " ▲", "worse": " ▼"}  # One follows a change that is more than noise.
 # These are control characters, lone surrogates, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIECE = re.compile("\x01([a-z]+)\x02([^\x03]*)\x03")

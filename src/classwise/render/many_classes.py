@@ -16,7 +16,6 @@ from classwise.review.results.runs import Model
 # These keep a page of 30 runs under 8 MB, and a matrix quick to draw.
 MOST_CELLS, MOST_CELLS_A_RUN = 180_000, 12_000
 TONES = ("worse", "inconclusive", "better")
-ARROWS = {"worse": " ▼", "better": " ▲"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +66,7 @@ def class_columns(evaluation: Evaluation, run: Model, classes: list[int]) -> dic
         kinds, ranks = np.unique(3 * np.array(sizes.ranks) + tone[classes], return_inverse=True)
         written = [((sizes.texts or [])[kind // 3], TONES[kind % 3]) for kind in kinds]
         columns["change"] = Column(
-            texts=[size + ARROWS.get(tone, "") for size, tone in written],
+            texts=[size + text.ARROWS.get(tone, "") for size, tone in written],
             tones=[tone for _, tone in written],
             ranks=ranks.tolist(),
         )

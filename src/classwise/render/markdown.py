@@ -9,9 +9,8 @@ import jinja2
 
 from classwise import text
 from classwise.inputs.run_info import Setting
-from classwise.render.excerpt import excerpt
 from classwise.render.selection import Limits
-from classwise.render.suite_excerpt import SuiteExcerpt
+from classwise.render.suite_excerpt import view_of
 from classwise.render.templating import context, environment, with_short_names
 from classwise.review.results.review import Review, Suite
 from classwise.review.wording.past import asides
@@ -46,11 +45,7 @@ def to_markdown(review: Review | Suite, report_url: str | None = None) -> str:
     """Write a review in Markdown, with as much detail as fits into one comment."""
     link = report_url and quote(report_url, safe=":/?#@!$&*+,;=%~")
     for limits, listed_runs in ATTEMPTS:
-        view = (
-            SuiteExcerpt.of(review, limits)
-            if isinstance(review, Suite)
-            else excerpt(review, limits)
-        )
+        view = view_of(review, limits)
         markdown = (
             _environment()
             .get_template("comment_suite.md" if isinstance(review, Suite) else "comment.md")

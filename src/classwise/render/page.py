@@ -10,28 +10,25 @@ from typing import Any
 from markupsafe import Markup
 
 from classwise.render import heatmaps, many_classes, rows
-from classwise.render.excerpt import SIDE_BY_SIDE, Excerpt, excerpt
+from classwise.render.excerpt import SIDE_BY_SIDE, Excerpt
 from classwise.render.names import told_apart
 from classwise.render.scripts import own_script, packed_plotly, read_template
 from classwise.render.sections import SECTIONS, View, template, write_sections
 from classwise.render.selection import Limits
-from classwise.render.suite_excerpt import SuiteExcerpt
+from classwise.render.suite_excerpt import SuiteExcerpt, view_of
 from classwise.render.templating import context
 from classwise.review.results.review import Review, Suite
 
 ONE_RUN = Limits(runs=SIDE_BY_SIDE, leaders=2, candidates=1)
 SAME_FOR_EVERY_RUN = {"leaderboard", "notes", "labels", "costs", "method"}
 SWAPPED = [name for name in SECTIONS if name != "each_set"]  # A picker makes that one needless.
+FOR_EACH_RUN = [name for name in SWAPPED if name not in SAME_FOR_EVERY_RUN]
 STYLES = ("page.css", "screen.css", "phone.css", "print.css")
 
 
 def to_html(review: Review | Suite, *, static: bool = False) -> str:
     """Write a review as a page that makes no request; `static` leaves out the JavaScript."""
-    view = (
-        excerpt(review, Limits())
-        if isinstance(review, Review)
-        else SuiteExcerpt.of(review, Limits())
-    )
+    view = view_of(review, Limits())
     page = _Page(view, is_scripted=not static)
     with ThreadPoolExecutor(1) as pool:  # Packing needs no GIL, and so runs beside the writing.
         plotly = pool.submit(packed_plotly) if _has_plots(review) and not static else None
@@ -78,14 +75,13 @@ class _Page:
 
     def _part(self, view: View, written: dict[str, Markup]) -> dict[str, Any]:
         """Give each run's versions of the sections, and for one test set its classes and rows."""
+        is_as_written = view is self.view and not view.evaluation.comparisons
+        kept = SWAPPED if is_as_written else SAME_FOR_EVERY_RUN
         runs: list[dict[str, Any]] = []
         for name in self.run_numbers:
-            sections = {s: html for s, html in written.items() if s in SAME_FOR_EVERY_RUN}
-            if view is self.view and not view.evaluation.comparisons:
-                sections = {s: html for s, html in written.items() if s in SWAPPED}
-            else:
-                own = [section for section in SWAPPED if section not in SAME_FOR_EVERY_RUN]
-                sections |= self._write(view.about(name, ONE_RUN), own)
+            sections = {section: html for section, html in written.items() if section in kept}
+            if not is_as_written:
+                sections |= self._write(view.about(name, ONE_RUN), FOR_EACH_RUN)
             runs.append({"sections": {s: self.versions[html] for s, html in sections.items()}})
             runs[-1] |= _run_data(view, name) if isinstance(view, Excerpt) else {}
         return {"runs": runs} | (_test_set_data(view) if isinstance(view, Excerpt) else {})

@@ -14,7 +14,6 @@ from classwise.review.results.slices import ClassRates, FoundSlice
 RATES = ("recall", "precision", "false_positive_rate")
 PRINTED_CLASSES = 2
 MOST_LINES = 4000  # This limit on slices × runs keeps a page to a few megabytes.
-ARROWS = {"better": " ▲", "worse": " ▼"}
 
 
 def found_for(view: Excerpt, is_change: bool) -> dict[int, FoundSlice]:
@@ -81,7 +80,7 @@ def _rate(view: Excerpt, rates: ClassRates, name: str, index: int, place: int) -
     change, tone, is_known = "", "", math.isfinite(value.low)
     if own.change:
         moved = own.change.mapped(lambda table: table[row]).at(place)
-        change = text.signed(moved.value) + ARROWS.get(moved.direction, "")
+        change = text.signed(moved.value) + text.ARROWS.get(moved.direction, "")
         tone = METRICS[name].judge(moved)
     return [
         text.percent(value.value),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from classwise.metrics.estimate import Estimate
-from classwise.render.excerpt import VERDICT_CLASSES, Excerpt
+from classwise.render.excerpt import VERDICT_CLASSES, Excerpt, excerpt
 from classwise.render.names import Names
 from classwise.render.selection import Limits, Selection
 from classwise.review.evaluate import merit
@@ -92,3 +92,8 @@ class SuiteExcerpt(Selection[Suite, OverallModel]):
         clear = [*comparison.losses, *comparison.gains[: count // 3]] if comparison else []
         chosen = list(dict.fromkeys([*clear, *self._by_set]))[:count]
         return [name for name in self.review.reviews if name in chosen]
+
+
+def view_of(review: Review | Suite, limits: Limits) -> Excerpt | SuiteExcerpt:
+    """Choose what to show of a review, whether it has one test set or several."""
+    return SuiteExcerpt.of(review, limits) if isinstance(review, Suite) else excerpt(review, limits)
