@@ -1,8 +1,8 @@
 import shlex
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
-from typer.testing import CliRunner
 
 from classwise.cli.commands import app
 from outcome import Outcome

@@ -159,7 +159,7 @@ def test_a_notebook_that_strips_the_frame_still_shows_the_verdict():
 
 
 def test_importing_is_light_and_silent():
-    code = "import sys, classwise; assert not {'numpy', 'pandas', 'typer'} & set(sys.modules)"
+    code = "import sys, classwise; assert not {'numpy', 'pandas', 'click'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     assert done.stdout + done.stderr == b""
 

@@ -1,6 +1,7 @@
 """Imports point one way."""
 
 import ast
+from functools import cache
 from graphlib import TopologicalSorter
 
 import pytest
@@ -40,6 +41,7 @@ INPUT_STAGES = [
 FILES = sorted(SOURCE.rglob("*.py"))
 
 
+@cache
 def imports(path):
     return [
         f"{node.module}.{alias.name}."

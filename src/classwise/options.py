@@ -5,152 +5,164 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.text import listed, quoted
 
-OUTPUT, COMPARISON, GATE = "Output", "Comparison", "Gate"
+MOST_USED, OUTPUT, COMPARISON, GATE = "Most used", "Output", "Comparison", "Gate"
 COLUMNS, LABELS, ROWS, FILES = "Columns (a name, or a number from 1)", "Labels", "Rows", "Files"
 
 Texts = tuple[str, ...]
 _IN_SCIKIT_LEARN = {"y_true": "truth", "sample_weight": "weight_column"}
 
 
-def _option(default: Any, group: str, metavar: str | None, help: str, *flags: str) -> Any:
-    about = {"group": group, "metavar": metavar, "help": help, "flags": flags}
-    return field(default=default, metadata=about)
+class Help(Struct, frozen=True):
+    """How `--help` shows an option. One that takes no value has no `metavar`."""
+
+    group: str
+    metavar: str | None
+    text: str
+    short_flag: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Struct, frozen=True, kw_only=True):
     """The options of a review. One typed `Any` is a path, or in Python also the data itself."""
 
     # fmt: off
-    output: tuple[Path, ...] = _option(
-        (), OUTPUT, "PATH", "Write a .html, .pdf, .md or .json report, or every row to a .csv or "
-        ".parquet file. Repeatable.", "--output", "-o")
-    title: str | None = _option(None, OUTPUT, "TEXT", "The report's heading.")
-    notes: Path | None = _option(None, OUTPUT, "FILE", "Your remarks: Markdown if it ends in .md.")
-    meta: Texts = _option((), OUTPUT, "KEY=VALUE", "A fact to put under the title. Repeatable.")
-    sign_off: Texts = _option((), OUTPUT, "ROLE", "End with a line for it to sign. Repeatable.")
-    static: bool = _option(False, OUTPUT, None, "HTML without JavaScript: small, fit for e-mail.")
-    report_url: str | None = _option(
-        None, OUTPUT, "URL", "A link from the Markdown to the full report.")
+    output: Annotated[tuple[Path, ...], Help(MOST_USED, "PATH",
+        "Write a .html, .pdf, .md or .json report, or every row to a .csv or .parquet file. "
+        "Repeatable.", "-o")] = ()
+    metric: Annotated[str | None, Help(MOST_USED, "NAME",
+        "The headline, which orders the runs and decides the verdict: roc_auc, 'recall[fraud]', "
+        "or any other that a rule takes. By default balanced_accuracy, or for multi-label data "
+        "macro_f1.")] = None
+    baseline: Annotated[Texts, Help(MOST_USED, "NAME",
+        "The run that the others are compared with. By default the one named main, master, "
+        "baseline, prod or production, or else (never in a gate) the first. Repeat it to gate "
+        "against several.")] = ()
+    truth: Annotated[Any, Help(MOST_USED, "FILE",
+        "The true labels, where the runs lack them or disagree.")] = None
+    slice: Annotated[Texts, Help(MOST_USED, "COLUMN",
+        "Repeat the headline numbers for each value, or for ranges as in age:40,65. "
+        "Repeatable.")] = ()
+    fail_on_regression: Annotated[bool | None, Help(MOST_USED, None,
+        "Exit with 1 if the headline got worse by more than noise.")] = None
 
-    baseline: Texts = _option(
-        (), COMPARISON, "NAME", "The run that the others are compared with. By default the one "
-        "named main, master, baseline, prod or production, or else (never in a gate) the first. "
-        "Repeat it to gate against several.")
-    against: Texts = _option(
-        (), COMPARISON, "[NAME=]REV[:PATH]", "The run as it is at this Git revision is a baseline. "
-        "Repeatable.")
-    history: int | None = _option(
-        None, COMPARISON, "N", "With --against: chart the last N commits that changed the run.")
-    run_info: Any = _option(
-        None, COMPARISON, "FILE", "A table of each run's settings and measurements.")
-    trade_off: str | None = _option(
-        None, COMPARISON, "NAME", "A number of --run-info, such as latency, to chart the headline "
-        "against. Lower is better.")
-    metric: str | None = _option(
-        None, COMPARISON, "NAME", "The headline, which orders the runs and decides the verdict: "
-        "roc_auc, 'recall[fraud]', or any other that a rule takes. By default balanced_accuracy, "
-        "or for multi-label data macro_f1.")
-    confidence: float = _option(0.95, COMPARISON, "LEVEL", "The level of the intervals.")
-    slice: Texts = _option(
-        (), COMPARISON, "COLUMN", "Repeat the headline numbers for each value, or for ranges as in "
-        "age:40,65. Repeatable.")
-    find_slices: bool = _option(
-        False, COMPARISON, None, "Search the unused columns for slices where a run does badly.")
-    show: Texts = _option(
-        (), COMPARISON, "COLUMN", "Put its text or image beside the example rows. Repeatable.")
-    costs: Any = _option(
-        None, COMPARISON, "FILE", "A matrix of costs: true classes down, predicted across.")
-    prevalence: Texts = _option(
-        (), COMPARISON, "LABEL=SHARE", "A class's share in production. Repeatable.")
-    beta: float | None = _option(None, COMPARISON, "X", "Also give each class's F-beta.")
+    title: Annotated[str | None, Help(OUTPUT, "TEXT", "The report's heading.")] = None
+    notes: Annotated[Path | None, Help(OUTPUT, "FILE",
+        "Your remarks: Markdown if it ends in .md.")] = None
+    meta: Annotated[Texts, Help(OUTPUT, "KEY=VALUE",
+        "A fact to put under the title. Repeatable.")] = ()
+    sign_off: Annotated[Texts, Help(OUTPUT, "ROLE",
+        "End with a line for it to sign. Repeatable.")] = ()
+    static: Annotated[bool, Help(OUTPUT, None,
+        "HTML without JavaScript: small, fit for e-mail.")] = False
+    report_url: Annotated[str | None, Help(OUTPUT, "URL",
+        "A link from the Markdown to the full report.")] = None
 
-    fail_on_regression: bool | None = _option(
-        None, GATE, None, "Exit with 1 if the headline got worse by more than noise.",
-        "--fail-on-regression/--no-fail-on-regression")
-    tolerance: float = _option(0.0, GATE, "X", "A fall that never fails: 0.01 is one point.")
-    test_set_tolerance: float = _option(
-        0.05, GATE, "X", "The share of the baseline's rows that a candidate may lack or relabel.")
-    require: Texts = _option(
-        (), GATE, "RULE", "Exit with 1 unless the rule holds, as in 'recall[fraud]>=0.7'. "
-        "Repeatable.")
+    against: Annotated[Texts, Help(COMPARISON, "[NAME=]REV[:PATH]",
+        "The run as it is at this Git revision is a baseline. Repeatable.")] = ()
+    history: Annotated[int | None, Help(COMPARISON, "N",
+        "With --against: chart the last N commits that changed the run.")] = None
+    run_info: Annotated[Any, Help(COMPARISON, "FILE",
+        "A table of each run's settings and measurements.")] = None
+    trade_off: Annotated[str | None, Help(COMPARISON, "NAME",
+        "A number of --run-info, such as latency, to chart the headline against. Lower is "
+        "better.")] = None
+    confidence: Annotated[float, Help(COMPARISON, "LEVEL", "The level of the intervals.")] = 0.95
+    find_slices: Annotated[bool, Help(COMPARISON, None,
+        "Search the unused columns for slices where a run does badly.")] = False
+    show: Annotated[Texts, Help(COMPARISON, "COLUMN",
+        "Put its text or image beside the example rows. Repeatable.")] = ()
+    costs: Annotated[Any, Help(COMPARISON, "FILE",
+        "A matrix of costs: true classes down, predicted across.")] = None
+    prevalence: Annotated[Texts, Help(COMPARISON, "LABEL=SHARE",
+        "A class's share in production. Repeatable.")] = ()
+    beta: Annotated[float | None, Help(COMPARISON, "X", "Also give each class's F-beta.")] = None
 
-    truth: Any = _option(
-        None, FILES, "FILE", "The true labels, where the runs lack them or disagree.")
-    test_sets: bool = _option(
-        False, FILES, None, "Each run is a folder whose entries are test sets, matched by name.")
-    mlflow: str | None = _option(
-        None, FILES, "EXPERIMENT", "RUN is an artifact's path in each of its finished runs.")
-    matrix: bool = _option(False, FILES, None, "Each run is a confusion matrix, true classes down.")
-    repeats: bool = _option(False, FILES, None, "A folder's files are repeats of one recipe.")
-    header: bool | None = _option(
-        None, FILES, None, "Whether the first line names the columns.", "--header/--no-header")
-    encoding: str | None = _option(None, FILES, "NAME", "Of text that is not UTF-8, as in cp1252.")
-    sheet: str | None = _option(None, FILES, "NAME", "The sheet to read in each workbook.")
+    tolerance: Annotated[float, Help(GATE, "X",
+        "A fall that never fails: 0.01 is one point.")] = 0.0
+    test_set_tolerance: Annotated[float, Help(GATE, "X",
+        "The share of the baseline's rows that a candidate may lack or relabel.")] = 0.05
+    require: Annotated[Texts, Help(GATE, "RULE",
+        "Exit with 1 unless the rule holds, as in 'recall[fraud]>=0.7'. Repeatable.")] = ()
 
-    truth_column: str | None = _option(None, COLUMNS, "COLUMN", "The true label.")
-    prediction_column: Texts = _option(
-        (), COLUMNS, "COLUMN", "The predicted label or score. Repeat it for several models; "
-        "'none' makes the labels from the scores.")
-    score_column: Texts = _option(
-        (), COLUMNS, "COLUMN", "The scores: one column, one for each class in order, or a pattern "
-        "such as 'prob_*'; or 'none'. Repeatable.")
-    id_column: Texts = _option((), COLUMNS, "COLUMN", "The row's id. Repeat it for a longer key.")
-    model_column: str | None = _option(
-        None, COLUMNS, "COLUMN", "Which model a row belongs to; or 'none'.")
-    test_set_column: str | None = _option(None, COLUMNS, "COLUMN", "The row's test set.")
-    weight_column: str | None = _option(None, COLUMNS, "COLUMN", "The row's weight.")
-    count_column: str | None = _option(
-        None, COLUMNS, "COLUMN", "How many rows a line stands for; or 'none'.")
-    group_column: str | None = _option(
-        None, COLUMNS, "COLUMN", "The patient, user or such that a row belongs to; or 'none'.")
+    test_sets: Annotated[bool, Help(FILES, None,
+        "Each run is a folder whose entries are test sets, matched by name.")] = False
+    mlflow: Annotated[str | None, Help(FILES, "EXPERIMENT",
+        "RUN is an artifact's path in each of its finished runs.")] = None
+    matrix: Annotated[bool, Help(FILES, None,
+        "Each run is a confusion matrix, true classes down.")] = False
+    repeats: Annotated[bool, Help(FILES, None,
+        "A folder's files are repeats of one recipe.")] = False
+    header: Annotated[bool | None, Help(FILES, None,
+        "Whether the first line names the columns.")] = None
+    encoding: Annotated[str | None, Help(FILES, "NAME",
+        "Of text that is not UTF-8, as in cp1252.")] = None
+    sheet: Annotated[str | None, Help(FILES, "NAME", "The sheet to read in each workbook.")] = None
 
-    label: Texts = _option((), LABELS, "LABEL", "Fix the classes and their order. Repeatable.")
-    ignore_label: Texts = _option(
-        (), LABELS, "LABEL", "Leave out the rows with this true label. Repeatable.")
-    label_names: Any = _option(
-        None, LABELS, "FILE", "Names for numbered classes: one a line, or JSON.")
-    match: Literal["auto", "exact", "loose"] = _option(
-        "auto", LABELS, "HOW", "auto: 1.0 is 1 and Cat is cat; loose: true labels merge too; "
-        "exact: every spelling is its own.")
-    extract: str | None = _option(
-        None, LABELS, "HOW", "The answer in free text: the first or last class that it names, a "
-        "pattern's first group, or none.")
-    multi_label: bool | None = _option(
-        None, LABELS, None, "A row has any number of labels, or surely one.",
-        "--multi-label/--no-multi-label")
-    label_separator: str | None = _option(
-        None, LABELS, "TEXT", "What stands between a row's labels. By default a comma.")
-    threshold: Texts = _option(
-        (), LABELS, "[RUN=]X", "A score above X predicts the positive class. Repeatable.")
-    positive: str | None = _option(None, LABELS, "LABEL", "The class that a high score stands for.")
+    truth_column: Annotated[str | None, Help(COLUMNS, "COLUMN", "The true label.")] = None
+    prediction_column: Annotated[Texts, Help(COLUMNS, "COLUMN",
+        "The predicted label or score. Repeat it for several models; 'none' makes the labels "
+        "from the scores.")] = ()
+    score_column: Annotated[Texts, Help(COLUMNS, "COLUMN",
+        "The scores: one column, one for each class in order, or a pattern such as 'prob_*'; or "
+        "'none'. Repeatable.")] = ()
+    id_column: Annotated[Texts, Help(COLUMNS, "COLUMN",
+        "The row's id. Repeat it for a longer key.")] = ()
+    model_column: Annotated[str | None, Help(COLUMNS, "COLUMN",
+        "Which model a row belongs to; or 'none'.")] = None
+    test_set_column: Annotated[str | None, Help(COLUMNS, "COLUMN", "The row's test set.")] = None
+    weight_column: Annotated[str | None, Help(COLUMNS, "COLUMN", "The row's weight.")] = None
+    count_column: Annotated[str | None, Help(COLUMNS, "COLUMN",
+        "How many rows a line stands for; or 'none'.")] = None
+    group_column: Annotated[str | None, Help(COLUMNS, "COLUMN",
+        "The patient, user or such that a row belongs to; or 'none'.")] = None
 
-    missing: Literal["error", "wrong", "drop"] = _option(
-        "error", ROWS, "WHAT", "For ids that a run lacks: error, wrong (count as mistakes) or "
-        "drop, which also allows for missing shards.")
-    drop_duplicates: bool = _option(False, ROWS, None, "Keep the first row of a repeated id.")
-    no_id: bool = _option(False, ROWS, None, "Ignore ids, and pair rows by position.")
-    unpaired: bool = _option(False, ROWS, None, "Score each run on its own rows.")
+    label: Annotated[Texts, Help(LABELS, "LABEL",
+        "Fix the classes and their order. Repeatable.")] = ()
+    ignore_label: Annotated[Texts, Help(LABELS, "LABEL",
+        "Leave out the rows with this true label. Repeatable.")] = ()
+    label_names: Annotated[Any, Help(LABELS, "FILE",
+        "Names for numbered classes: one a line, or JSON.")] = None
+    match: Annotated[Literal["auto", "exact", "loose"], Help(LABELS, "HOW",
+        "auto: 1.0 is 1 and Cat is cat; loose: true labels merge too; exact: every spelling is "
+        "its own.")] = "auto"
+    extract: Annotated[str | None, Help(LABELS, "HOW",
+        "The answer in free text: the first or last class that it names, a pattern's first "
+        "group, or none.")] = None
+    multi_label: Annotated[bool | None, Help(LABELS, None,
+        "A row has any number of labels, or surely one.")] = None
+    label_separator: Annotated[str | None, Help(LABELS, "TEXT",
+        "What stands between a row's labels. By default a comma.")] = None
+    threshold: Annotated[Texts, Help(LABELS, "[RUN=]X",
+        "A score above X predicts the positive class. Repeatable.")] = ()
+    positive: Annotated[str | None, Help(LABELS, "LABEL",
+        "The class that a high score stands for.")] = None
+
+    missing: Annotated[Literal["error", "wrong", "drop"], Help(ROWS, "WHAT",
+        "For ids that a run lacks: error, wrong (count as mistakes) or drop, which also allows "
+        "for missing shards.")] = "error"
+    drop_duplicates: Annotated[bool, Help(ROWS, None,
+        "Keep the first row of a repeated id.")] = False
+    no_id: Annotated[bool, Help(ROWS, None, "Ignore ids, and pair rows by position.")] = False
+    unpaired: Annotated[bool, Help(ROWS, None, "Score each run on its own rows.")] = False
     # fmt: on
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """Make options of keywords. One value may stand for a list, and None for the default."""
-        types = {option.name: option.type for option in fields(cls)}
         for name in given:
-            if name not in types:
-                hint = suggestion(_IN_SCIKIT_LEARN.get(name, name), types)
+            if name not in TYPES:
+                hint = suggestion(_IN_SCIKIT_LEARN.get(name, name), TYPES)
                 raise InputError(f"there is no option {quoted(name)}", hint)
         return cls(
-            **{n: _convert(n, types[n], value) for n, value in given.items() if value is not None}
+            **{n: _convert(n, TYPES[n], value) for n, value in given.items() if value is not None}
         )
 
     def __post_init__(self) -> None:
@@ -192,7 +204,7 @@ class Options:
 
     def is_given(self, name: str) -> bool:
         """Tell whether an option differs from its default."""
-        value, default = getattr(self, name), getattr(Options, name)
+        value, default = getattr(self, name), getattr(DEFAULTS, name)
         return value is not None if default is None else bool(value != default)
 
     @property
@@ -228,6 +240,10 @@ class Options:
     def shares(self) -> dict[str, float]:
         """Give the share in production of each class that `--prevalence` names."""
         return _named_numbers("--prevalence", self.prevalence)
+
+
+TYPES = {name: get_args(hint)[0] for name, hint in Options.__annotations__.items()}
+HELP: dict[str, Help] = {name: get_args(hint)[1] for name, hint in Options.__annotations__.items()}
 
 
 def flag(name: str) -> str:
@@ -314,3 +330,6 @@ def _named_numbers(option: str, texts: Texts) -> dict[str, float]:
         if numbers.setdefault(name, number) != number:
             raise InputError(f"{option} has two values{f' for {quoted(name)}' if name else ''}")
     return numbers
+
+
+DEFAULTS = Options()

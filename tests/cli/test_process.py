@@ -56,7 +56,7 @@ def test_an_unwritable_or_closed_stream_gives_2(tmp_path, arguments, redirection
     assert (done.returncode, b"Traceback" in done.stderr) == (2, False)
 
 
-@pytest.mark.parametrize("library", ["typer", "numpy"])
+@pytest.mark.parametrize("library", ["click", "numpy"])
 def test_a_failed_import_gives_2(library):
     done = run_after(f"sys.modules[{library!r}] = None", REPORT)
     assert done.returncode == 2
@@ -64,10 +64,10 @@ def test_a_failed_import_gives_2(library):
 
 
 @pytest.mark.parametrize(
-    "leaving", ["raise typer.Abort", "raise EOFError", "sys.exit(1)", "ctypes.CDLL(None).exit(1)"]
+    "leaving", ["raise click.Abort", "raise EOFError", "sys.exit(1)", "ctypes.CDLL(None).exit(1)"]
 )
 def test_a_library_that_gives_up_gives_2(leaving):
-    setup = f"import ctypes, typer\ndef echo(*_): {leaving}\ntyper.echo = echo"
+    setup = f"import ctypes, click\ndef echo(*_): {leaving}\nclick.echo = echo"
     assert run_after(setup, ["--version"]).returncode == 2
 
 
@@ -93,6 +93,6 @@ def test_nohup_is_respected(tmp_path):
     assert run_after(setup, [*REPORT, "-or.md"], tmp_path).returncode == 0
 
 
-def test_typer_is_told_not_to_expand_patterns_on_windows():
+def test_click_is_told_not_to_expand_patterns_on_windows():
     setup = "import classwise.cli.commands as c\nc.app = lambda **settings: print(settings)"
     assert run_after(setup, []).stdout == "{'windows_expand_args': False}\n"

@@ -6,12 +6,11 @@ import re
 import signal
 import subprocess
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
-from classwise.options import Options, flag
+from classwise.options import HELP, flag
 from samples import CLASSWISE, SAMPLES
 
 ROWS = {"a.csv": "y_true,y_pred\nx,x\nx,y\ny,y\n"}
@@ -37,7 +36,7 @@ def test_names_are_not_markup_and_cannot_drive_the_terminal(command):
 
 def test_help_has_every_option(command):
     out = command("report --help").out
-    assert all(flag(field.name)[1:] in out for field in fields(Options))
+    assert all(flag(name)[1:] in out for name in HELP)
     assert "[tool.classwise]" in out
     assert "[RUN=]X" in out
 
@@ -131,5 +130,5 @@ def test_heavy_libraries_are_not_imported_needlessly(tmp_path, arguments, heavy)
     line = [sys.executable, "-X", "importtime", *CLASSWISE[1:], *arguments]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
-    assert "typer" in imported
+    assert "click" in imported
     assert not imported & set(heavy)

@@ -55,7 +55,7 @@ def _run() -> int:
     except GateFailed:
         code = GATE_FAILED
     except SystemExit as leaving:
-        # Rich and Typer exit with 1 on a broken pipe or an abort, and with 130 on Ctrl-C.
+        # Rich and Click exit with 1 on a broken pipe or an abort.
         code = FAILED if leaving.code else DONE
     sys.stdout.flush()
     sys.stderr.flush()

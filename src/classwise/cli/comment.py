@@ -2,46 +2,41 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
-from classwise.cli.parameters import argument
 from classwise.errors import InputError
 
-FROM_CI = "from the CI system"
+FROM_CI = "By default the CI system says."
 
 
+@click.command(short_help="Put a report on the current pull request.")
+@click.argument("report", type=Path, metavar="REPORT.md")
+@click.option(
+    "--pr",
+    "pull_request",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"The pull or merge request. {FROM_CI}",
+)
+@click.option("--repo", "repository", metavar="OWNER/NAME", help=f"Its repository. {FROM_CI}")
+@click.option(
+    "--key", default="", metavar="TEXT", help="Keeps several reports apart: one comment each."
+)
+@click.option("--report-url", metavar="URL", help="Add a link to the full report.")
+@click.option(
+    "--service",
+    type=click.Choice(["github", "gitlab"]),
+    help="Where to comment, if the environment has variables for both.",
+)
 def comment(
-    report: Annotated[Path, argument("REPORT.md")],
-    pull_request: Annotated[
-        int | None,
-        typer.Option(
-            "--pr", metavar="N", min=1, help="The pull or merge request.", show_default=FROM_CI
-        ),
-    ] = None,
-    repository: Annotated[
-        str | None,
-        typer.Option("--repo", metavar="OWNER/NAME", help="Its repository.", show_default=FROM_CI),
-    ] = None,
-    key: Annotated[
-        str,
-        typer.Option(
-            metavar="TEXT",
-            help="Keeps several reports apart: one comment each.",
-            show_default=False,
-        ),
-    ] = "",
-    report_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Add a link to the full report.")
-    ] = None,
-    service: Annotated[
-        Literal["github", "gitlab"] | None,
-        typer.Option(
-            metavar="github|gitlab",
-            help="Where to comment, if the environment has variables for both.",
-        ),
-    ] = None,
+    report: Path,
+    pull_request: int | None,
+    repository: str | None,
+    key: str,
+    report_url: str | None,
+    service: Literal["github", "gitlab"] | None,
 ) -> None:
     """Create or update one comment on the current pull or merge request.
 
@@ -54,7 +49,7 @@ def comment(
     markdown = _read(report)
     thread = find_thread(os.environ, service=service, repository=repository, number=pull_request)
     published = publish(markdown, thread, key=key, report_url=report_url)
-    typer.echo(f"{'Created' if published.created else 'Updated'} comment {published.location}")
+    click.echo(f"{'Created' if published.created else 'Updated'} comment {published.location}")
 
 
 def _read(report: Path) -> str:

@@ -1,12 +1,11 @@
 """Reads options from TOML. `Options` checks them, as it does the command line's."""
 
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs.readers.configuration import PYPROJECT, read_options
-from classwise.options import Options, suggestion
+from classwise.options import HELP, suggestion
 from classwise.text import quoted
 
 
@@ -21,7 +20,7 @@ def read_config(given: Path | None) -> dict[str, Any]:
 
 def _option(key: str, path: Path) -> str:
     """Return the name of the option that a key sets, or raise if it sets none."""
-    known = ["format", *(field.name.replace("_", "-") for field in fields(Options))]
+    known = ["format", *(name.replace("_", "-") for name in HELP)]
     if key.replace("_", "-") not in known:
         raise InputError(
             f"{path} has the key {quoted(key)}, which is no option", suggestion(key, known)
@@ -31,13 +30,12 @@ def _option(key: str, path: Path) -> str:
 
 def _anchored(key: str, value: Any, path: Path) -> Any:
     """Return an option's value, with any path in it taken as relative to the file."""
-    metavars = {field.name: field.metadata["metavar"] for field in fields(Options)}
     if isinstance(value, list) and key in ("output", "against"):
         return [_anchored(key, item, path) for item in value]
     if key == "against" and isinstance(value, str):
         from classwise.inputs.sources.revisions import starting_at  # It is slow to import.
 
         return starting_at(path.parent, value)
-    if metavars.get(key.replace("-", "_")) not in ("FILE", "PATH"):
+    if key == "format" or HELP[key.replace("-", "_")].metavar not in ("FILE", "PATH"):
         return value
     return path.parent / value if isinstance(value, str) else value

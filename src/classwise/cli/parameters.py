@@ -1,53 +1,58 @@
-"""Declares Typer's parameters, most of them from the fields of `Options`."""
+"""Declares the command line's options, most of them from `Options`, and lists them in groups."""
 
-from dataclasses import Field, fields
-from inspect import Parameter
-from typing import Annotated, Any, Literal, get_args, get_origin
+from collections import defaultdict
+from typing import Any, Literal, get_args, get_origin
 
-import typer
+import click
 
-from classwise.options import Options, flag
-
-NO_METAVAR = " "  # Given none at all, Typer prints a flag's Python type in the help.
+from classwise.options import DEFAULTS, HELP, TYPES, Help, flag
 
 
-def argument(metavar: str) -> Any:
-    """Declare a positional argument, which the command's docstring must describe.
+class Option(click.Option):
+    """An option that `--help` lists under its group's heading."""
 
-    Typer's own list of arguments is hidden, because it prints types such as `<list[str]>`.
-    """
-    return typer.Argument(metavar=metavar, hidden=True)
-
-
-def option_parameters() -> list[Parameter]:
-    """Return a parameter for each option.
-
-    Each defaults to None, so that what was not given leaves the configuration alone.
-    """
-    return [
-        Parameter(field.name, Parameter.KEYWORD_ONLY, default=None, annotation=_annotation(field))
-        for field in fields(Options)
-    ]
+    def __init__(self, declarations: list[str], *, group: str, **settings: Any) -> None:
+        super().__init__(declarations, **settings)
+        self.group = group
 
 
-def _annotation(field: Field[Any]) -> Any:
-    about = field.metadata
-    option = typer.Option(
-        *(about["flags"] or [flag(field.name)]),
-        metavar=about["metavar"] or NO_METAVAR,
-        # Typer reads help as Rich markup, in which a bracket opens a tag.
-        help=about["help"].replace("[", r"\[")
-        + (f" Default: {field.default}." if field.default else ""),
-        rich_help_panel=about["group"],
-        show_default=False,
+class Command(click.Command):
+    """A command whose help has a section for each group of options."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write the groups in the order in which they first appear."""
+        groups = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                groups[getattr(parameter, "group", "Options")].append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=26)
+
+
+def review_options() -> list[click.Parameter]:
+    """Declare each of `Options`. What was not given is None, and leaves the configuration alone."""
+    return [_option(name, TYPES[name], about) for name, about in HELP.items()]
+
+
+def _option(name: str, annotation: Any, about: Help) -> Option:
+    default, declaration = getattr(DEFAULTS, name), flag(name)
+    if annotation == bool | None:
+        declaration += f"/--no-{declaration[2:]}"
+    return Option(
+        [*filter(None, [about.short_flag]), declaration],
+        group=about.group,
+        help=about.text + (f" Default: {default}." if default else ""),
+        metavar=about.metavar,
+        default=None,
+        **_parsing(annotation),
     )
-    return Annotated[_command_line_type(field.type) | None, option]
 
 
-def _command_line_type(annotation: Any) -> Any:
+def _parsing(annotation: Any) -> dict[str, Any]:
     if get_origin(annotation) is tuple:
-        return list[str]
+        return {"multiple": True}
     if get_origin(annotation) is Literal:
-        return annotation
+        return {"type": click.Choice(get_args(annotation))}
     kind = next(iter(get_args(annotation)), annotation)
-    return kind if kind in (bool, int, float) else str
+    return {"is_flag": True} if kind is bool else {"type": kind if kind in (int, float) else str}

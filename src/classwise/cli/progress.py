@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-import typer
+import click
 
 from classwise.text import printable
 
@@ -20,7 +20,7 @@ class _Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         """Print a warning at once, and keep any other message as the current step."""
         if record.levelno >= logging.WARNING:
-            typer.echo(f"warning: {printable(record.getMessage())}", err=True)
+            click.echo(f"warning: {printable(record.getMessage())}", err=True)
         else:
             self.step = printable(record.getMessage())
 

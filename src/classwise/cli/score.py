@@ -1,39 +1,39 @@
 """`classwise score`, which works out balanced accuracy from a few counts."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
 
-import typer
+import click
 
-from classwise.cli.parameters import argument
+from classwise.cli.parameters import Command, Option
 from classwise.errors import InputError
-from classwise.options import Options
+from classwise.options import DEFAULTS, Options
 
-EXAMPLES = """Examples:
+EXAMPLES = """\b
+Examples:
+  classwise score cat=27/30 dog=40/50 fox=10/20
+  classwise score --tp 45 --fn 5 --fp 150 --tn 800"""
 
-classwise score cat=27/30 dog=40/50 fox=10/20
 
-classwise score --tp 45 --fn 5 --fp 150 --tn 800"""
-
-
-def _cell(name: str, meaning: str) -> Any:
-    return typer.Option(
-        name, min=0, metavar="N", help=meaning, rich_help_panel="Or, for two classes"
+def _cell(flag: str, meaning: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    group = "Or, for two classes"
+    return click.option(
+        flag, cls=Option, group=group, type=click.IntRange(0), metavar="N", help=meaning
     )
 
 
-def score(
-    tallies: Annotated[list[str] | None, argument("CORRECT/TOTAL")] = None,
-    true_positives: Annotated[int | None, _cell("--tp", "True positives.")] = None,
-    false_negatives: Annotated[int | None, _cell("--fn", "False negatives.")] = None,
-    false_positives: Annotated[int | None, _cell("--fp", "False positives.")] = None,
-    true_negatives: Annotated[int | None, _cell("--tn", "True negatives.")] = None,
-    confidence: Annotated[
-        float, typer.Option(metavar="LEVEL", help="The level of the intervals.")
-    ] = Options.confidence,
-    format: Annotated[
-        Literal["terminal", "json"], typer.Option(metavar="terminal|json", help="What to print.")
-    ] = "terminal",
-) -> None:
+@click.command(cls=Command, epilog=EXAMPLES)
+@click.argument("tallies", metavar="[CORRECT/TOTAL]...", nargs=-1)
+@click.option(
+    "--confidence", default=DEFAULTS.confidence, metavar="LEVEL", help="The level of the intervals."
+)
+@click.option(
+    "--format", type=click.Choice(["terminal", "json"]), default="terminal", help="What to print."
+)
+@_cell("--tp", "True positives.")
+@_cell("--fn", "False negatives.")
+@_cell("--fp", "False positives.")
+@_cell("--tn", "True negatives.")
+def score(tallies: tuple[str, ...], confidence: float, format: str, **given: int | None) -> None:
     """Work out balanced accuracy and its interval from a few counts.
 
     Give CORRECT/TOTAL for each class: 27/30, or cat=27/30.
@@ -51,11 +51,7 @@ def score(
     from classwise.render.terminal import calculator_view
     from classwise.review.evaluate import evaluate
 
-    cells = [
-        n
-        for n in (true_positives, false_negatives, false_positives, true_negatives)
-        if n is not None
-    ]
+    cells = [n for n in map(given.get, ("tp", "fn", "fp", "tn")) if n is not None]
     if len(cells) != (0 if tallies else 4):
         raise InputError(
             "give either correct/total for each class, or all of --tp, --fn, --fp and --tn",
@@ -65,6 +61,6 @@ def score(
     aliases = {} if tallies else {"sensitivity": POSITIVE, "specificity": NEGATIVE}
     evaluation = evaluate(tallied_predictions(counts), Options(confidence=confidence))
     if format == "json":
-        typer.echo(to_json(calculator_data(evaluation, aliases)), nl=False)
+        click.echo(to_json(calculator_data(evaluation, aliases)), nl=False)
     else:
         Console(highlight=False).print(calculator_view(evaluation, aliases))

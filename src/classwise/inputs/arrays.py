@@ -1,10 +1,10 @@
 """Two arrays of labels as codes. Unlike a file's, they are typed, and so are compared exactly."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.table.arrow import from_numpy, to_numpy
@@ -14,8 +14,7 @@ from classwise.metrics.counts import Codes, Floats
 Label = str | float
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(Struct, frozen=True):
     """True and predicted codes, which index `labels`; one past them is any other label."""
 
     labels: list[Any]

@@ -1,7 +1,9 @@
 """Chooses the baselines, and the runs that are compared with each of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.describe import Part
@@ -14,8 +16,7 @@ from classwise.text import listed, quoted
 USUAL_NAMES = ("main", "master", "baseline", "prod", "production")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Lineup:
+class Lineup(Struct, frozen=True, kw_only=True):
     """A lineup is one baseline and all the candidates.
 
     Attributes:

@@ -1,10 +1,10 @@
 """How far a run's test rows are from an older one's, which a gate and a history must know."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.inputs.labels.sets import SetVocabulary
 from classwise.inputs.labels.vocabulary import EMPTY, Vocabulary
@@ -85,8 +85,7 @@ def rows_added(old: Predictions, new: Predictions) -> int:
     return 0 if found is None else int((found < 0).sum())
 
 
-@dataclass(frozen=True)
-class TestSetMark:
+class TestSetMark(Struct, frozen=True):
     """A mark is two sums that tell test sets apart, whatever their order, without their rows."""
 
     of_classes: int

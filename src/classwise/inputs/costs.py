@@ -1,8 +1,7 @@
 """A table of costs, in the order of the classes."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions

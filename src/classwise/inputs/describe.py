@@ -3,8 +3,10 @@
 import os
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs import names
 from classwise.inputs.labels.vocabulary import Vocabulary
@@ -18,8 +20,7 @@ from classwise.text import code, counted, folded, label, model
 SHOWN = [role for role in Role if role not in (Role.SLICE, Role.SQUARED_WEIGHT)]
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """A source, or one model's part of it, with its schema and runs. A truth file has no runs."""
 
     read: SourceTable

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
 import pyarrow as pa
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names

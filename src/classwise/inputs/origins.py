@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs import names
 from classwise.inputs.names import Role, Strength
@@ -22,8 +23,7 @@ from classwise.metrics.counts import Codes
 GLANCE = 500  # This many rows show whether two files hold the same column.
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Origin:
+class Origin(Struct, frozen=True, kw_only=True, eq=False):
     """One table's part in a sample.
 
     Attributes:
@@ -42,8 +42,7 @@ class Origin:
         return path if path.is_dir() else path.parent
 
 
-@dataclass(frozen=True, kw_only=True)
-class InputColumn:
+class InputColumn(Struct, frozen=True, kw_only=True):
     """A column of the inputs, not read yet.
 
     Attributes:
@@ -85,8 +84,7 @@ class InputColumn:
         return _cells_at(self.origin.rows.table[self.index].data, places)
 
 
-@dataclass(frozen=True, kw_only=True)
-class RowOrigins:
+class RowOrigins(Struct, frozen=True, kw_only=True):
     """The tables that a sample's rows came from, of which the first gave the truth.
 
     Attributes:

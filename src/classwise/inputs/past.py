@@ -1,16 +1,16 @@
 """What Git says of a run's past, as reading hands it on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import datetime
+
+from msgspec import Struct
 
 from classwise.inputs.predictions import Note
 from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import TestSets
 
 
-@dataclass(frozen=True, kw_only=True)
-class Version:
+class Version(Struct, frozen=True, kw_only=True):
     """A version is the run as one commit left it.
 
     Attributes:
@@ -27,8 +27,7 @@ class Version:
     on_this_test_set: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Past:
+class Past(Struct, frozen=True, kw_only=True):
     """The past holds what `--against` found, apart from the baselines themselves.
 
     Attributes:
@@ -42,5 +41,5 @@ class Past:
     absent: tuple[str, ...] = ()
     has_baseline: bool = True
     notes: tuple[Note, ...] = ()
-    info: RunInfo = field(default_factory=dict)
+    info: RunInfo = {}
     versions: Iterable[Version] | None = None

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs.origins import RowOrigins
 from classwise.metrics.counts import (
@@ -22,8 +23,7 @@ from classwise.metrics.kinds import MULTI_LABEL, SINGLE_LABEL, DataKind
 from classwise.metrics.label_sets import LabelSets
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Struct, frozen=True):
     """Something that was decided while reading. It becomes a finding: a warning, if grave."""
 
     code: str
@@ -38,35 +38,31 @@ class Note:
         return cls("rows-left-out", "Some rows were left out.", message, grave=grave)
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(Struct, frozen=True):
     """A file or frame that was read, and which of its columns played which role."""
 
     path: str
     sha256: str | None
     rows: int
     runs: tuple[str, ...] = ()
-    columns: dict[str, list[str]] = field(default_factory=dict)
+    columns: dict[str, list[str]] = {}
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """How the files were read: as one sentence, and as the flags that would read them so again."""
 
     summary: str = ""
     flags: str = ""
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(Struct, frozen=True):
     """A (rows × labels) array. For two classes it has one column, the positive class's."""
 
     values: Floats
     labels: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Struct, frozen=True):
     """A model's predictions: one array of codes for each repeat, by the repeat's name."""
 
     repeats: dict[str, Codes]
@@ -74,14 +70,13 @@ class Run:
     threshold: float | None = None  # It is known where the labels were made from the scores.
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     """Test rows, and the runs that predicted them. Runs that share a sample are paired."""
 
     truth: Codes
     totals: Totals
     runs: dict[str, Run]
-    slices: dict[str, Codes] = field(default_factory=dict)
+    slices: dict[str, Codes] = {}
     group: Codes | None = None
     origins: RowOrigins | None = None  # Counted rows have none.
     sets: LabelSets | None = None  # In multi-label data, a code stands for one of these.
@@ -143,8 +138,7 @@ class Sample:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class TestSetChange:
+class TestSetChange(Struct, frozen=True, kw_only=True):
     """The baseline's rows of each class, and how many of them a candidate lacks or relabels."""
 
     classes: list[str]
@@ -154,8 +148,7 @@ class TestSetChange:
     all_lost: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class Predictions:
+class Predictions(Struct, frozen=True, kw_only=True):
     """Every run's answers. Codes index `classes`, and past them `strays`, which are no class."""
 
     classes: np.ndarray[Any, np.dtype[np.object_]]
@@ -163,11 +156,11 @@ class Predictions:
     samples: list[Sample]
     runs: list[str]
     baseline: str
-    slice_values: dict[str, list[str]] = field(default_factory=dict)
+    slice_values: dict[str, list[str]] = {}
     find_class: Callable[[str], int | None] = lambda _: None  # It takes any spelling of a class.
     costs: Floats | None = None  # True classes go down; predicted ones across, and then "other".
     inputs: tuple[Input, ...] = ()
-    changes: dict[str, TestSetChange] = field(default_factory=dict)  # Only a gate asks for them.
+    changes: dict[str, TestSetChange] = {}  # Only a gate asks for them.
     alone: Callable[[str], "Predictions | None"] = lambda _: (
         None
     )  # It gives a run that has more rows.

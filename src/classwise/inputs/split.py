@@ -1,9 +1,9 @@
 """Splits tables into test sets, by the column that `--test-set-column` names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise import text
 from classwise.metrics import labels
@@ -27,8 +28,7 @@ from classwise.metrics.scores import ScoreTable
 Direction = Literal["better", "worse", "inconclusive"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Unit:
+class Unit(Struct, frozen=True, kw_only=True):
     """How a metric's numbers are written.
 
     Attributes:
@@ -59,8 +59,7 @@ ROWS = Unit(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Given:
+class Given(Struct, frozen=True, kw_only=True):
     """What a review is given that some metrics need.
 
     Attributes:
@@ -75,8 +74,7 @@ class Given:
     classes: Sequence[int] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Metric:
+class Metric(Struct, frozen=True, kw_only=True):
     """A kind of number that a review gives for each run, or for each of its classes.
 
     Attributes:

@@ -1,10 +1,10 @@
 """Holds a sparse confusion matrix, and the metrics that follow from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import (
     Codes,
@@ -32,8 +32,7 @@ def mean_recall(right: Floats, total: Floats) -> float:
     return float(ratio((right[present] / total[present]).sum(), present.sum()))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Shift:
+class Shift(Struct, frozen=True, kw_only=True):
     """A shift lists the cells in which two confusion matrices differ.
 
     Attributes:
@@ -47,8 +46,7 @@ class Shift:
     weight: Floats
 
 
-@dataclass(frozen=True, kw_only=True)
-class Confusion:
+class Confusion(Struct, frozen=True, kw_only=True, dict=True):
     """A confusion matrix lists only the cells that hold rows, in the order of the classes.
 
     Attributes:
@@ -147,8 +145,7 @@ class Confusion:
         return float(right.sum()), ratio(right, flagged)
 
 
-@dataclass(frozen=True, kw_only=True)
-class SwapMatrix(Confusion):
+class SwapMatrix(Confusion, frozen=True, kw_only=True, dict=True):
     """Of multi-label data, it has the label missed down, and the label wrongly added across.
 
     A row lies in a cell for each such pair that it has, and none lies on the diagonal. The code

@@ -5,10 +5,10 @@ A code is a small integer that stands for a value, such as a class or a slice.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import ArrayLike, NDArray
 
 Codes = NDArray[np.integer[Any]]
@@ -88,8 +88,7 @@ def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, lis
     return numbered, list(np.unravel_index(found, sizes))
 
 
-@dataclass(frozen=True)
-class Totals:
+class Totals(Struct, frozen=True):
     """Totals say how many rows, and how much weight, each entry of a table stands for.
 
     Without weights, the three arrays are one.

@@ -1,8 +1,7 @@
 """Reduces scores to what a report draws: curves, calibration and thresholds."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
 from classwise.metrics.ranking import Ranking
@@ -12,8 +11,7 @@ CLASS_CURVE_POINTS = 21  # A curve for each of many classes has to be smaller.
 RELIABILITY_BINS = 10
 
 
-@dataclass(frozen=True, kw_only=True)
-class Curve:
+class Curve(Struct, frozen=True, kw_only=True):
     """The rates when the rows that score at least each cut are flagged, highest cut first."""
 
     cut: Floats
@@ -62,8 +60,7 @@ def round_threshold(ranking: Ranking, cut: int) -> float:
     return next((x for x in rounded if low < x < high), low)
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelCut:
+class LabelCut(Struct, frozen=True, kw_only=True):
     """The threshold at which one label's F1 is highest, and its rates there."""
 
     threshold: float
@@ -84,8 +81,7 @@ class LabelCut:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelScores:
+class LabelScores(Struct, frozen=True, kw_only=True):
     """What one label's scores are worth, whatever their threshold."""
 
     roc_auc: float
@@ -93,8 +89,7 @@ class LabelScores:
     best: LabelCut
 
 
-@dataclass(frozen=True, kw_only=True)
-class Reliability:
+class Reliability(Struct, frozen=True, kw_only=True):
     """For each tenth of probability that holds rows: the mean claim, and what happened."""
 
     predicted: Floats

@@ -1,18 +1,17 @@
 """Defines a number together with its confidence interval."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Floats
 
 Number = TypeVar("Number", float, Floats)
 
 
-@dataclass(frozen=True)
-class Estimate(Generic[Number]):
+class Estimate(Struct, Generic[Number], frozen=True):
     """An estimate is a value and the two ends of its interval, or a column of such.
 
     Whatever is undefined or unknown is NaN. A rough interval is known to hold the truth too seldom.

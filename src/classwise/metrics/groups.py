@@ -3,17 +3,15 @@
 They tend to be right or wrong together, so they hold less evidence than independent rows do.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, sums
 from classwise.metrics.intervals import normal_quantile
 from classwise.metrics.student import student_quantile
 
 
-@dataclass(frozen=True, kw_only=True)
-class Clusters:
+class Clusters(Struct, frozen=True, kw_only=True):
     """A cluster is the rows of one group within one cell of a partition.
 
     Attributes:
@@ -48,8 +46,7 @@ class Clusters:
         return sums(self.of_row, by_row, len(self.cell))
 
 
-@dataclass(frozen=True, kw_only=True)
-class GroupEffect:
+class GroupEffect(Struct, frozen=True, kw_only=True):
     """A group effect says how the groups divide each of a set of averages among them.
 
     A member is one group within one average. The symbols are those of docs/statistics.md.

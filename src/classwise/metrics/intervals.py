@@ -7,10 +7,11 @@ formulas.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Floats, ratio, sums
 from classwise.metrics.estimate import Estimate
@@ -21,8 +22,7 @@ BISECTIONS, INTERPOLATIONS = 18, 3
 BISECTIONS_FOR_P = 40
 
 
-@dataclass(frozen=True, kw_only=True)
-class Strata:
+class Strata(Struct, frozen=True, kw_only=True):
     """A stratum is a set of rows, such as a class, that has a fixed share of an average.
 
     The strata of many averages lie end to end here, so that NumPy solves all at once.

@@ -4,9 +4,10 @@ A unit is a row, or a group where there are groups. docs/statistics.md gives the
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Floats, distinct, ratio, sums
 from classwise.metrics.estimate import Estimate
@@ -14,8 +15,7 @@ from classwise.metrics.intervals import normal_quantile
 from classwise.metrics.student import student_quantile
 
 
-@dataclass(frozen=True, kw_only=True)
-class Influence:
+class Influence(Struct, frozen=True, kw_only=True):
     """One metric's values, such as one for each class, and what each unit contributes to them.
 
     Attributes:

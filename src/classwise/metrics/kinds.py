@@ -1,15 +1,16 @@
 """Says what differs between data with one class a row, and data with any number of labels."""
 
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from classwise.metrics import of_sets
 from classwise.metrics.catalogue import DEFAULT, METRICS, Given, Metric
 from classwise.metrics.methods import Method
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class DataKind:
+class DataKind(Struct, frozen=True, kw_only=True, eq=False):
     """A kind of data has its own table of metrics, under the same names, and its own nouns.
 
     Attributes:
@@ -45,7 +46,7 @@ class DataKind:
         return replace(METRICS[metric.name], label=metric.label) if is_foreign else metric
 
 
-class _LabelMetric(Metric):
+class _LabelMetric(Metric, frozen=True):
     def __reduce__(self) -> tuple[object, ...]:
         return _label_metric, (self.name, self.label)
 
@@ -70,7 +71,7 @@ def _for_labels(metric: Metric) -> Metric:
     }
     if not method and metric.name not in _AS_FOR_CLASSES:
         changes["needs"] = "one class a row, and this is multi-label data"
-    return _LabelMetric(**vars(metric) | changes | _CHANGES.get(metric.name, {}))
+    return _LabelMetric(**asdict(metric) | changes | _CHANGES.get(metric.name, {}))
 
 
 _AS_FOR_CLASSES = (

@@ -5,11 +5,11 @@ Only counting opens the sets, and only for the labels that a row has.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from classwise.metrics.counts import Codes, Flags, Floats, look_up, narrow, sums
@@ -26,8 +26,7 @@ def spans(starts: Codes, sizes: Codes) -> tuple[Codes, Codes]:
     return np.repeat(np.arange(len(sizes), dtype=kind), sizes), numbers
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class LabelSets:
+class LabelSets(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """The distinct sets, by their codes.
 
     Attributes:
@@ -118,8 +117,7 @@ class LabelSets:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Swaps:
+class Swaps(Struct, frozen=True, kw_only=True):
     """Each label that a row misses, with each that it wrongly adds.
 
     The code `classes` is any invalid label, and the next one is nothing: a row that only misses
@@ -137,8 +135,7 @@ class Swaps:
     is_new_add: Flags
 
 
-@dataclass(frozen=True, kw_only=True)
-class Overlay:
+class Overlay(Struct, frozen=True, kw_only=True):
     """Each pair of a row and a label that any of some columns has, in the order of the rows.
 
     Attributes:

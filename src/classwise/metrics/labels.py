@@ -1,10 +1,10 @@
 """Defines the metrics that follow from each class's right, actual and predicted weight."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, distinct, ratio, sums
 from classwise.metrics.jackknife import Influence
@@ -13,8 +13,7 @@ from classwise.metrics.units import Units
 Terms = Callable[[Floats, Floats, Floats], Sequence[Floats]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Formula:
+class Formula(Struct, frozen=True, kw_only=True):
     """A metric as a function of a few sums over the classes, or of one class's own terms.
 
     Leaving out a unit changes only the terms of the classes that it touches, so the exact
@@ -39,15 +38,14 @@ class Formula:
         return self.value(*(terms if self.per_class else (term.sum(axis=-1) for term in terms)))
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelTable:
+class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
     """One repeat's predictions for the entries of a table. Codes past `classes` are no class."""
 
     units: Units
     truth: Codes
     predicted: Codes
     classes: int
-    _known: dict[object, Influence] = field(default_factory=dict)
+    _known: dict[object, Influence] = {}
 
     def influence(self, measure: Callable[["LabelTable"], Influence]) -> Influence:
         """Apply a measure only once, however many runs this one is compared with."""

@@ -1,9 +1,9 @@
 """Defines the metrics that put a price on each mistake, and those that count one kind of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Floats, ratio, sums
 from classwise.metrics.jackknife import Influence
@@ -15,8 +15,7 @@ def invalid_share(table: LabelTable) -> Influence:
     return table.units.unweighted.mean(table.is_invalid.astype(float))
 
 
-@dataclass(frozen=True, eq=False)
-class MeanCost:
+class MeanCost(Struct, frozen=True, eq=False):
     """The mean cost of a row: in the test set's mix of classes, or in the given shares.
 
     The costs have true classes down, and predicted ones and then "other" across.
@@ -42,8 +41,7 @@ class MeanCost:
         return np.asarray((shares * by_class).sum(axis=-1))
 
 
-@dataclass(frozen=True)
-class FalseAlarms:
+class FalseAlarms(Struct, frozen=True):
     """The other classes' rows that are predicted as a class: as their share, or counted.
 
     Every unit moves every class's share, so only the `wanted` classes get an interval.

@@ -1,10 +1,10 @@
 """Defines how a metric is estimated: for one run, and as the change between two."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Floats, ratio
 from classwise.metrics.estimate import Estimate
@@ -20,8 +20,7 @@ from classwise.metrics.student import change_with_repeats, with_repeats
 Margins = tuple[Floats, Floats, Floats]  # Each class has a right, an actual and a predicted weight.
 
 
-@dataclass(frozen=True)
-class Method:
+class Method(Struct, frozen=True):
     """A way to estimate a metric. It gives one value, or one for each class.
 
     A subclass allows for the test rows; the spread between repeats is added here.
@@ -63,8 +62,7 @@ class Method:
         return change_with_repeats(from_rows, self.by_repeat(old), self.by_repeat(new), alpha)
 
 
-@dataclass(frozen=True)
-class Rate(Method):
+class Rate(Method, frozen=True):
     """A mean of the shares of rows that are right, which has the stratified score interval."""
 
     averaging: Averaging
@@ -86,8 +84,7 @@ class Rate(Method):
 BALANCED = Rate(balanced, lambda right, actual: ratio(right, actual).mean(axis=-1))
 
 
-@dataclass(frozen=True)
-class Adjusted(Method):
+class Adjusted(Method, frozen=True):
     """Balanced accuracy on the scale where chance is 0, which needs two classes."""
 
     def by_repeat(self, run: RunRows) -> Floats:
@@ -109,8 +106,7 @@ class Adjusted(Method):
         return (classes * values - 1) / (classes - 1) if classes > 1 else values * np.nan
 
 
-@dataclass(frozen=True)
-class Jackknife(Method):
+class Jackknife(Method, frozen=True):
     """Any other metric, from the influence of each unit."""
 
     def influences(self, run: RunRows) -> Sequence[Influence]:
@@ -132,8 +128,7 @@ class Jackknife(Method):
         return after.change_from(before, alpha)
 
 
-@dataclass(frozen=True)
-class OfLabels(Jackknife):
+class OfLabels(Jackknife, frozen=True):
     """A metric of the predicted labels."""
 
     influence: Callable[[LabelTable], Influence]
@@ -154,8 +149,7 @@ class OfLabels(Jackknife):
         return self.of_margins(*margins) if self.of_margins else None
 
 
-@dataclass(frozen=True)
-class Precision(OfLabels):
+class Precision(OfLabels, frozen=True):
     """Each class's precision, which for one run is a plain rate of the rows that it flags."""
 
     def from_rows(self, run: RunRows, alpha: float) -> Estimate[Floats]:
@@ -163,8 +157,7 @@ class Precision(OfLabels):
         return precision(run.truth, run.repeats, run.classes, totals, run.group, alpha)
 
 
-@dataclass(frozen=True)
-class OfScores(Jackknife):
+class OfScores(Jackknife, frozen=True):
     """A metric of the scores, for runs whose scores are of the right kind."""
 
     influence: Callable[[ScoreTable], Influence]

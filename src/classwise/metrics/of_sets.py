@@ -1,9 +1,9 @@
 """Defines how the metrics of multi-label data are estimated, where that differs from classes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Floats, ratio
 from classwise.metrics.estimate import Estimate
@@ -13,8 +13,7 @@ from classwise.metrics.methods import Method, OfLabels
 from classwise.metrics.run_rows import RunRows
 
 
-@dataclass(frozen=True)
-class OfEachLabel(Method):
+class OfEachLabel(Method, frozen=True):
     """A class's metric, for each label as a yes or no of its own."""
 
     method: Method

@@ -1,16 +1,14 @@
 """Counts how rows turned out, and makes the strata that an interval is drawn from."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Floats, Totals, distinct, look_up, ratio, sums
 from classwise.metrics.intervals import Strata
 from classwise.metrics.partition import Averages, Partition
 
 
-@dataclass(frozen=True, kw_only=True)
-class OutcomeCounts:
+class OutcomeCounts(Struct, frozen=True, kw_only=True):
     """Outcome counts have one entry for each way in which the rows of a cell turned out.
 
     A row scores +1 if it is right or fixed, −1 if it is wrong or broken, and 0 if it is unchanged.

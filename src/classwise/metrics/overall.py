@@ -1,9 +1,9 @@
 """Estimates a metric's mean over several test sets, in which each set counts the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
@@ -13,8 +13,7 @@ from classwise.metrics.run_rows import RunRows
 from classwise.metrics.student import change_with_repeats, with_repeats
 
 
-@dataclass(frozen=True, kw_only=True)
-class Term:
+class Term(Struct, frozen=True, kw_only=True):
     """A term is one run's part of the mean that comes from one test set.
 
     Attributes:

@@ -1,10 +1,11 @@
 """Sorts a sample's rows into cells, and says how each rate averages those cells."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Flags, Floats, Totals, distinct, ratio, sums
 from classwise.metrics.groups import Clusters, GroupEffect
@@ -12,8 +13,7 @@ from classwise.metrics.groups import Clusters, GroupEffect
 HALF_EVIDENCE = 300  # A class of this many rows counts half as much as a very large one.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Averages:
+class Averages(Struct, frozen=True, kw_only=True, dict=True):
     """Averages define a set of rates, such as the balanced accuracy of each slice.
 
     Cells are pooled into strata, and each average is the mean of the rates of those of its
@@ -78,8 +78,7 @@ class Averages:
 Averaging = Callable[["Partition"], Averages]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Partition:
+class Partition(Struct, frozen=True, kw_only=True, dict=True):
     """A partition sorts a sample's rows into cells, one for each class in each slice.
 
     Attributes:
@@ -97,7 +96,7 @@ class Partition:
     slice: Codes
     slices: int
     clusters: Clusters | None
-    _averages: dict[Averaging, Averages] = field(default_factory=dict)
+    _averages: dict[Averaging, Averages] = {}
 
     @classmethod
     def of(

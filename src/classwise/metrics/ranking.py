@@ -1,10 +1,10 @@
 """Measures how well one class's score ranks its rows above the others, at every threshold."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, ratio
 from classwise.metrics.jackknife import Influence
@@ -13,8 +13,7 @@ from classwise.metrics.units import Units
 SLOPE_REACH = 1.96  # The curve's slope is taken over this many standard errors on each side.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ranking:
+class Ranking(Struct, frozen=True, kw_only=True, dict=True):
     """The rows sorted once by their score. A cut flags those that score at least as much.
 
     Attributes:

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import (
     Codes,
@@ -24,14 +24,13 @@ from classwise.metrics.partition import Averaging, Partition, by_class
 from classwise.metrics.student import change_with_repeats, with_repeats
 
 
-@dataclass(frozen=True)
-class Hits:
+class Hits(Struct, frozen=True, dict=True):
     """Hits say which of a partition's rows a run gets right, in each of its repeats."""
 
     partition: Partition
     repeats: Sequence[Flags]
-    _rates: dict[tuple[Averaging, float], Estimate[Floats]] = field(default_factory=dict)
-    _pairs: dict[int, "RunPair"] = field(default_factory=dict)
+    _rates: dict[tuple[Averaging, float], Estimate[Floats]] = {}
+    _pairs: dict[int, "RunPair"] = {}
 
     def rate(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the rates, with intervals that allow for the test rows and for the repeats."""
@@ -86,13 +85,12 @@ class Hits:
         ]
 
 
-@dataclass(frozen=True)
-class RunPair:
+class RunPair(Struct, frozen=True, dict=True):
     """A run pair sets a candidate against the baseline, row by row if they share their rows."""
 
     baseline: Hits
     candidate: Hits
-    _changes: dict[tuple[Averaging, float], Estimate[Floats]] = field(default_factory=dict)
+    _changes: dict[tuple[Averaging, float], Estimate[Floats]] = {}
 
     @property
     def paired(self) -> bool:

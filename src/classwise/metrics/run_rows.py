@@ -1,10 +1,10 @@
 """Holds one run's answers on a set of test rows, and counts them once for all the metrics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.confusion import Confusion
 from classwise.metrics.counts import Codes, Floats, sums, tabulate, weight_codes
@@ -16,8 +16,7 @@ from classwise.metrics.units import Units
 Tables = list[LabelTable]  # There is one for each repeat.
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class RunRows:
+class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """What a metric is computed from. Runs whose hits share a partition are paired.
 
     Attributes:
@@ -30,7 +29,7 @@ class RunRows:
     repeats: Sequence[Codes]
     hits: Hits
     scores: Sequence[ScoreTable] = ()
-    _beside: dict["RunRows", tuple[Tables, Tables]] = field(default_factory=dict)
+    _beside: dict["RunRows", tuple[Tables, Tables]] = {}
 
     @property
     def classes(self) -> int:

@@ -1,10 +1,11 @@
 """Defines the metrics of a model's scores, which do not depend on a threshold."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
 from classwise.metrics.curves import Curve, LabelCut, LabelScores
@@ -29,8 +30,7 @@ def are_probabilities(scores: Floats) -> bool:
     return scores.shape[1] == 1 or bool((abs(scores.sum(axis=1) - 1) <= ROUNDING_SLACK).all())
 
 
-@dataclass(frozen=True, kw_only=True)
-class ScoreTable:
+class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
     """One repeat's scores for rows that all have weight.
 
     Attributes:
@@ -42,7 +42,7 @@ class ScoreTable:
     units: Units
     scores: Floats
     true_column: Codes
-    _known: dict[object, Influence] = field(default_factory=dict)
+    _known: dict[object, Influence] = {}
 
     def influence(self, measure: Callable[["ScoreTable"], Influence]) -> Influence:
         """Apply a measure only once, however many runs this one is compared with."""
@@ -161,12 +161,11 @@ class ScoreTable:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class SetScoreTable(ScoreTable):
+class SetScoreTable(ScoreTable, frozen=True, kw_only=True):
     """Scores with a column for each label, in order. `true_column` is each row's true set."""
 
     sets: LabelSets
-    _by_label: dict[int, LabelScores] = field(default_factory=dict)
+    _by_label: dict[int, LabelScores] = {}
 
     @property
     def has_two_classes(self) -> bool:

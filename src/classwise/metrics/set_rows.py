@@ -1,10 +1,10 @@
 """Counts a multi-label run's rows into what the metrics of any run are computed from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec import field
 
 from classwise.metrics.confusion import Confusion, SwapMatrix
 from classwise.metrics.counts import (
@@ -30,8 +30,7 @@ from classwise.metrics.units import Units
 IS_RIGHT, IS_TRUE, IS_PREDICTED = np.array([[0, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]], float)
 
 
-@dataclass(frozen=True, kw_only=True)
-class SetTable(LabelTable):
+class SetTable(LabelTable, frozen=True, kw_only=True, dict=True):
     """One repeat's sets. A unit that is left out takes all its labels along, as they err together.
 
     Attributes:
@@ -73,8 +72,7 @@ class SetTable(LabelTable):
         return super()._by_unit(look_up(values, self.kind) if self._are_alike else values)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class SetRows(RunRows):
+class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
     """A run whose codes stand for sets. Its hits are the rows that it gets exactly right."""
 
     sets: LabelSets

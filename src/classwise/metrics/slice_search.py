@@ -5,10 +5,10 @@ class's mean. docs/statistics.md gives the test.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, distinct, look_up, narrow, ratio, sums
 from classwise.metrics.intervals import normal_quantile
@@ -22,8 +22,7 @@ PAIR_DISCOUNT = 0.9  # A second condition that only trims a few rows is not wort
 Choice = tuple[int, int]  # These are a feature, and one of its conditions.
 
 
-@dataclass(frozen=True, eq=False)
-class Feature:
+class Feature(Struct, frozen=True, eq=False):
     """A feature puts each row into one of a few bins, and each condition is a set of its bins.
 
     Attributes:
@@ -40,8 +39,7 @@ class Feature:
         return np.asarray((self.bins[rows] >= first) & (self.bins[rows] <= last))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Losses:
+class Losses(Struct, frozen=True, kw_only=True):
     """Rows that have one class and one loss share a state, so that slices need only be counted.
 
     Attributes:

@@ -1,9 +1,9 @@
 """Applies Student's t to the few groups or repeats that a spread is measured on."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate

@@ -1,17 +1,16 @@
 """Sorts rows into the units that the jackknife leaves out, and finds their effect on a mean."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, sums
 from classwise.metrics.jackknife import Influence
 
 
-@dataclass(frozen=True)
-class Units:
+class Units(Struct, frozen=True, dict=True):
     """The entries of a table as units: each is some equal rows, or else a part of its group."""
 
     totals: Totals

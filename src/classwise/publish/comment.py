@@ -1,7 +1,8 @@
 """Edits our comment if there is one, and posts it if there is none. One comment remains."""
 
 from contextlib import closing
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.publish.api import Api, ForbiddenError, Record
@@ -11,8 +12,7 @@ from classwise.publish.services import GITHUB
 from classwise.publish.thread import Thread
 
 
-@dataclass(frozen=True, kw_only=True)
-class Published:
+class Published(Struct, frozen=True, kw_only=True):
     """This result says whether the comment was created or updated, and where it is.
 
     Attributes:
@@ -39,8 +39,7 @@ def publish(
         return retrying(_Comment(api, thread, marker(key), body).write)
 
 
-@dataclass
-class _Comment:
+class _Comment(Struct):
     """This is the comment to be written, which remembers what earlier attempts did."""
 
     api: Api

@@ -1,10 +1,9 @@
 """Lists how GitHub and GitLab differ, so that the rest can treat them alike."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True, kw_only=True)
-class Service:
+class Service(Struct, frozen=True, kw_only=True):
     """A service is a host of pull requests, described by its CI variables and its API."""
 
     name: str

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from classwise.metrics.catalogue import DEFAULT, RATE
 from classwise.review.results.evaluation import Evaluation
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     """An axis maps a range of values onto the width of a chart."""
 
     start: float

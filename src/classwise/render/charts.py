@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from typing import Any
+
+from msgspec import Struct, to_builtins
 
 from classwise import text
 from classwise.metrics.catalogue import RATE, Metric
 from classwise.render.axes import Axis
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scale:
+class Scale(Struct, frozen=True, kw_only=True):
     """A scale is an axis with its title.
 
     Attributes:
@@ -46,8 +46,7 @@ class Scale:
         return list(zip(map(self.axis.at, values), labels, strict=True))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pen:
+class Pen(Struct, frozen=True, kw_only=True):
     """A pen is how one run is drawn.
 
     Attributes:
@@ -60,8 +59,7 @@ class Pen:
     tone: str = "ink"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Dot:
+class Dot(Struct, frozen=True, kw_only=True):
     """A dot is one marked point.
 
     Attributes:
@@ -75,8 +73,7 @@ class Dot:
     hover: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Line:
+class Line(Struct, frozen=True, kw_only=True):
     """A line is a curve, some dots, or both.
 
     Attributes:
@@ -84,14 +81,13 @@ class Line:
     """
 
     pen: Pen
-    x: list[float] = field(default_factory=list)
-    y: list[float] = field(default_factory=list)
-    dots: list[Dot] = field(default_factory=list)
+    x: list[float] = []
+    y: list[float] = []
+    dots: list[Dot] = []
     band: tuple[list[float], list[float]] | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Chart:
+class Chart(Struct, frozen=True, kw_only=True):
     """A chart is some lines in a frame.
 
     Attributes:
@@ -104,7 +100,7 @@ class Chart:
     x: Scale
     y: Scale
     lines: list[Line]
-    guides: list[tuple[float, float, float, float]] = field(default_factory=list)
+    guides: list[tuple[float, float, float, float]] = []
     follows: tuple[str, str] | None = None
 
     def points(self, x: Iterable[float], y: Iterable[float], width: float) -> str:
@@ -116,11 +112,7 @@ class Chart:
     @property
     def data(self) -> dict[str, Any]:
         """Return the chart as plots.js reads it."""
-        lines = [
-            vars(line) | {"pen": vars(line.pen), "dots": list(map(vars, line.dots))}
-            for line in self.lines
-        ]
-        return vars(self) | {"x": asdict(self.x), "y": asdict(self.y), "lines": lines}
+        return dict(to_builtins(self, enc_hook=float))
 
 
 def line(pen: Pen, x: Iterable[float], y: Iterable[float], dots: Iterable[Dot] = ()) -> Line:

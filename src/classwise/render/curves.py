@@ -1,8 +1,7 @@
 """Charts the runs' scores: two classes' at every threshold, or each of many against the rest."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from classwise import text
 from classwise.metrics.counts import Floats, lowest_first

@@ -1,9 +1,9 @@
 """Chooses the runs, classes, cells and slices that a report shows of one test set."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
 from classwise.render.names import Names
@@ -19,8 +19,7 @@ VERDICT_CLASSES = 8  # With more beside the verdict, the first screen would grow
 LAST = 1e200  # It sorts an undefined value last, and is still finite after rounding.
 
 
-@dataclass(frozen=True)
-class Excerpt(Selection[Review, Model]):
+class Excerpt(Selection[Review, Model], frozen=True, dict=True):
     """An excerpt is the part of a review that a report shows. Classes and slices are indexes."""
 
     @property

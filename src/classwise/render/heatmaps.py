@@ -1,11 +1,11 @@
 """Lays out a confusion matrix as a table, with room for every label and number."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from unicodedata import east_asian_width
 
 import numpy as np
+from msgspec import Struct
 
 from classwise import text
 from classwise.metrics.counts import Codes, sums
@@ -25,8 +25,7 @@ PRINTED_PAGE, PHONE, GAP, LETTER, DIGIT, PADDING, WIDE_CELL = 57, 17.5, 1.5, 0.4
 SNUG = 0.86  # Numbers need less room on a phone, whose type is smaller, and in print's font.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Heading:
+class Heading(Struct, frozen=True, kw_only=True):
     """A heading names a row or a column.
 
     Attributes:
@@ -38,8 +37,7 @@ class Heading:
     short: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cell:
+class Cell(Struct, frozen=True, kw_only=True):
     """A cell is one square of a heatmap, with its numbers already written.
 
     Attributes:
@@ -54,8 +52,7 @@ class Cell:
     change: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Heatmaps:
+class Heatmaps(Struct, frozen=True, kw_only=True, dict=True):
     """The heatmaps of some runs, all of one shape, with true classes down. Lengths are in rem."""
 
     rows: list[Heading]

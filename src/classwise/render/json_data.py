@@ -1,7 +1,8 @@
 """Gives the whole review as plain data and as JSON, as docs/json.md describes."""
 
 import json
-from dataclasses import asdict
+
+from msgspec.structs import asdict
 
 from classwise.metrics.catalogue import ALWAYS_SHOWN
 from classwise.render.json_evaluation import evaluation_data

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from classwise.metrics.counts import Codes, Floats
 from classwise.metrics.curves import Curve, LabelScores
@@ -105,8 +106,8 @@ def _label_scores(scores: LabelScores, curve: Curve) -> Data:
     return {
         "roc_auc": {"value": scores.roc_auc},
         "average_precision": {"value": scores.average_precision},
-        "best_threshold": dict(vars(scores.best)),
-        "curve": {column: numbers(values) for column, values in vars(curve).items()},
+        "best_threshold": asdict(scores.best),
+        "curve": {column: numbers(values) for column, values in asdict(curve).items()},
     }
 
 
@@ -123,7 +124,7 @@ def _thresholds(run: Model, classes: list[str]) -> Data:
         },
         "operating_points": {name: _point(point) for name, point in found.points.items()},
         **{
-            name: curve and {column: numbers(values) for column, values in vars(curve).items()}
+            name: curve and {column: numbers(values) for column, values in asdict(curve).items()}
             for name, curve in curves.items()
         },
     }
@@ -250,7 +251,7 @@ def _rows(evaluation: Evaluation) -> Data:
         data["labels_to_check"] = {"rows": examples.disputed, "examples": first}
     if search := evaluation.search:
         data["found_slices"] = [
-            vars(found) | {"conditions": list(map(_condition, found.conditions))}
+            asdict(found) | {"conditions": list(map(_condition, found.conditions))}
             for found in search.found
         ]
         data["slice_search"] = {

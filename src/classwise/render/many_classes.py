@@ -1,10 +1,10 @@
 """Prepares what a page needs for many classes: a table to search, and the whole matrix."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from classwise import text
 from classwise.metrics.counts import Codes, Floats
@@ -18,8 +18,7 @@ MOST_CELLS, MOST_CELLS_A_RUN = 180_000, 12_000
 TONES = ("worse", "inconclusive", "better")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Column:
+class Column(Struct, frozen=True, kw_only=True):
     """A column writes each of its distinct values once, lowest first and the undefined last.
 
     Attributes:

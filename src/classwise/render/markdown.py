@@ -1,11 +1,11 @@
 """Writes the report as a pull-request comment."""
 
 import re
-from dataclasses import replace
 from functools import cache
 from urllib.parse import quote
 
 import jinja2
+from msgspec.structs import replace
 
 from classwise import text
 from classwise.inputs.run_info import Setting

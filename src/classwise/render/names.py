@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from classwise import text
 
@@ -17,8 +18,7 @@ CONTEXT = 6  # So many letters are kept before the first one that differs.
 _WORD = re.compile(r"(?:\d\.\d|\de-\d|[^-_/.,:\s])+|.", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Names:
+class Names(Struct, frozen=True, dict=True):
     """Names are how a report calls its runs and classes. No two get the same one."""
 
     whole_runs: Sequence[str]

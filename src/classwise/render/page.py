@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from markupsafe import Markup
+from msgspec.structs import asdict
 
 from classwise.render import heatmaps, many_classes, rows
 from classwise.render.excerpt import SIDE_BY_SIDE, Excerpt
@@ -112,7 +113,7 @@ def _run_data(view: Excerpt, run: str) -> dict[str, Any]:
     if view.has_class_list:
         every_class = list(range(len(evaluation.classes)))
         columns = many_classes.class_columns(evaluation, evaluation.models[run], every_class)
-        data["columns"] = {name: vars(column) for name, column in columns.items()}
+        data["columns"] = {name: asdict(column) for name, column in columns.items()}
     if evaluation.examples:
         data["rows"] = rows.run_data(evaluation, evaluation.examples, run)
     return data

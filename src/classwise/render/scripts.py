@@ -3,17 +3,17 @@
 import base64
 import gzip
 import hashlib
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
+from msgspec import Struct
+
 OWN_SCRIPTS = ("page.js", "tables.js", "heatmaps.js", "rows.js", "plots.js", "threshold.js")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Script:
+class Script(Struct, frozen=True, kw_only=True):
     """A script is JavaScript that a page embeds, with the hash by which its policy allows it."""
 
     content: str

@@ -1,11 +1,12 @@
 """Chooses the runs and findings that a report shows, of one test set or of several."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from classwise.render.names import Names
 from classwise.review.results.evaluation import Evaluation
@@ -20,8 +21,7 @@ Run = TypeVar("Run", Model, OverallModel)
 OPEN_RUNS = 10  # A screen folds the rest of a leaderboard away, if that is over a few rows.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Limits:
+class Limits(Struct, frozen=True, kw_only=True):
     """Limits say how much of a review a format has room for. Each is a largest number.
 
     Attributes:
@@ -49,8 +49,7 @@ class Limits:
     failures: int = 5
 
 
-@dataclass(frozen=True, kw_only=True)
-class FindingGroup:
+class FindingGroup(Struct, frozen=True, kw_only=True):
     """A finding group shows the findings of one kind together, and folds the `rest` away."""
 
     shown: list[Finding]
@@ -67,8 +66,7 @@ class FindingGroup:
         return [found.model for found in self.shown + self.rest if found.model is not None]
 
 
-@dataclass(frozen=True)
-class Selection(ABC, Generic[Reviewed, Run]):
+class Selection(Struct, Generic[Reviewed, Run], frozen=True, dict=True):
     """A selection is what is chosen in the same way of a review and of a suite.
 
     Attributes:

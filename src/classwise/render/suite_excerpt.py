@@ -1,7 +1,8 @@
 """Chooses the runs and test sets that a report shows of a suite."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from classwise.metrics.estimate import Estimate
 from classwise.render.excerpt import VERDICT_CLASSES, Excerpt, excerpt
@@ -19,8 +20,7 @@ SET_RUNS = 3  # So many runs always stand side by side in the table of test sets
 ON_A_SET = Limits(runs=2, leaders=2, candidates=1)
 
 
-@dataclass(frozen=True)
-class SuiteExcerpt(Selection[Suite, OverallModel]):
+class SuiteExcerpt(Selection[Suite, OverallModel], frozen=True, dict=True):
     """A suite's excerpt is the part of it that a report shows."""
 
     @classmethod

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
@@ -111,8 +111,7 @@ def _range(estimate: Estimate[float], unit: Unit = RATE) -> str:
     return f"{'roughly ' * estimate.rough}{unit.bare(estimate.low)} to {unit.bare(estimate.high)}"
 
 
-@dataclass(frozen=True)
-class _Leaderboard:
+class _Leaderboard(Struct, frozen=True):
     """The leaderboard is one table, or several where one would have to cut names or numbers."""
 
     view: Excerpt | SuiteExcerpt

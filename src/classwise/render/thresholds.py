@@ -1,8 +1,9 @@
 """Lays out a two-class run's thresholds: those worth naming, and every stop of the control."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from classwise import text
 from classwise.review.results.evaluation import Evaluation
@@ -11,16 +12,14 @@ from classwise.review.results.runs import Model, OperatingPoint, Thresholds
 LETTER = 1.15  # This is a letter's width, in percent of the narrowest control that has labels.
 
 
-@dataclass(frozen=True, kw_only=True)
-class NamedPoint:
+class NamedPoint(Struct, frozen=True, kw_only=True):
     """A named point is an operating point with all the titles that it has."""
 
     titles: list[str]
     point: OperatingPoint
 
 
-@dataclass(frozen=True, kw_only=True)
-class Mark:
+class Mark(Struct, frozen=True, kw_only=True):
     """A mark labels a place on the control, on a line where it touches no other.
 
     Attributes:
@@ -33,8 +32,7 @@ class Mark:
     line: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class Control:
+class Control(Struct, frozen=True, kw_only=True):
     """A control has a stop for each threshold, lowest first, and starts at the current one."""
 
     stops: list[OperatingPoint]

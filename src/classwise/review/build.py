@@ -1,7 +1,8 @@
 """Builds a review: the numbers first, and then the words about them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note, Predictions

@@ -1,10 +1,10 @@
 """Counts a sample once, for all the runs and rates that need it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.inputs.predictions import Predictions, Sample
 from classwise.metrics.counts import Codes, rows_by_code, sums
@@ -18,8 +18,7 @@ from classwise.review.results.runs import LabelTestSet, TestSet
 from classwise.review.scores import UsableScores, usable_scores
 
 
-@dataclass(frozen=True)
-class CountedRun:
+class CountedRun(Struct, frozen=True):
     """A run on its sample, with the work that its metrics share. It is as large as the rows."""
 
     name: str

@@ -3,10 +3,10 @@
 import logging
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions

@@ -1,7 +1,9 @@
 """Chooses the metrics of one review, and binds each to its costs, its classes and its method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
@@ -15,8 +17,7 @@ from classwise.review.metric_names import EVERY_CLASS
 from classwise.text import quoted
 
 
-@dataclass(frozen=True)
-class Measure:
+class Measure(Struct, frozen=True):
     """A metric that is ready to be estimated. The headline's `index` is its class, or else 0."""
 
     metric: Metric

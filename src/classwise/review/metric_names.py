@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.metrics.catalogue import METRICS, Metric

@@ -1,7 +1,8 @@
 """Scores the candidates against further baselines, and the run's past versions."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.past import Version

@@ -1,9 +1,9 @@
 """Decides whether a run's scores can be measured, and lays them out for that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.inputs.predictions import Run, Sample, Scores
 from classwise.metrics.label_sets import LabelSets
@@ -12,8 +12,7 @@ from classwise.metrics.units import Units
 from classwise.text import counted
 
 
-@dataclass(frozen=True, kw_only=True)
-class UsableScores:
+class UsableScores(Struct, frozen=True, kw_only=True):
     """A run's scores, or why it has scores that get no metrics.
 
     Attributes:
@@ -23,7 +22,7 @@ class UsableScores:
 
     tables: Sequence[ScoreTable] = ()
     positive: int | None = None
-    classes: dict[int, int] = field(default_factory=dict)
+    classes: dict[int, int] = {}
     problem: str | None = None
 
 

@@ -1,7 +1,8 @@
 """Reads what a review is judged by, and refuses before any file is read what cannot be checked."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.metrics.catalogue import Metric
@@ -14,8 +15,7 @@ from classwise.review.metric_names import parse_headline
 from classwise.text import quoted
 
 
-@dataclass(frozen=True, kw_only=True)
-class Terms:
+class Terms(Struct, frozen=True, kw_only=True):
     """The terms of a review are its headline and its rules.
 
     Attributes:

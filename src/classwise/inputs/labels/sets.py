@@ -4,11 +4,11 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names

@@ -1,13 +1,13 @@
 """The rows of delimited text under its header, parsed by Arrow."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.readers.content import Content
@@ -27,8 +27,7 @@ from classwise.metrics.counts import Codes, Flags
 LONGEST_ROW = 1 << 22  # One thread parses this many bytes at a time.
 
 
-@dataclass
-class Body:
+class Body(Struct):
     """The text from `start` on. The `sample` is its first rows, which are known already."""
 
     content: Content

@@ -1,17 +1,17 @@
 """Reads the table of options in a TOML file."""
 
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 
 PYPROJECT = Path("pyproject.toml")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Configuration:
+class Configuration(Struct, frozen=True, kw_only=True):
     """A configuration is the file that a command takes options from, if it exists.
 
     Attributes:

@@ -4,11 +4,11 @@ import codecs
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.text import quoted
@@ -16,8 +16,7 @@ from classwise.text import quoted
 BLOCK = 1 << 18
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Struct, frozen=True):
     """Bytes that can be read again and again, and what one pass over them found."""
 
     open: Callable[[], pa.NativeFile]

@@ -4,9 +4,11 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.names import flagged_columns, likely_columns
@@ -26,8 +28,7 @@ from classwise.options import Options
 from classwise.text import shorten
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(Struct, frozen=True):
     """A kind of file, and how to recognise and read it."""
 
     name: str

@@ -4,11 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.names import Role
@@ -25,8 +25,7 @@ ROLES: dict[str, str] = {Role.ID: "doc_id", Role.TRUTH: "target", Role.PREDICTIO
 GREEDY = ([True], [False], ["True"], ["False"])
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Sample:
+class Sample(Struct, frozen=True, kw_only=True):
     """What is needed of one line. It has a generated answer, or choices with likelihoods."""
 
     id: Any

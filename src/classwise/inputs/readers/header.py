@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from classwise.inputs import names
 from classwise.inputs.table.spelling import are_numbers, is_missing, is_number
@@ -18,8 +19,7 @@ OPPOSITES = {"true": "false", "True": "False", "TRUE": "FALSE"}
 OPPOSITES |= {"y": "n", "Y": "N", "n": "y", "N": "Y"}
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(Struct, frozen=True):
     """The columns' names, and where the data starts."""
 
     names: Row

@@ -3,10 +3,11 @@
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.readers import harness, inspect_log, nested

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from string import ascii_lowercase
 from typing import Any
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.readers.nested import Batches, record_table

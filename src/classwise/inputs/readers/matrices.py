@@ -1,9 +1,10 @@
 """Tables with true classes down and predicted ones across: confusion matrices, and costs."""
 
 import re
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
@@ -23,8 +24,7 @@ _MAY_BE_MARGIN = re.compile(r"_*all_*|support|(?:.*[\s_])?(?:totals?|sum)", re.I
 _SHAPE = "put the true classes down the first column, and the predicted ones across the header"
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(Struct, frozen=True):
     """A number for each true class and each predicted one, as the file names them."""
 
     origin: str

@@ -1,11 +1,11 @@
 """Python's own tables: frames, series, arrays and lists."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.readers.columnar import array_table

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 import zipfile
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names

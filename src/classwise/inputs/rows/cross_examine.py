@@ -4,9 +4,9 @@ A reading is never chosen by its score: the rival is only named, with its flags.
 """
 
 import os
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.labels.sets import SetVocabulary
@@ -29,8 +29,7 @@ MOST_UNREAD = 0.05  # This share of a run's rows may name a class without being 
 FAR = 0.2  # A rival must gain this much skill, and at least double it.
 
 
-@dataclass(frozen=True)
-class Skill:
+class Skill(Struct, frozen=True):
     """Balanced accuracy; the same with chance at 0; and how far luck could move the latter."""
 
     score: float

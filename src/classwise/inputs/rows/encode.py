@@ -1,9 +1,9 @@
 """Carrying a schema out: a table's columns as codes, numbers and keys."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.labels import from_lists, from_scores

@@ -1,9 +1,9 @@
 """Finding each row of one table in the others: by id where both have ids, else by position."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note

@@ -1,10 +1,10 @@
 """Checking runs against their logs: one task, and the score that the tool itself gave."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note

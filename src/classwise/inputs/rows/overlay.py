@@ -6,10 +6,10 @@ counts, and counted tables in separate files are never paired with another run.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.inputs.names import Role
 from classwise.inputs.rows.rows import Rows

@@ -1,7 +1,6 @@
 """Cuts a column of numbers into ranges, as in `--slice age:40,65`."""
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -16,8 +15,7 @@ MOST_UNCUT = 20  # With more different numbers, a column that has fractions is c
 MOST_CUTS = 100
 
 
-@dataclass(frozen=True)
-class Ranges(Labels):
+class Ranges(Labels, frozen=True):
     """These labels keep their order in a report, where others are sorted."""
 
 

@@ -1,9 +1,10 @@
 """The other plausible readings of a run. Each rule in `RULES` yields those of one kind."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs.labels.from_lists import names_its_classes
 from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD, classes_in_order, positive_class
@@ -22,8 +23,7 @@ from classwise.text import quoted
 AS_THEY_STAND = "if not, declare every class with --label"
 
 
-@dataclass(frozen=True)
-class Rival:
+class Rival(Struct, frozen=True):
     """Another reading. An evident one has more for it than its score, so any gain is enough."""
 
     condition: str  # It follows "if" in a sentence.
@@ -34,8 +34,7 @@ class Rival:
     counts: Floats | None = None
 
 
-@dataclass(frozen=True)
-class RunReading:
+class RunReading(Struct, frozen=True, dict=True):
     """One run's answers as they were read, and the schema that gave their truth."""
 
     rows: Rows

@@ -1,8 +1,8 @@
 """Test rows on their way from a table to a sample, with what each run answered."""
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note, Scores
@@ -16,8 +16,7 @@ from classwise.text import shorten
 NO_ANSWER = -1  # This is the code of a prediction that a run lacks.
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """One repeat of one run: the class that it predicts for each row, and maybe its scores."""
 
     run: str
@@ -37,8 +36,7 @@ class Answer:
         return replace(self, codes=codes, scores=scores)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rows:
+class Rows(Struct, frozen=True, kw_only=True):
     """The rows of one table, or of several that were matched. The first table gave the truth."""
 
     tables: tuple[TableRows, ...]
@@ -47,8 +45,8 @@ class Rows:
     answers: tuple[Answer, ...] = ()
     ids: Keys | None = None
     groups: Keys | None = None
-    numbers: dict[Role, Floats] = field(default_factory=dict)  # These are weights and counts.
-    slices: dict[str, Labels] = field(default_factory=dict)
+    numbers: dict[Role, Floats] = {}  # These are weights and counts.
+    slices: dict[str, Labels] = {}
     notes: tuple[Note, ...] = ()
 
     @property

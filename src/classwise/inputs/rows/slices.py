@@ -1,7 +1,8 @@
 """Reads the columns that a review is sliced by."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names

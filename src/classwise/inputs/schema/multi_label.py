@@ -5,9 +5,9 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names

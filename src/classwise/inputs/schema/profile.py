@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.inputs import names
 from classwise.inputs.labels.vocabulary import Vocabulary
@@ -23,8 +23,7 @@ FEW_ANSWERS = 100
 OWN_IDS = ("custom_id", "testIdx")  # Beside these, id names a service's request and no item.
 
 
-@dataclass(frozen=True)
-class ColumnProfile:
+class ColumnProfile(Struct, frozen=True, dict=True):
     """What a column holds. Features are judged by their first rows, and so are never parsed."""
 
     table: Table
@@ -111,8 +110,7 @@ class ColumnProfile:
         return None if is_request else names.strength(self.name, *roles)
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True, dict=True):
     """A schema that is being decided, and what is known beside it."""
 
     schema: Schema

@@ -1,8 +1,10 @@
 """The one place where roles are given: a flag wins, else the stronger candidate; equals stop."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
@@ -52,8 +54,7 @@ RULES: dict[Role, tuple[Rule, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class Resolution:
+class Resolution(Struct, frozen=True):
     """The schemas of a review. A table has one for each model that a model column names."""
 
     runs: list[list[Schema]]

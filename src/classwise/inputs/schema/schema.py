@@ -2,9 +2,9 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.labels.sets import SetVocabulary
@@ -26,8 +26,7 @@ UNUSED = {  # These are the findings about a column that looked fit for a role, 
 }
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     """Some columns that a rule proposes for a role.
 
     One that is unfit or doubtful has a `reason`, which follows the columns' names in a sentence.
@@ -43,8 +42,7 @@ class Candidate:
     is_by_label: bool = False  # The columns are one multi-label run's, and each is a label's.
 
 
-@dataclass(frozen=True)
-class Schema:
+class Schema(Struct, frozen=True, dict=True):
     """A table, and which of its columns play which role."""
 
     table: Table

@@ -1,9 +1,9 @@
 """Rules for scores. A single column of them may be a mere confidence in a label."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names

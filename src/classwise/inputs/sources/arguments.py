@@ -4,9 +4,10 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence, Sized
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note

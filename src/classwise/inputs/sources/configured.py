@@ -1,8 +1,9 @@
 """Finds how a run's labels were made in a commit: a configured threshold is part of a model."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.readers.configuration import Configuration, read_options
@@ -13,8 +14,7 @@ from classwise.options import Options, flag
 CHOOSING_ANSWERS = ("prediction_column", "score_column")
 
 
-@dataclass(frozen=True, kw_only=True)
-class PastOptions:
+class PastOptions(Struct, frozen=True, kw_only=True):
     """Past options are today's, but for those that a committed configuration gives."""
 
     now: Options

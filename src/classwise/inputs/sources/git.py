@@ -4,10 +4,11 @@ import os
 import posixpath
 import re
 import subprocess
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Self
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.text import quoted, shorten
@@ -22,8 +23,7 @@ class LinkOutError(InputError):
     """This error means that a committed link leads to a file which Git does not keep."""
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(Struct, frozen=True):
     """A repository is known by the top folder of its working tree."""
 
     root: Path
@@ -112,8 +112,7 @@ class Repository:
         )
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(Struct, frozen=True):
     """A commit, with the name by which messages call it. Its paths start at the root."""
 
     repository: Repository
@@ -197,8 +196,7 @@ class Commit:
         raise InputError(f"{submodule} is a submodule that has no {rest}")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """An entry is a file or a folder of a commit."""
 
     commit: Commit

@@ -5,8 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.readers import harness, inspect_log
@@ -22,8 +23,7 @@ FIRST_SAMPLE = 1 << 20  # A log's first sample ends within so many bytes.
 _INSPECT_START = re.compile(rb'\s*\{[^{]{0,200}"eval"\s*:\s*(?=\{)')
 
 
-@dataclass(frozen=True, kw_only=True)
-class LogFile:
+class LogFile(Struct, frozen=True, kw_only=True):
     """One model's log of one task. The model is "" where nothing names it."""
 
     path: Path

@@ -5,9 +5,10 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
@@ -25,8 +26,7 @@ _AGAINST = re.compile(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Revision:
+class Revision(Struct, frozen=True, kw_only=True):
     """A revision is one `--against`, looked up.
 
     Attributes:

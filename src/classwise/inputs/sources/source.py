@@ -3,10 +3,12 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
@@ -16,8 +18,7 @@ from classwise.text import quoted
 MOST_RUNS = 200
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A run or one of its repeats, as files or as a Python object. It may hold several runs."""
 
     name: str
@@ -28,7 +29,7 @@ class Source:
     test_set: str = ""
     filters: tuple[str, ...] = ()  # A log with a single filter stands in for each of these.
     lineage: tuple[str, ...] = ()  # These are the parts of its path, if its name was not given.
-    partitions: dict[Path, dict[str, str]] = field(default_factory=dict)  # As in site=x/.
+    partitions: dict[Path, dict[str, str]] = {}  # As in site=x/.
     notes: tuple[Note, ...] = ()
 
 

@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
+
+from msgspec import Struct
 
 from classwise.errors import ClasswiseError, InputError
 from classwise.inputs.predictions import Note
@@ -68,8 +69,7 @@ class FetchedPath(type(Path())):  # type: ignore[misc]
         return self.of(entries.get(str(name)), f"{self}/{name}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Experiment:
+class Experiment(Struct, frozen=True, kw_only=True):
     """An experiment holds the runs that have the artifact, oldest first."""
 
     runs: dict[str, Path]

@@ -1,12 +1,13 @@
 """A column of any format, seen as labels, as numbers or as keys."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs.table.arrow import chunked, from_numpy, strings, to_numpy
 from classwise.inputs.table.keys import Keys
@@ -20,8 +21,7 @@ GLANCE = 100  # This many rows show whether a column is worth parsing as numbers
 TEXT_DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 
 
-@dataclass(frozen=True)
-class Labels:
+class Labels(Struct, frozen=True):
     """Each row's index into `values`, so that clean-up runs on the distinct values only."""
 
     codes: Codes
@@ -40,8 +40,7 @@ class Labels:
         return Labels(self.translated(codes), list(numbers))
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
+class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """One column's cells. Each view of them is worked out when it is first asked for."""
 
     name: str

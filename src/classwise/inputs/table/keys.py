@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from classwise.inputs.table.arrow import chunked, from_numpy, to_numpy
 from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint
@@ -18,8 +18,7 @@ from classwise.metrics.counts import Codes, Flags, narrow
 SIDE_BY_SIDE = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Keys:
+class Keys(Struct, frozen=True, eq=False, dict=True):
     """A key for each row, compared by its fingerprint and spelt only for a message."""
 
     compute: Callable[[], Words]

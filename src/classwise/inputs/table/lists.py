@@ -3,13 +3,13 @@
 import ast
 import json
 import re
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from classwise.inputs.table.arrow import strings, to_numpy
 from classwise.inputs.table.text import as_text, spell
@@ -21,8 +21,7 @@ _CLASS_KEY = re.compile(r"""['"](label|class|class_name|name)['"]:""")
 _SCORE_KEY = re.compile(r"""['"](score|confidence|probability|prob)['"]:""")
 
 
-@dataclass(frozen=True)
-class ScoreLists:
+class ScoreLists(Struct, frozen=True):
     """The items of all the lists, end to end. An empty cell has the length 0."""
 
     lengths: Codes

@@ -1,12 +1,13 @@
 """The one table that every format is read into. A column is parsed only when it is asked for."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.table.arrow import from_numpy
@@ -23,8 +24,7 @@ TOP_ROWS = 500
 Reader = Callable[[list[int], int | None], Sequence[Any]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Log:
+class Log(Struct, frozen=True, kw_only=True):
     """What the reader of an evaluation tool's log knows about its table."""
 
     tool: str
@@ -38,8 +38,7 @@ class Log:
     are_positions: bool = False  # The classes are only the places of each question's choices.
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+class Table(Struct, frozen=True, eq=False, dict=True):
     """Named columns of equal length. A column that has no name is called ""."""
 
     origin: str  # This is how messages refer to it.
@@ -52,12 +51,16 @@ class Table:
     pieces: tuple[int, ...] = ()  # These are the sizes of the files that it was joined from.
     partition_keys: tuple[str, ...] = ()  # These columns come from folders such as site=x.
     log: Log | None = None
-    loaded: dict[int, Column] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, origin: str, names: Sequence[str], arrays: Sequence[Any]) -> "Table":
         """Make a table of Arrow arrays."""
         return cls(origin, names, lambda wanted, rows: [arrays[i][:rows] for i in wanted])
+
+    @lazy
+    def loaded(self) -> dict[int, Column]:
+        """The columns that have been parsed. A copy of the table starts with none."""
+        return {}
 
     @property
     def columns(self) -> range:
@@ -136,8 +139,7 @@ class Table:
         return [table[index].data for index in wanted]
 
 
-@dataclass(frozen=True)
-class TableRows:
+class TableRows(Struct, frozen=True):
     """Some of a table's rows, in any order. Place −1 stands for a row that the table lacks."""
 
     table: Table

@@ -5,12 +5,12 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from classwise.inputs.table import spelling
 from classwise.inputs.table.arrow import strings, to_numpy
@@ -27,8 +27,7 @@ _NUMPY_SCALAR = rf"\bnp\.(?:\w+\(({_QUOTED}|[^()]*)\)|(True|False)_)"
 _NUMBERS_BY_SPACES = re.compile(r"(?:[-+.\de]+|True|False)(?:\s+(?:[-+.\de]+|True|False))+")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tags:
+class Tags(Struct, frozen=True, kw_only=True):
     """Some cells' labels as they were written, end to end.
 
     Attributes:

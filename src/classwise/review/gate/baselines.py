@@ -1,7 +1,8 @@
 """Checks a test set against every baseline, and lists what is skipped for an absent one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Predictions

@@ -1,9 +1,9 @@
 """Holds a test set to the rules on false alarms for classes that only other sets have rows of."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.past import Past

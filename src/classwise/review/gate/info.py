@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.run_info import RunInfo
@@ -16,8 +17,7 @@ _START = r"\s* (?P<change>delta\.)? info\."
 _FLAGS = re.VERBOSE | re.ASCII | re.IGNORECASE
 
 
-@dataclass(frozen=True, kw_only=True)
-class InfoRule:
+class InfoRule(Struct, frozen=True, kw_only=True):
     """An info rule is a bound on one of a run's numbers, or on its change from the baseline's."""
 
     text: str

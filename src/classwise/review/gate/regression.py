@@ -1,9 +1,9 @@
 """Holds the rules of `--fail-on-regression`. Each gives its reason to fail, or nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.intervals import normal_quantile
 from classwise.review.results.evaluation import Evaluation
@@ -19,8 +19,7 @@ MOST_EXCUSED = 0.05  # A wide spread between repeats excuses no larger fall in a
 SMALL_FALL = 0.02  # Two seeds of one recipe often differ by less than this.
 
 
-@dataclass(frozen=True)
-class Contest:
+class Contest(Struct, frozen=True):
     """A candidate against the baseline, the fall that is tolerated, and the number of sets."""
 
     evaluation: Evaluation

@@ -3,7 +3,9 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.metrics.catalogue import Metric
@@ -25,16 +27,14 @@ _RULE = re.compile(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scope:
+class Scope(Struct, frozen=True, kw_only=True):
     """A scope holds a rule to the rows that have one value in a column, or to each value's."""
 
     column: str
     value: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rule:
+class Rule(Struct, frozen=True, kw_only=True):
     """A rule is a bound that a metric must keep, such as `recall[fraud].low>=0.7`.
 
     Attributes:

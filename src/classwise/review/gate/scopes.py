@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
@@ -21,8 +22,7 @@ from classwise.text import cell, code, label, quoted
 OF_THE_REST = ("false_positive_rate", "false_alarms")  # They need no rows of their own class.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Values:
+class Values(Struct, frozen=True, kw_only=True):
     """The numbers that a rule judges.
 
     Attributes:
@@ -34,8 +34,7 @@ class Values:
     skipped: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class SlicedRows:
+class SlicedRows(Struct, frozen=True, dict=True):
     """Rows whose slices are counted when a rule first asks, each as a test set of its own."""
 
     predictions: Predictions

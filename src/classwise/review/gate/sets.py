@@ -1,7 +1,8 @@
 """Holds what a gate does with several test sets: shares out the rules, and checks the mean."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions

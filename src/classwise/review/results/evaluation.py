@@ -1,9 +1,10 @@
 """Defines all the numbers that one test set gives."""
 
-from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Floats
@@ -18,8 +19,7 @@ from classwise.review.results.runs import (
 from classwise.review.results.slices import ClassRates, SliceSearch
 
 
-@dataclass(frozen=True, kw_only=True)
-class Slicing:
+class Slicing(Struct, frozen=True, kw_only=True):
     """A slicing holds the headline numbers for each value of one column.
 
     Attributes:
@@ -45,8 +45,7 @@ class Slicing:
     overall_rates: ClassRates
 
 
-@dataclass(frozen=True, kw_only=True)
-class ConfidenceLevels:
+class ConfidenceLevels(Struct, frozen=True, kw_only=True):
     """Each kind of interval has a confidence level, which is stricter the more there are of it.
 
     Attributes:
@@ -72,8 +71,7 @@ class ConfidenceLevels:
         return 1 - (1 - self.verdict) / 2
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evaluation:
+class Evaluation(Struct, frozen=True, kw_only=True):
     """An evaluation holds all the numbers of a review, and none of its words.
 
     Attributes:

@@ -13,16 +13,16 @@ With repeats, only the rows count on which a run's repeats are all right or all 
 answer is the first repeat's. The counts are rows, whatever their weights.
 """
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 Kind = Literal["broken", "fixed", "both wrong", "wrong"]
 Counts = tuple[int, ...]  # There is one for each of a run's kinds.
 MatrixCell = tuple[int, int]  # These are a true and a predicted class.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Answer:
+class Answer(Struct, frozen=True, kw_only=True):
     """What one run said of an example row.
 
     Attributes:
@@ -38,8 +38,7 @@ class Answer:
     cells: tuple[MatrixCell, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class ShownCell:
+class ShownCell(Struct, frozen=True, kw_only=True):
     """A cell of a column that `--show` names.
 
     Attributes:
@@ -54,8 +53,7 @@ class ShownCell:
     problem: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class ExampleRow:
+class ExampleRow(Struct, frozen=True, kw_only=True):
     """An example row is one test row. Its texts are the user's, and are not escaped.
 
     Attributes:
@@ -77,8 +75,7 @@ class ExampleRow:
     is_disputed: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class Mistakes:
+class Mistakes(Struct, frozen=True, kw_only=True):
     """Mistakes are the exact counts of one run's rows of each kind.
 
     What has no such rows is not listed; nor, unless `is_complete`, is what has the fewest.
@@ -103,8 +100,7 @@ class Mistakes:
     has_probabilities: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class ExampleRows:
+class ExampleRows(Struct, frozen=True, kw_only=True):
     """Example rows are the pool that a page filters, within a budget whatever the input's size.
 
     Attributes:

@@ -1,13 +1,13 @@
 """Defines what is said of the numbers: the findings, the gate and the verdict."""
 
-from dataclasses import dataclass, field
 from typing import Literal, Self
+
+from msgspec import Struct
 
 from classwise.inputs.predictions import Note
 
 
-@dataclass(frozen=True, kw_only=True)
-class Finding:
+class Finding(Struct, frozen=True, kw_only=True):
     """A finding is one thing that a reviewer should know before shipping.
 
     Attributes:
@@ -51,8 +51,7 @@ class Finding:
         return self.unabridged or self.message
 
 
-@dataclass(frozen=True, kw_only=True)
-class Check:
+class Check(Struct, frozen=True, kw_only=True):
     """A check is the result of holding one run to one rule of the gate.
 
     Attributes:
@@ -70,12 +69,11 @@ class Check:
     bound: float | None
     message: str
     baseline: str | None = None
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[str] = []
     test_set: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gate:
+class Gate(Struct, frozen=True, kw_only=True):
     """A gate holds the checks that decide whether the candidates may be merged."""
 
     checks: tuple[Check, ...]
@@ -92,8 +90,7 @@ class Gate:
         return not self.failures
 
 
-@dataclass(frozen=True, kw_only=True)
-class Verdict:
+class Verdict(Struct, frozen=True, kw_only=True):
     """A verdict is a report's headline, and the paragraphs that back it."""
 
     headline: str

@@ -1,8 +1,10 @@
 """Defines the numbers that several test sets give together. They are named as one set's are."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.estimate import Estimate
@@ -10,8 +12,7 @@ from classwise.review.results.evaluation import ConfidenceLevels
 from classwise.review.results.runs import Outcome
 
 
-@dataclass(frozen=True, kw_only=True)
-class OverallModel:
+class OverallModel(Struct, frozen=True, kw_only=True):
     """An overall model is one run on all the test sets.
 
     Attributes:
@@ -33,8 +34,7 @@ class OverallModel:
         return math.isnan(self.headline.value)
 
 
-@dataclass(frozen=True, kw_only=True)
-class OverallComparison:
+class OverallComparison(Struct, frozen=True, kw_only=True):
     """An overall comparison holds a candidate's headline minus the baseline's.
 
     Attributes:
@@ -61,8 +61,7 @@ class OverallComparison:
         return [name for name in self.by_set if self.outcomes[name] == "worse"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Overall:
+class Overall(Struct, frozen=True, kw_only=True):
     """The overall numbers count every test set the same.
 
     Attributes:

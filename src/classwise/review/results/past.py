@@ -1,8 +1,9 @@
 """Defines how the candidates stand against older models: further baselines, and past commits."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from classwise.metrics.estimate import Estimate
 from classwise.review.results.evaluation import Evaluation
@@ -11,8 +12,7 @@ from classwise.review.results.overall import Overall
 Numbers = TypeVar("Numbers", Evaluation, Overall)
 
 
-@dataclass(frozen=True, kw_only=True)
-class FurtherBaseline(Generic[Numbers]):
+class FurtherBaseline(Struct, Generic[Numbers], frozen=True, kw_only=True):
     """A further baseline is one that the gate checks against, though the verdict does not.
 
     Attributes:
@@ -29,8 +29,7 @@ class FurtherBaseline(Generic[Numbers]):
         return self.evaluation.baseline.name
 
 
-@dataclass(frozen=True, kw_only=True)
-class Point:
+class Point(Struct, frozen=True, kw_only=True):
     """A point is the run's headline as one commit left it.
 
     Attributes:
@@ -53,8 +52,7 @@ class Point:
         return self.commit[:7]
 
 
-@dataclass(frozen=True, kw_only=True)
-class History:
+class History(Struct, frozen=True, kw_only=True):
     """A history is the headline over the commits that changed the run.
 
     Attributes:

@@ -1,6 +1,6 @@
 """Defines the review itself, which is all that a report is made from."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from classwise.inputs.predictions import Input, Reading
 from classwise.review.results.evaluation import Evaluation
@@ -10,8 +10,7 @@ from classwise.review.results.past import FurtherBaseline, History
 from classwise.review.results.sweep import Sweep
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cover:
+class Cover(Struct, frozen=True, kw_only=True):
     """A cover is what the author adds to a review.
 
     Attributes:
@@ -27,8 +26,7 @@ class Cover:
     sign_off: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Account:
+class Account(Struct, frozen=True, kw_only=True):
     """An account is what a review says, however many test sets it has.
 
     Its sentences are made of the typed pieces of `classwise.text`.
@@ -41,7 +39,7 @@ class Account:
     verdict: Verdict
     findings: tuple[Finding, ...]
     gate: Gate | None = None
-    skipped: dict[str, list[str]] = field(default_factory=dict)
+    skipped: dict[str, list[str]] = {}
     history: History | None = None
     sweep: Sweep | None = None
     inputs: tuple[Input, ...]
@@ -49,8 +47,7 @@ class Account:
     cover: Cover
 
 
-@dataclass(frozen=True, kw_only=True)
-class Review(Account):
+class Review(Account, frozen=True, kw_only=True):
     """A review holds every number and sentence that a report shows of one test set.
 
     Attributes:
@@ -68,8 +65,7 @@ class Review(Account):
         return [self]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Suite(Account):
+class Suite(Account, frozen=True, kw_only=True):
     """A suite is the review of several test sets, whose rows are never pooled.
 
     Attributes:

@@ -1,10 +1,10 @@
 """Defines the results of one run, and of its comparison with the baseline."""
 
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.catalogue import Metric
 from classwise.metrics.confusion import Confusion, Shift
@@ -17,8 +17,7 @@ SMALL_CLASS = 30  # A class with fewer rows than this is too small to judge well
 Outcome = Literal["better", "worse", "inconclusive", "identical"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class TestSet:
+class TestSet(Struct, frozen=True, kw_only=True):
     """A test set describes the rows that a run was scored on.
 
     Attributes:
@@ -85,8 +84,7 @@ class TestSet:
         return int(np.where(self.present, self.support, np.inf).argmin())
 
 
-@dataclass(frozen=True, kw_only=True)
-class LabelTestSet(TestSet):
+class LabelTestSet(TestSet, frozen=True, kw_only=True):
     """A test set whose rows have any number of labels, so that the labels' rows overlap."""
 
     all_rows: int
@@ -120,8 +118,7 @@ class LabelTestSet(TestSet):
         return self.commonest_weight / self.all_weight
 
 
-@dataclass(frozen=True, kw_only=True)
-class OperatingPoint:
+class OperatingPoint(Struct, frozen=True, kw_only=True):
     """An operating point is what one threshold does to the positive class.
 
     Attributes:
@@ -141,8 +138,7 @@ class OperatingPoint:
     cost: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class Thresholds:
+class Thresholds(Struct, frozen=True, kw_only=True):
     """Thresholds say what other cut-offs on a run's scores would do, for two classes.
 
     Attributes:
@@ -169,8 +165,7 @@ class Thresholds:
     by_cut: Floats
 
 
-@dataclass(frozen=True, kw_only=True)
-class InvalidAnswers:
+class InvalidAnswers(Struct, frozen=True, kw_only=True):
     """Invalid answers are a run's predictions that are no class, less any text that may be private.
 
     Attributes:
@@ -182,8 +177,7 @@ class InvalidAnswers:
     other_rows: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class Model:
+class Model(Struct, frozen=True, kw_only=True):
     """A model holds one run's own results.
 
     Attributes:
@@ -247,8 +241,7 @@ class Model:
         return no_higher and self.test_set.majority_baseline < 1
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison:
+class Comparison(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """A comparison holds a candidate's results minus the baseline's.
 
     Attributes:

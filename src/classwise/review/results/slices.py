@@ -1,7 +1,8 @@
 """Defines the results of slices: those that the user names, and those that a search finds."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
@@ -9,8 +10,7 @@ from classwise.metrics.estimate import Estimate
 Operator = Literal["=", "<=", ">", "length <=", "length >", "has word"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class RateTable:
+class RateTable(Struct, frozen=True, kw_only=True):
     """A rate table holds one run's rate as (classes × slices) arrays, with NaN where undefined.
 
     Attributes:
@@ -24,8 +24,7 @@ class RateTable:
     out_of: Floats
 
 
-@dataclass(frozen=True, kw_only=True)
-class ClassRates:
+class ClassRates(Struct, frozen=True, kw_only=True):
     """Class rates are each class's recall, precision and false-positive rate in each slice.
 
     Attributes:
@@ -39,8 +38,7 @@ class ClassRates:
     change_level: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class Condition:
+class Condition(Struct, frozen=True, kw_only=True):
     """A condition picks rows by one column. Its texts are the user's, and are not escaped.
 
     Attributes:
@@ -54,8 +52,7 @@ class Condition:
     is_public: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class FoundSlice:
+class FoundSlice(Struct, frozen=True, kw_only=True):
     """A found slice is the rows that meet one or two conditions. Its numbers are never weighted.
 
     Attributes:
@@ -77,8 +74,7 @@ class FoundSlice:
     all_mistakes: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class SliceSearch:
+class SliceSearch(Struct, frozen=True, kw_only=True):
     """A slice search says what was tried, and what was found. Found slices may overlap.
 
     Attributes:

@@ -1,13 +1,12 @@
 """Defines what is known of the runs besides their predictions: settings and measurements."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from classwise.inputs.run_info import RunInfo, Setting
 from classwise.metrics.estimate import Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class TradePoint:
+class TradePoint(Struct, frozen=True, kw_only=True):
     """A trade point sets one run's headline against its cost.
 
     Attributes:
@@ -21,8 +20,7 @@ class TradePoint:
     on_frontier: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class TradeOff:
+class TradeOff(Struct, frozen=True, kw_only=True):
     """A trade-off sets the headline against a number of which less is better.
 
     Attributes:
@@ -37,8 +35,7 @@ class TradeOff:
     sentence: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sweep:
+class Sweep(Struct, frozen=True, kw_only=True):
     """A sweep holds the runs' settings.
 
     Attributes:

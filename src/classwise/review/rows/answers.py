@@ -1,9 +1,9 @@
 """Sorts one run's rows into broken, fixed and both wrong, and says how sure the run was."""
 
-from dataclasses import dataclass, field
 from functools import cached_property, partial, reduce
 
 import numpy as np
+from msgspec import Struct, field
 
 from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Codes, Flags, Floats, look_up
@@ -16,8 +16,7 @@ ALONE: tuple[Kind, ...] = ("wrong",)
 NO_KIND = -1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cells:
+class Cells(Struct, frozen=True, kw_only=True):
     """The cells of a heatmap in which some rows lie. Only a row with labels lies in several.
 
     Attributes:
@@ -32,8 +31,7 @@ class Cells:
     of_predicted: Flags | None = None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class RunAnswers:
+class RunAnswers(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """A run on its sample, beside the baseline if it is a candidate on the same rows."""
 
     sample: Sample
@@ -124,8 +122,7 @@ class RunAnswers:
         return reduce(np.logical_and, hits), ~reduce(np.logical_or, hits)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class SetAnswers(RunAnswers):
+class SetAnswers(RunAnswers, frozen=True, kw_only=True, eq=False, dict=True):
     """The answers of a multi-label run, whose row is right only if it is exactly right."""
 
     sets: LabelSets

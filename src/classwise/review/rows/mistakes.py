@@ -1,10 +1,10 @@
 """Counts a run's mistakes by cell, class and slice, and nominates rows to show for each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, distinct, narrow, sums
 from classwise.review.results.examples import Counts, Mistakes
@@ -15,8 +15,7 @@ DRAWN_CLASSES = 20  # A heatmap of this many shows every cell, so all of them ke
 SLICE_PACE = 3  # A slice's rows are also among the cells', so it gets a turn less often.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Nominees:
+class Nominees(Struct, frozen=True, kw_only=True):
     """Rows that could be shown. They join the pool by turn, and in a turn by their stratum's share.
 
     A stratum is the rows of one kind in one cell or slice. A cell's share is of its true class, as

@@ -3,9 +3,10 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs.predictions import Predictions, Sample
 from classwise.metrics.counts import Codes, Flags
@@ -25,8 +26,7 @@ LEAST_RUNS_TO_DISPUTE = 3
 DISPUTED_PACE = 1 / 3  # The labels to check are one stratum, and a list of their own.
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Part:
+class _Part(Struct, frozen=True, kw_only=True):
     """One sample's part in the pool: its runs, and the rows that its found slices hold."""
 
     sample: Sample

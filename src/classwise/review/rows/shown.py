@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
+
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.origins import InputColumn, RowOrigins
@@ -20,8 +21,7 @@ LONGEST_TEXT = 400
 _IMAGE_PATH = re.compile(r"\.(png|jpe?g|gif|bmp|webp|tiff?|p[gp]m)\s*$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class ShownColumns:
+class ShownColumns(Struct, frozen=True):
     """The columns to show, by title, as each sample has them."""
 
     titles: tuple[str, ...]

@@ -1,12 +1,12 @@
 """Lays out every test row as one table, which read back as a run gives the same counts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.origins import RowOrigins
@@ -20,8 +20,7 @@ from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
 Columns = Iterator[tuple[str, pa.Array | pa.ChunkedArray]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class EveryRow:
+class EveryRow(Struct, frozen=True, kw_only=True):
     """What a report keeps to export its rows. Their other columns stay in the files until then."""
 
     runs: dict[str, RunAnswers]

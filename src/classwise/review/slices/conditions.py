@@ -2,11 +2,11 @@
 
 import string
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from classwise.inputs.table.arrow import from_numpy, strings, to_numpy
 from classwise.inputs.table.column import Column
@@ -22,8 +22,7 @@ GLANCED_ROWS = 20_000  # About this many rows give a column's quantiles and its 
 PUNCTUATION = string.punctuation + "“”‘’«»…–—¿¡"
 
 
-@dataclass(frozen=True)
-class Conditions:
+class Conditions(Struct, frozen=True):
     """A feature, and what each of its conditions says."""
 
     feature: Feature

@@ -3,11 +3,11 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import chain
 
 import numpy as np
+from msgspec import Struct
 
 from classwise.inputs.origins import InputColumn
 from classwise.inputs.predictions import Predictions, Run, Sample
@@ -23,8 +23,7 @@ from classwise.review.slices.derived import DerivedColumns
 log = logging.getLogger("classwise")
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Question:
+class _Question(Struct, frozen=True, kw_only=True):
     """One search: for where a run is weak, or for where it fell `against` the baseline."""
 
     model: str

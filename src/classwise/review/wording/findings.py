@@ -1,9 +1,9 @@
 """Words what to know before shipping. Each check is one function in `CHECKS`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.inputs.predictions import Note
 from classwise.metrics.catalogue import USUAL

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.inputs.predictions import Note, Predictions
 from classwise.metrics.catalogue import Metric

@@ -1,6 +1,6 @@
 """Words a review again, about a run that its reader has chosen."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from classwise.review.results.review import Review
 from classwise.review.wording.leads import word_leads

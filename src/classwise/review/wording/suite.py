@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.metrics.catalogue import DEFAULT
 from classwise.review.evaluate import merit

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from classwise.inputs.predictions import Note, Reading
 from classwise.inputs.sets import TestSets
