@@ -18,7 +18,7 @@ __all__ = [
     "balanced_accuracy",
     "compare",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # These are loaded on first use, so that importing the package, and `--help`, need no NumPy.
 _HOMES = {
