@@ -34,9 +34,8 @@ MAY_IMPORT = {
 # Inside inputs/, each part imports only those before it.
 INPUT_STAGES = [
     *("table", "names", "origins", "predictions", "sets", "run_info", "past"),
-    *("readers", "sources", "labels"),
-    *("schema", "rows", "arrays", "tallies", "describe", "baseline", "changes", "costs"),
-    *("engines", "info_file", "split", "load", "load_sets", "against"),
+    *("readers", "sources", "side_files", "labels", "schema", "rows"),
+    *("engines", "load", "suite", "against", "calculator"),
 ]
 FILES = sorted(SOURCE.rglob("*.py"))
 

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from classwise.inputs.info_file import read_run_info
 from classwise.inputs.load import load_engine
-from classwise.inputs.load_sets import load_sets
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note
-from classwise.inputs.readers.configuration import Configuration
 from classwise.inputs.readers.content import read_text
 from classwise.inputs.readers.objects import engine_name
 from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import ONLY, TestSets
+from classwise.inputs.side_files.configuration import Configuration
+from classwise.inputs.side_files.run_info import read_run_info
 from classwise.inputs.sources.arguments import find_sources, input_files
 from classwise.inputs.sources.arrays import Arrays, separate_arrays
 from classwise.inputs.sources.source import Source
+from classwise.inputs.suite.load import load_sets
 from classwise.options import Options
 from classwise.outputs import check_output
 from classwise.report import Report
@@ -63,7 +63,7 @@ def compare(runs: Any, *, _configuration: Configuration | None = None, **options
 def _from_mlflow(runs: Any, options: Options) -> tuple[Any, RunInfo, list[Note]]:
     if options.mlflow is None:
         return runs, {}, []
-    from classwise.inputs.sources.tracking import fetch_experiment
+    from classwise.inputs.sources.mlflow import fetch_experiment
 
     experiment = fetch_experiment(options.mlflow, runs)
     return experiment.runs, experiment.info, list(experiment.notes)
@@ -78,7 +78,7 @@ def _load(
     configuration: Configuration | None,
 ) -> tuple[TestSets, Past]:
     if options.against:
-        from classwise.inputs.against import load_against  # Most reviews never ask Git.
+        from classwise.inputs.against.load import load_against  # Most reviews never ask Git.
 
         return load_against(runs, sources, options, arrays, scopes, configuration)
     if sources:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from classwise.errors import InputError
-from classwise.inputs.arrays import Label, encode_pair, read_labels
+from classwise.inputs.calculator.arrays import Label, encode_pair, read_labels
 from classwise.metrics.confusion import Confusion, adjust_for_chance, mean_recall
 from classwise.metrics.counts import Totals, ratio, sums
 

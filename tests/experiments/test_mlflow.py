@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from classwise.inputs.sources import tracking
+from classwise.inputs.sources import mlflow as tracking
 from repositories import predictions
 from suites import failures
 from tools import unavailable

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from classwise.errors import InputError
-from classwise.inputs.readers.configuration import PYPROJECT, read_options
+from classwise.inputs.side_files.configuration import PYPROJECT, read_options
 from classwise.options import HELP, suggestion
 from classwise.text import quoted
 
@@ -33,7 +33,7 @@ def _anchored(key: str, value: Any, path: Path) -> Any:
     if isinstance(value, list) and key in ("output", "against"):
         return [_anchored(key, item, path) for item in value]
     if key == "against" and isinstance(value, str):
-        from classwise.inputs.sources.revisions import starting_at  # It is slow to import.
+        from classwise.inputs.against.revisions import starting_at  # It is slow to import.
 
         return starting_at(path.parent, value)
     if key == "format" or HELP[key.replace("-", "_")].metavar not in ("FILE", "PATH"):

@@ -11,7 +11,7 @@ from classwise.cli.failures import GateFailed
 from classwise.cli.parameters import Command, Option, review_options
 from classwise.cli.progress import showing_progress
 from classwise.errors import InputError
-from classwise.inputs.readers.configuration import PYPROJECT, Configuration
+from classwise.inputs.side_files.configuration import PYPROJECT, Configuration
 from classwise.options import FILES, OUTPUT, Options, suggestion
 from classwise.text import printable, quoted
 

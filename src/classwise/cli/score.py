@@ -40,7 +40,7 @@ def score(tallies: tuple[str, ...], confidence: float, format: str, **given: int
     """
     from rich.console import Console
 
-    from classwise.inputs.tallies import (
+    from classwise.inputs.calculator.tallies import (
         NEGATIVE,
         POSITIVE,
         four_cells,

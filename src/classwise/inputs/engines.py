@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.baseline import choose_baselines
-from classwise.inputs.describe import Part
 from classwise.inputs.names import NONE, Role, Strength
 from classwise.inputs.predictions import Input, Note
 from classwise.inputs.readers.objects import engine_name
+from classwise.inputs.rows.lineups import choose_baselines
+from classwise.inputs.schema.describe import Part
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.resolve import resolve
 from classwise.inputs.schema.schema import Candidate, Schema

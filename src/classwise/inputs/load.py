@@ -8,19 +8,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs import describe
-from classwise.inputs.baseline import Lineup, lineups
-from classwise.inputs.changes import changes_to_test_set
-from classwise.inputs.costs import with_costs
-from classwise.inputs.labels.names_file import read_label_names
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.readers.matrices import counted_options
 from classwise.inputs.rows.align import align
+from classwise.inputs.rows.changes import changes_to_test_set
 from classwise.inputs.rows.classes import check_classes
 from classwise.inputs.rows.cross_examine import cross_examine
 from classwise.inputs.rows.encode import encode, with_arrays
+from classwise.inputs.rows.lineups import Lineup, lineups
 from classwise.inputs.rows.logged import (
     check_one_task,
     for_each_filter,
@@ -30,7 +27,10 @@ from classwise.inputs.rows.logged import (
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.rows.samples import make_predictions
 from classwise.inputs.rows.slices import named_slices, with_slices
+from classwise.inputs.schema import describe
 from classwise.inputs.schema.resolve import learn_classes, resolve
+from classwise.inputs.side_files.costs import with_costs
+from classwise.inputs.side_files.label_names import read_label_names
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source, run_names

@@ -14,9 +14,9 @@ from classwise.inputs import names
 from classwise.inputs.names import Role
 from classwise.inputs.readers.archives import open_zip
 from classwise.inputs.readers.content import Content
-from classwise.inputs.readers.nested import Steps, name
-from classwise.inputs.readers.records import column_lists
-from classwise.inputs.readers.structs import arrow_cells, arrow_fields
+from classwise.inputs.readers.records.layouts import column_lists
+from classwise.inputs.readers.records.nested import Steps, name
+from classwise.inputs.readers.records.structs import arrow_cells, arrow_fields
 from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.arrow import from_numpy, number_lists
 from classwise.inputs.table.table import Table

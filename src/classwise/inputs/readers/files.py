@@ -18,11 +18,11 @@ from classwise.inputs.readers import (
     columnar,
     delimited,
     fasttext,
-    inspect_log,
     json_text,
     workbook,
 )
 from classwise.inputs.readers.content import Content, read_content
+from classwise.inputs.readers.logs import inspect_log
 from classwise.inputs.table.table import Table
 from classwise.options import Options
 from classwise.text import shorten

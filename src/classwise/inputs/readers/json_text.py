@@ -10,9 +10,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.readers import harness, inspect_log, nested
 from classwise.inputs.readers.content import BLOCK, Content
-from classwise.inputs.readers.records import are_records, not_a_record, value_table
+from classwise.inputs.readers.logs import harness, inspect_log
+from classwise.inputs.readers.records import nested
+from classwise.inputs.readers.records.layouts import are_records, not_a_record, value_table
 from classwise.inputs.table.table import Table
 from classwise.options import Options
 

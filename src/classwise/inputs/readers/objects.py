@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.readers.columnar import array_table
-from classwise.inputs.readers.nested import asked_paths, name, pluck
-from classwise.inputs.readers.records import list_table, value_table
-from classwise.inputs.readers.structs import arrow_cells, arrow_fields
+from classwise.inputs.readers.records.layouts import list_table, value_table
+from classwise.inputs.readers.records.nested import asked_paths, name, pluck
+from classwise.inputs.readers.records.structs import arrow_cells, arrow_fields
 from classwise.inputs.table.indexes import is_pandas
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import from_python

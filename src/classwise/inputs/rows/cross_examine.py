@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.inputs.labels.sets import SetVocabulary
+from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.rows import rivals
-from classwise.inputs.rows.examine_sets import examine_sets
+from classwise.inputs.rows.multi_label.examine import examine_sets
 from classwise.inputs.rows.rivals import RunReading
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.schema.profile import ColumnProfile

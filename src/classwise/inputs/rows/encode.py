@@ -10,8 +10,8 @@ from classwise.inputs.labels import from_lists, from_scores
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note, Scores
-from classwise.inputs.rows.encode_sets import set_answers
 from classwise.inputs.rows.logged import log_notes
+from classwise.inputs.rows.multi_label.encode import set_answers
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.inputs.rows.slices import slice_labels
 from classwise.inputs.schema.profile import ColumnProfile

@@ -7,12 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.labels.sets import SetVocabulary
+from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength, ends_in_id, strength
 from classwise.inputs.origins import Origin, RowOrigins
 from classwise.inputs.predictions import Note, Predictions, Run, Sample
-from classwise.inputs.rows.examine_sets import flawless_labels
+from classwise.inputs.rows.multi_label.examine import flawless_labels
 from classwise.inputs.rows.overlay import overlay_counted_repeats
 from classwise.inputs.rows.ranges import Ranges
 from classwise.inputs.rows.rows import Answer, Rows

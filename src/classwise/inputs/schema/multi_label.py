@@ -11,7 +11,13 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.labels.sets import SetVocabulary, as_lists, column_labels, tags_of, true_label
+from classwise.inputs.labels.multi_label import (
+    SetVocabulary,
+    as_lists,
+    column_labels,
+    tags_of,
+    true_label,
+)
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.predictions import Note
 from classwise.inputs.schema import truth

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.labels.sets import SetVocabulary
+from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema import (

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.inputs.labels.sets import SetVocabulary
+from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.names import NONE, Role, Strength, one_hot_prefix
 from classwise.inputs.predictions import Note
 from classwise.inputs.table.amounts import is_one_hot

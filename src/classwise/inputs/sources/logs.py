@@ -10,9 +10,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.inputs.readers import harness, inspect_log
 from classwise.inputs.readers.archives import open_zip
 from classwise.inputs.readers.files import guarded
+from classwise.inputs.readers.logs import harness, inspect_log
 from classwise.inputs.sources.source import Source, public_names
 from classwise.options import Options
 from classwise.text import listed, quoted

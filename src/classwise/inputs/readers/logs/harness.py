@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs.names import Role
-from classwise.inputs.readers import logs
-from classwise.inputs.readers.nested import Batches
+from classwise.inputs.readers.logs import shared
+from classwise.inputs.readers.records.nested import Batches
 from classwise.inputs.table.table import Log, Table
 from classwise.inputs.table.text import spell
 from classwise.options import Options
@@ -98,8 +98,8 @@ def read(batches: Batches, origin: str, options: Options, name: str = "") -> Tab
         roles |= {Role.SCORE: "probabilities"} if "probabilities" in columns else {}
     else:
         targets = [sample.target for sample in samples]
-        logs.check_are_classes(columns["doc_id"], targets, task, options)
-        answers = logs.as_marked([sample.answer for sample in samples], targets, marks, options)
+        shared.check_are_classes(columns["doc_id"], targets, task, options)
+        answers = shared.as_marked([sample.answer for sample in samples], targets, marks, options)
         columns |= {"target": targets, "filtered_resps": answers}
     columns |= {metric: marks} if metric else {}
     log = Log(
@@ -108,9 +108,9 @@ def read(batches: Batches, origin: str, options: Options, name: str = "") -> Tab
         roles=roles,
         marks=metric,
         offered=offered,
-        are_positions=are_places or logs.are_letters(offered or columns["target"]),
+        are_positions=are_places or shared.are_letters(offered or columns["target"]),
     )
-    return logs.log_table(columns, log, batches, origin, options)
+    return shared.log_table(columns, log, batches, origin, options)
 
 
 def _sample(record: dict[str, Any], metric: str) -> Sample:
@@ -161,9 +161,9 @@ def _choices(
     """Name the classes by these places, or without any by the texts that all questions share."""
     sizes = {len(sample.likelihoods) for sample in samples}
     if max(sizes) < 2:
-        raise logs.no_classes(task, "it rates one text for each row, and offers no choices")
+        raise shared.no_classes(task, "it rates one text for each row, and offers no choices")
     if any(0 < sample.mark < 1 for sample in samples):
-        raise logs.no_classes(task, "several of a row's choices may be right")
+        raise shared.no_classes(task, "several of a row's choices may be right")
     truth = _true_places(samples, task)
     classes = [places or sample.choices for sample in samples]
     rows = list(zip(samples, classes, truth, strict=True))
@@ -200,5 +200,5 @@ def _true_places(samples: list[Sample], task: str) -> list[int | None]:
     truth = max(([*map(reading, samples)] for reading in (by_place, by_text)), key=fit)
     if 2 * truth.count(None) > len(truth):
         target = quoted(samples[truth.index(None)].target)
-        raise logs.no_classes(task, f"a target such as {target} is not one of its row's choices")
+        raise shared.no_classes(task, f"a target such as {target} is not one of its row's choices")
     return truth

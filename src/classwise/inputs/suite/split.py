@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
-from classwise.inputs.labels.names_file import read_label_names
 from classwise.inputs.names import Role
 from classwise.inputs.schema.resolve import resolve
+from classwise.inputs.side_files.label_names import read_label_names
 from classwise.inputs.sources.tables import SourceTable
 from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.column import Labels

@@ -7,7 +7,7 @@ from typing import Any
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role, Strength, is_known
-from classwise.inputs.readers import nested
+from classwise.inputs.readers.records import nested
 from classwise.inputs.table.table import TOP_ROWS, Table
 from classwise.inputs.table.text import from_python, spell
 from classwise.options import Options

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from classwise.errors import InputError
-from classwise.inputs.labels.sets import UNANSWERED, SetVocabulary
+from classwise.inputs.labels.multi_label import UNANSWERED, SetVocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.predictions import Note
 from classwise.inputs.rows.rows import Answer, Rows

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from msgspec import Struct
 
-from classwise.inputs.labels.sets import SetVocabulary
+from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.labels.vocabulary import EMPTY, Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Predictions, Sample, TestSetChange

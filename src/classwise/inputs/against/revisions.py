@@ -11,11 +11,11 @@ from typing import Any
 from msgspec import Struct
 
 from classwise.errors import InputError
+from classwise.inputs.against.committed import CommittedPath
+from classwise.inputs.against.git import Commit, Entry, LinkOutError, Repository
+from classwise.inputs.against.renames import find_data, find_renamed
 from classwise.inputs.predictions import Note
 from classwise.inputs.sources.arguments import find_sources, input_files, named_runs
-from classwise.inputs.sources.committed import CommittedPath
-from classwise.inputs.sources.git import Commit, Entry, LinkOutError, Repository
-from classwise.inputs.sources.renames import find_data, find_renamed
 from classwise.inputs.sources.source import Source, is_path
 from classwise.options import Options
 from classwise.text import code, counted, listed, model, quoted

@@ -8,9 +8,10 @@ from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs.names import Role
-from classwise.inputs.readers import logs, nested
 from classwise.inputs.readers.archives import open_zip, read_member
 from classwise.inputs.readers.content import Content
+from classwise.inputs.readers.logs import shared
+from classwise.inputs.readers.records import nested
 from classwise.inputs.table.table import Log, Table
 from classwise.inputs.table.text import spell
 from classwise.options import Options
@@ -77,12 +78,12 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
         marks.append(_mark(score.get("value")))
     if not ids:
         raise InputError(f"{origin} has no samples", "run Inspect without --no-log-samples")
-    logs.check_are_classes(ids, targets, task, options)
+    shared.check_are_classes(ids, targets, task, options)
 
     answer = f"scores.{scorer}.answer" if scorer else "output.completion"
     value = f"scores.{scorer}.value" if not all(map(math.isnan, marks)) else ""
     columns: dict[str, list[Any]] = {"id": ids, "epoch": epochs, "target": targets}
-    columns[answer] = logs.as_marked(answers, targets, marks, options)
+    columns[answer] = shared.as_marked(answers, targets, marks, options)
     columns |= {value: marks} if value else {}
     letters = frozenset(ascii_uppercase[: max(map(len, choices))])
     offered = letters if letters >= set(targets) else frozenset()
@@ -96,9 +97,9 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
         reducer=((header["eval"].get("config") or {}).get("epochs_reducer") or ["mean"])[0],
         offered=offered,
         # Where all questions have the same choices in one order, each letter is a real class.
-        are_positions=len(choices) > 1 if offered else logs.are_letters(targets),
+        are_positions=len(choices) > 1 if offered else shared.are_letters(targets),
     )
-    return logs.log_table(columns, log, batches, origin, options)
+    return shared.log_table(columns, log, batches, origin, options)
 
 
 def _parsed(archive: Any, name: str, origin: str) -> Any:
@@ -118,7 +119,7 @@ def _trimmed(sample: dict[str, Any]) -> dict[str, Any]:
 
 def _target(target: Any, task: str) -> str:
     if isinstance(target, list) and len(target) > 1:
-        raise logs.no_classes(task, f"a row has several targets, as in {quoted(spell(target))}")
+        raise shared.no_classes(task, f"a row has several targets, as in {quoted(spell(target))}")
     return spell(target[0] if target and isinstance(target, list) else target or "").strip()
 
 

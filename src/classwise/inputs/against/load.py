@@ -13,21 +13,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.baseline import USUAL_NAMES
-from classwise.inputs.changes import TestSetMark, change_since, rows_added
-from classwise.inputs.info_file import read_run_info
-from classwise.inputs.load_sets import LackingSetError, load_sets
-from classwise.inputs.past import Past, Version
-from classwise.inputs.predictions import Note, Predictions
-from classwise.inputs.readers.configuration import Configuration
-from classwise.inputs.readers.files import split_suffixes
-from classwise.inputs.run_info import Setting
-from classwise.inputs.sets import TestSets
-from classwise.inputs.sources.arrays import Arrays
-from classwise.inputs.sources.configured import PastOptions
-from classwise.inputs.sources.git import Commit
-from classwise.inputs.sources.renames import find_data, versions
-from classwise.inputs.sources.revisions import (
+from classwise.inputs.against.configured import PastOptions
+from classwise.inputs.against.git import Commit
+from classwise.inputs.against.renames import find_data, versions
+from classwise.inputs.against.revisions import (
     Revision,
     committed_file,
     committed_sources,
@@ -35,7 +24,18 @@ from classwise.inputs.sources.revisions import (
     find_revisions,
     is_committed,
 )
+from classwise.inputs.past import Past, Version
+from classwise.inputs.predictions import Note, Predictions
+from classwise.inputs.readers.files import split_suffixes
+from classwise.inputs.rows.changes import TestSetMark, change_since, rows_added
+from classwise.inputs.rows.lineups import USUAL_NAMES
+from classwise.inputs.run_info import Setting
+from classwise.inputs.sets import TestSets
+from classwise.inputs.side_files.configuration import Configuration
+from classwise.inputs.side_files.run_info import read_run_info
+from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source
+from classwise.inputs.suite.load import LackingSetError, load_sets
 from classwise.inputs.table.keys import SIDE_BY_SIDE
 from classwise.options import Options
 from classwise.text import code, counted, model, quoted

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.inputs.readers.configuration import Configuration, read_options
-from classwise.inputs.sources.git import Commit
-from classwise.inputs.sources.revisions import committed_file, is_committed
+from classwise.inputs.against.git import Commit
+from classwise.inputs.against.revisions import committed_file, is_committed
+from classwise.inputs.side_files.configuration import Configuration, read_options
 from classwise.options import Options, flag
 
 CHOOSING_ANSWERS = ("prediction_column", "score_column")

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from classwise.inputs.sources.git import FOLDER, Entry
+from classwise.inputs.against.git import FOLDER, Entry
 
 
 class CommittedPath(type(Path())):  # type: ignore[misc]

@@ -7,7 +7,7 @@ import numpy as np
 from classwise.errors import InputError
 from classwise.inputs.labels.from_lists import listed_scores
 from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD
-from classwise.inputs.labels.sets import SetVocabulary, as_lists, tags_of
+from classwise.inputs.labels.multi_label import SetVocabulary, as_lists, tags_of
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Scores
 from classwise.inputs.rows.rows import Answer

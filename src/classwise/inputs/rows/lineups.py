@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.describe import Part
 from classwise.inputs.names import Role
 from classwise.inputs.rows.rows import Rows
+from classwise.inputs.schema.describe import Part
 from classwise.inputs.sources.source import check_run_count
 from classwise.options import Options, suggestion
 from classwise.text import listed, quoted

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.readers.nested import Steps, asked_paths, pluck, unshadowed
+from classwise.inputs.readers.records.nested import Steps, asked_paths, pluck, unshadowed
 from classwise.inputs.table.text import from_python
 from classwise.options import Options
 

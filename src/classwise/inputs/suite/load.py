@@ -8,15 +8,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.baseline import USUAL_NAMES
-from classwise.inputs.changes import TestSetMark
 from classwise.inputs.load import load_sources, load_tables, read_sources
 from classwise.inputs.predictions import Predictions
+from classwise.inputs.rows.changes import TestSetMark
+from classwise.inputs.rows.lineups import USUAL_NAMES
 from classwise.inputs.sets import ONLY, TestSets, in_test_set
 from classwise.inputs.sources.arguments import truths_by_set
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source
-from classwise.inputs.split import check_set_count, lone_models, split_tables
+from classwise.inputs.suite.split import check_set_count, lone_models, split_tables
 from classwise.options import Options
 from classwise.text import counted, listed, quoted
 

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.readers.nested import Batches, record_table
+from classwise.inputs.readers.records.nested import Batches, record_table
 from classwise.inputs.table import spelling
 from classwise.inputs.table.extraction import Extractor
 from classwise.inputs.table.table import Log, Table

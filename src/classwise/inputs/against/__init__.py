@@ -1,0 +1,1 @@
+"""`--against` and `--history`: the runs as Git has them. `load.py` is the way in."""

@@ -1,0 +1,1 @@
+"""The inputs of `classwise score` and of the metric functions, which skip the stages."""

@@ -1,0 +1,1 @@
+"""The files that options name, beside the runs and their truth."""

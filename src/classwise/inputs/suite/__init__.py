@@ -1,0 +1,1 @@
+"""A review of several test sets. `load.py` is the way in."""
