@@ -21,7 +21,6 @@ from classwise.report import Report
 from classwise.review.build import build_review
 from classwise.review.results.review import Cover
 from classwise.review.rows.table import EveryRow
-from classwise.review.sweep import note_lacking
 from classwise.review.terms import read_terms
 
 
@@ -51,7 +50,6 @@ def compare(runs: Any, *, _configuration: Configuration | None = None, **options
     sets, past = _load(runs, sources, settings, arrays, terms.scopes, _configuration)
     names = next(iter(sets.values())).every_run
     info = read_run_info(settings, names, logged | past.info)
-    notes += note_lacking(info, names)
     review = build_review(sets, past, info, notes, terms, settings, cover)
     report = Report(review, settings, inputs, {name: EveryRow.of(sets[name]) for name in sets})
     # The PDF comes last: it alone needs a library that the machine may lack.

@@ -69,7 +69,7 @@ def review_data(review: Review | Suite) -> Data:
             }
             for f in review.findings
         ],
-        "gate": review.gate and _gate(review.gate, review.skipped),
+        "gate": review.gate and _gate(review.gate, review.gate.skipped),
         "reading": {"summary": plain(review.reading.summary), "flags": review.reading.flags},
         "inputs": [asdict(record) | {"runs": list(record.runs)} for record in review.inputs],
     }

@@ -13,8 +13,8 @@ from classwise.render.selection import Limits
 from classwise.render.suite_excerpt import view_of
 from classwise.render.templating import context, environment, with_short_names
 from classwise.review.results.review import Review, Suite
-from classwise.review.wording.past import asides
 from classwise.review.wording.sweep import write_setting
+from classwise.review.wording.verdict import asides
 
 # GitHub takes 65,536 characters; `classwise comment` adds a marker and a link.
 MOST_CHARACTERS = 64_000

@@ -21,8 +21,8 @@ from classwise.review.results.overall import Overall
 from classwise.review.results.review import Review, Suite
 from classwise.review.results.runs import Model
 from classwise.review.results.sweep import Sweep
-from classwise.review.wording.past import asides
 from classwise.review.wording.sweep import write_setting
+from classwise.review.wording.verdict import asides
 
 Columns = dict[str, Callable[[Any], str]]  # Each writes its cell for a run.
 

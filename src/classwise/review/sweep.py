@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.run_info import RunInfo
@@ -10,25 +12,32 @@ from classwise.options import suggestion
 from classwise.review.evaluate import merit
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.overall import Overall
+from classwise.review.results.review import Review, Suite
 from classwise.review.results.sweep import Sweep, TradeOff, TradePoint
+from classwise.review.wording.findings import add_notes
 from classwise.review.wording.sweep import word_trade_off
 from classwise.text import folded, model, quoted
 
 
-def review_sweep(info: RunInfo, evaluation: Evaluation | Overall, cost: str | None) -> Sweep | None:
-    """Describe the runs' settings, if any are known. `cost` names the number of the trade-off."""
-    trade_off = None if cost is None else _trade_off(info, evaluation, cost)
-    if not info:
-        return None
-    names = dict.fromkeys([*filter(None, [cost]), *(name for own in info.values() for name in own)])
+def add_sweep(review: Review | Suite, info: RunInfo, cost: str | None) -> Review | Suite:
+    """Describe the runs' settings. `cost` names the number of the trade-off, if there is one."""
+    runs = review.evaluation.models
+    trade_off = None if cost is None else _trade_off(info, review.evaluation, cost)
+    names = [] if cost is None else [cost]
+    names += [name for own in info.values() for name in own]
     first, *others = info.values()
     shared = {name: x for name, x in first.items() if all(own.get(name) == x for own in others)}
-    is_complete = evaluation.models.keys() <= info.keys()
-    # Beside runs of which nothing is known, one run's settings are all worth showing.
-    varying = tuple(name for name in names if name not in shared or not (others or is_complete))
-    return Sweep(
-        info=info, varying=varying, constant=shared if is_complete else {}, trade_off=trade_off
+    is_complete = runs.keys() <= info.keys()
+    if not (others or is_complete):
+        shared = {}  # Beside runs of which nothing is known, one run's settings are all of use.
+    sweep = Sweep(
+        info=info,
+        varying=tuple(name for name in dict.fromkeys(names) if name not in shared),
+        constant=shared if is_complete else {},
+        trade_off=trade_off,
     )
+    every_run = [*runs, *(own.name for own in review.further)]
+    return add_notes(replace(review, sweep=sweep), _note_lacking(info, every_run))
 
 
 def numbers_of(info: RunInfo, name: str, asker: str) -> dict[str, float]:
@@ -45,9 +54,8 @@ def numbers_of(info: RunInfo, name: str, asker: str) -> dict[str, float]:
     )
 
 
-def note_lacking(info: RunInfo, runs: list[str]) -> Iterator[Note]:
-    """Name the runs that have no settings, where others do."""
-    if info and (lacking := [run for run in runs if run not in info]):
+def _note_lacking(info: RunInfo, runs: list[str]) -> Iterator[Note]:
+    if lacking := [run for run in runs if run not in info]:
         message = f"Nothing is known of {folded(lacking, model)}, as no line has that name."
         yield Note("run-info-missing", "Some runs have no settings.", message)
 

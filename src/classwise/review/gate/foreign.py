@@ -13,7 +13,7 @@ from classwise.inputs.table import spelling
 from classwise.metrics.counts import look_up, narrow
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
-from classwise.review.gate.baselines import check_test_set
+from classwise.review.gate.checks import check_test_set
 from classwise.review.gate.rules import Rule
 from classwise.review.gate.scopes import OF_THE_REST
 from classwise.review.gate.sets import has_class

@@ -1,14 +1,18 @@
 """Holds the rules of `--fail-on-regression`. Each gives its reason to fail, or nothing."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.intervals import normal_quantile
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Check
+from classwise.review.results.overall import Overall, OverallComparison, OverallModel
 from classwise.review.results.runs import Comparison, Model
+from classwise.review.wording.phrases import after
 from classwise.text import amount, counted, difference, folded, label, model
 
 FLAG = "--fail-on-regression"
@@ -19,23 +23,18 @@ MOST_EXCUSED = 0.05  # A wide spread between repeats excuses no larger fall in a
 SMALL_FALL = 0.02  # Two seeds of one recipe often differ by less than this.
 
 
-class Contest(Struct, frozen=True):
-    """A candidate against the baseline, the fall that is tolerated, and the number of sets."""
+class Contest(Struct, frozen=True, kw_only=True):
+    """A contest sets a candidate against the baseline, on one test set or on the mean of several.
 
-    evaluation: Evaluation
-    comparison: Comparison
+    Attributes:
+        tolerance: A fall of at most this much is no regression.
+    """
+
+    evaluation: Evaluation | Overall
+    comparison: Comparison | OverallComparison
+    old: Model | OverallModel
+    new: Model | OverallModel
     tolerance: float
-    test_sets: int
-
-    @property
-    def old(self) -> Model:
-        """The baseline."""
-        return self.evaluation.baseline
-
-    @property
-    def new(self) -> Model:
-        """The candidate."""
-        return self.evaluation.models[self.comparison.candidate]
 
     @property
     def gain(self) -> float:
@@ -50,7 +49,17 @@ class Contest(Struct, frozen=True):
         return f"{model(self.new.name)} is {worse} in {metric.in_a_sentence}"
 
 
-def undefined(contest: Contest) -> str | None:
+class SetContest(Contest, frozen=True, kw_only=True):
+    """A contest on one of so many `test_sets` also has the results of each class."""
+
+    evaluation: Evaluation
+    comparison: Comparison
+    old: Model
+    new: Model
+    test_sets: int
+
+
+def undefined(contest: SetContest) -> str | None:
     """Fail where the headline has no value, since nothing shows that the candidate is sound."""
     new, metric = contest.new, contest.evaluation.metric
     if not new.lacks_headline:
@@ -74,7 +83,7 @@ def clear_fall(contest: Contest) -> str | None:
     return reason
 
 
-def hidden_fall(contest: Contest) -> str | None:
+def hidden_fall(contest: SetContest) -> str | None:
     """Fail where small classes blur balanced accuracy, and the well-measured ones clearly fell."""
     look = contest.comparison.by_evidence
     if look is None or look.direction != "worse" or contest.comparison.outcome == "better":
@@ -90,7 +99,7 @@ def hidden_fall(contest: Contest) -> str | None:
     )
 
 
-def collapse(contest: Contest) -> str | None:
+def collapse(contest: SetContest) -> str | None:
     """Fail where a class has lost nearly all the rows that were right, whatever the tolerance."""
     old, new, evaluation = contest.old, contest.new, contest.evaluation
     rows = np.minimum(old.test_set.support, new.test_set.support)
@@ -122,7 +131,7 @@ def unsteady_fall(contest: Contest) -> str | None:
     return f"On average {contest.fall}, which no spread between repeats excuses."
 
 
-def constant_answer(contest: Contest) -> str | None:
+def constant_answer(contest: SetContest) -> str | None:
     """Fail where the candidate has stopped telling the rows apart."""
     has_stopped = contest.new.is_constant and not contest.old.is_constant
     if not (has_stopped and contest.gain < -contest.tolerance):
@@ -137,7 +146,7 @@ def constant_answer(contest: Contest) -> str | None:
     return f"{contest.fall}, and gives one answer to every row{_in_a_repeat(contest.new)}."
 
 
-RULES: tuple[Callable[[Contest], str | None], ...] = (
+RULES: tuple[Callable[[SetContest], str | None], ...] = (
     undefined,
     clear_fall,
     constant_answer,
@@ -145,21 +154,52 @@ RULES: tuple[Callable[[Contest], str | None], ...] = (
     hidden_fall,
     unsteady_fall,
 )
+RULES_OF_A_MEAN = (clear_fall, unsteady_fall)  # Each set is held to the others by itself.
 
 
-def check_regression(
-    evaluation: Evaluation, comparison: Comparison, tolerance: float, test_sets: int
-) -> Check:
-    """Hold a candidate to every rule, and give the first reason to fail."""
-    contest = Contest(evaluation, comparison, tolerance, test_sets)
-    reason = next(filter(None, (rule(contest) for rule in RULES)), None)
-    is_real = reason is not None or comparison.outcome == "worse"
+def check_regressions(evaluation: Evaluation, tolerance: float, test_sets: int) -> list[Check]:
+    """Hold each candidate to every rule on one test set."""
+    checks = []
+    for name, comparison in evaluation.comparisons.items():
+        contest = SetContest(
+            evaluation=evaluation,
+            comparison=comparison,
+            old=evaluation.baseline,
+            new=evaluation.models[name],
+            tolerance=tolerance,
+            test_sets=test_sets,
+        )
+        checks.append(_check(contest, [rule(contest) for rule in RULES]))
+    return checks
+
+
+def check_mean(overall: Overall, tolerance: float) -> list[Check]:
+    """Fail a fall in the mean, which many small falls can make where no one set is clear."""
+    checks = []
+    for name, comparison in overall.comparisons.items():
+        contest = Contest(
+            evaluation=overall,
+            comparison=comparison,
+            old=overall.baseline,
+            new=overall.models[name],
+            tolerance=tolerance,
+        )
+        check = _check(contest, [rule(contest) for rule in RULES_OF_A_MEAN])
+        checks.append(replace(check, message=after("Overall,", check.message)))
+    return checks
+
+
+def _check(contest: Contest, reasons: Iterable[str | None]) -> Check:
+    """Give the first reason to fail, or else say why the candidate passes."""
+    reason = next(filter(None, reasons), None)
+    has_fall = reason is not None or contest.comparison.outcome == "worse"
+    bound = -contest.evaluation.metric.sign * contest.tolerance or 0  # It must not be −0.
     return Check(
         rule=FLAG,
-        model=comparison.candidate,
+        model=contest.new.name,
         passed=reason is None,
-        value=comparison.headline.value,
-        bound=(-evaluation.metric.sign * tolerance or 0) if is_real else None,
+        value=contest.comparison.headline.value,
+        bound=bound if has_fall else None,
         message=reason or _why_it_passes(contest),
     )
 
@@ -173,6 +213,6 @@ def _why_it_passes(contest: Contest) -> str:
     if contest.comparison.outcome == "worse":
         tolerance = metric.unit.amount(contest.tolerance)
         return f"{contest.fall}, which is within the tolerance of {tolerance}."
-    if contest.old.lacks_headline:
+    if math.isnan(contest.comparison.headline.value) and contest.old.lacks_headline:
         return f"With {old}, {metric.in_a_sentence} is undefined, so {new} is not compared in it."
     return f"{new} is not clearly worse than {old}."

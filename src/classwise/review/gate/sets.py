@@ -1,6 +1,6 @@
-"""Holds what a gate does with several test sets: shares out the rules, and checks the mean."""
+"""Shares out a gate's rules among several test sets, and makes each check name its set."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -8,14 +8,12 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.sets import TestSets
 from classwise.options import Options, suggestion
-from classwise.review.gate.regression import FLAG, MOST_EXCUSED, PLACES
 from classwise.review.gate.rules import Rule, Scope
 from classwise.review.gate.scopes import OF_THE_REST, has_slice, matching_places
 from classwise.review.metric_names import EVERY_CLASS
 from classwise.review.results.judgements import Check
-from classwise.review.results.overall import Overall, OverallComparison
-from classwise.review.wording.suite_findings import naming_set
-from classwise.text import cell, folded, model, quoted
+from classwise.review.wording.phrases import naming_set
+from classwise.text import cell, folded, quoted
 
 COLUMN = "test_set"
 
@@ -71,37 +69,6 @@ def checks_of_sets(
             message = f"{first.message} The rule does not apply to {folded(skipped, cell)}."
             checks[places[0]] = replace(first, message=message, skipped=first.skipped + skipped)
     return checks
-
-
-def check_overall(overall: Overall, tolerance: float) -> Iterator[Check]:
-    """Fail a fall in the mean, which many small falls can make where no one set is clear."""
-    for comparison in overall.comparisons.values():
-        passed, message = _judged(overall, comparison, tolerance)
-        is_real = not passed or comparison.outcome == "worse"
-        yield Check(
-            rule=FLAG,
-            model=comparison.candidate,
-            passed=passed,
-            value=comparison.headline.value,
-            bound=(-overall.metric.sign * tolerance or 0) if is_real else None,
-            message=message,
-        )
-
-
-def _judged(overall: Overall, comparison: OverallComparison, tolerance: float) -> tuple[bool, str]:
-    metric, change, unit = overall.metric, comparison.headline, overall.metric.unit
-    new, old = model(comparison.candidate), model(overall.baseline.name)
-    gain = round(metric.sign * change.value, PLACES)
-    fall = f"Overall, {new} is {unit.amount(gain)} worse than {old} in {metric.in_a_sentence}"
-    if comparison.outcome == "worse" and gain >= -tolerance:
-        return True, f"{fall}, which is within the tolerance of {unit.amount(tolerance)}."
-    if comparison.outcome == "worse":
-        least, most = map(unit.size, sorted(map(abs, (change.low, change.high))))
-        return False, f"{fall}, which is more than noise (likely {least} to {most})."
-    is_large = metric.most == 1 and gain < -MOST_EXCUSED - tolerance
-    if is_large and metric.judge(comparison.from_rows) == "worse":
-        return False, f"{fall}, which no spread between repeats excuses."
-    return True, f"Overall, {new} is not clearly worse than {old}."
 
 
 def _applies(rule: Rule, predictions: Predictions) -> bool:

@@ -22,7 +22,7 @@ def make_gate(
             f"There is no baseline yet in {folded(list(skipped), model)}, so "
             f"{folded(rules, code, len(rules))} {'were' if rules[1:] else 'was'} skipped there."
         )
-    return Gate(checks=tuple(checks), summary=" ".join(sentences))
+    return Gate(checks=tuple(checks), summary=" ".join(sentences), skipped=skipped)
 
 
 def _passed(checks: Sequence[Check], everyone: str) -> Iterator[str]:

@@ -74,10 +74,15 @@ class Check(Struct, frozen=True, kw_only=True):
 
 
 class Gate(Struct, frozen=True, kw_only=True):
-    """A gate holds the checks that decide whether the candidates may be merged."""
+    """A gate holds the checks that decide whether the candidates may be merged.
+
+    Attributes:
+        skipped: These rules could not be checked, by the baseline that does not exist yet.
+    """
 
     checks: tuple[Check, ...]
     summary: str
+    skipped: dict[str, list[str]]
 
     @property
     def failures(self) -> list[Check]:

@@ -33,13 +33,11 @@ class Account(Struct, frozen=True, kw_only=True):
 
     Attributes:
         findings: Those that are new with a candidate come first, and then the gravest.
-        skipped: The gate could not check these rules, by the baseline that does not exist yet.
     """
 
     verdict: Verdict
     findings: tuple[Finding, ...]
     gate: Gate | None = None
-    skipped: dict[str, list[str]] = {}
     history: History | None = None
     sweep: Sweep | None = None
     inputs: tuple[Input, ...]

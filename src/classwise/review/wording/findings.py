@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from classwise.inputs.predictions import Note
+from classwise.inputs.predictions import Note, Predictions
 from classwise.metrics.catalogue import USUAL
 from classwise.metrics.counts import Flags, Floats, lowest_first, ratio
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Finding
+from classwise.review.results.overall import Overall
+from classwise.review.results.review import Review, Suite
 from classwise.review.results.runs import InvalidAnswers, Model
 from classwise.review.wording.found_slices import slice_search, slices_fell, slices_weak
+from classwise.review.wording.phrases import naming_baseline
 from classwise.review.wording.verdict import always_answering
 from classwise.text import (
     amount,
@@ -354,32 +357,45 @@ CHECKS: tuple[Callable[[Evaluation], Iterator[Finding]], ...] = (
 )
 
 
-def collect_findings(evaluation: Evaluation, notes: Iterable[Note]) -> tuple[Finding, ...]:
-    """Run every check, add the notes that were made while reading, and put them in order."""
+def collect_findings(evaluation: Evaluation, predictions: Predictions) -> tuple[Finding, ...]:
+    """Run every check, add the notes that were made while reading, and mark what is new."""
     findings = [finding for check in CHECKS for finding in check(evaluation)]
-    findings += [
-        Finding(
-            code=note.code,
-            severity="warning" if note.grave else "note",
-            title=note.title,
-            message=note.message,
-            model=note.run,
-        )
-        for note in notes
-    ]
-    baseline = evaluation.baseline.name if evaluation.comparisons else ""
-    old = {found.code: found for found in findings if found.model == baseline}
+    findings += map(Finding.of, _notes_of_all(predictions))
+    old = {found.code: found for found in findings if found.model == evaluation.baseline.name}
 
     def is_new(found: Finding) -> bool:
         is_shared = found.code in old and found.subjects <= old[found.code].subjects
         return found.model in evaluation.comparisons and not is_shared
 
-    def rank(found: Finding) -> tuple[bool, ...]:
-        """What is wrong with the baseline matters least to whoever decides on a candidate."""
-        is_old = bool(evaluation.comparisons) and found.model is not None and not found.is_new
-        return not found.is_new, found.severity != "warning", is_old, found.model == baseline
+    return in_order([replace(own, is_new=is_new(own)) for own in findings], evaluation)
 
-    return tuple(sorted((replace(own, is_new=is_new(own)) for own in findings), key=rank))
+
+def add_notes(review: Review | Suite, notes: Iterable[Note]) -> Review | Suite:
+    """Add notes that are about the whole review to its findings."""
+    findings = [*review.findings, *map(Finding.of, notes)]
+    return replace(review, findings=in_order(findings, review.evaluation))
+
+
+def in_order(findings: Iterable[Finding], evaluation: Evaluation | Overall) -> tuple[Finding, ...]:
+    """Put first what is new with a candidate, then the warnings, and the baseline's last."""
+
+    def rank(found: Finding) -> tuple[bool, ...]:
+        is_old = bool(evaluation.comparisons) and found.model is not None and not found.is_new
+        is_baselines = is_old and found.model == evaluation.baseline.name
+        return not found.is_new, found.severity != "warning", is_old, is_baselines
+
+    return tuple(sorted(findings, key=rank))
+
+
+def _notes_of_all(predictions: Predictions) -> list[Note]:
+    """List the notes on reading, with those that hold only against a further baseline."""
+    further = [
+        replace(note, message=naming_baseline(lineup.baseline, note.message))
+        for lineup in predictions.further
+        for note in lineup.notes
+        if note not in predictions.notes
+    ]
+    return [*predictions.notes, *further]
 
 
 def _new_first(

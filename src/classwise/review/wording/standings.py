@@ -1,12 +1,14 @@
-"""Words what the verdict's headline leaves out: the other candidates, ties, and the repeats."""
+"""Words what a headline leaves out: the other candidates and baselines, ties, and the repeats."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator
 
 from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.overall import Overall, OverallComparison
+from classwise.review.results.past import FurtherBaseline, Numbers
 from classwise.review.results.runs import Comparison, Model
-from classwise.text import amount, folded, model
+from classwise.text import amount, better, folded, model, worse
 
 
 def word_standings(evaluation: Evaluation, focus: Comparison) -> str:
@@ -112,3 +114,34 @@ def _outcomes(evaluation: Evaluation, others: list[Comparison]) -> Iterator[str]
         yield f"Of the other candidates, {folded(parts)}."
     elif others:
         yield folded([f"{model(name)} is {words[kind]}" for name, kind in outcomes.items()]) + "."
+
+
+def against_further(evaluation: Numbers) -> FurtherBaseline[Numbers]:
+    """Say how each candidate stands against one further baseline."""
+    standings = {
+        name: _standing(evaluation, comparison)
+        for name, comparison in evaluation.comparisons.items()
+    }
+    return FurtherBaseline(evaluation=evaluation, standings=standings)
+
+
+def _standing(evaluation: Evaluation | Overall, comparison: Comparison | OverallComparison) -> str:
+    """Say in one sentence how a candidate compares with a further baseline."""
+    metric, change, baseline = evaluation.metric, comparison.headline, evaluation.baseline
+    unit, candidate = metric.unit, model(comparison.candidate)
+    if math.isnan(change.value):
+        return (
+            f"{candidate} cannot be compared with {model(baseline.name)} in {metric.in_a_sentence}."
+        )
+    start = f"Against {model(baseline.name)} ({unit.write(baseline.headline.value)}), {candidate}"
+    if comparison.outcome == "identical":
+        return f"{start} gives the same labels."
+    size = unit.amount(change.value)
+    if comparison.outcome == "inconclusive":
+        side = "ahead" if metric.sign * change.value > 0 else "behind"
+        standing = f"{size} {side}" if round(change.value, 12) else "level"
+        ends = f"{unit.signed(change.low)} to {unit.signed(change.high)}"
+        return f"{start} is {standing}, which could be noise ({ends})."
+    least, most = map(unit.size, sorted(map(abs, (change.low, change.high))))
+    size = better(size) if comparison.outcome == "better" else worse(size)
+    return f"{start} is {size} {comparison.outcome} (likely {least} to {most})."

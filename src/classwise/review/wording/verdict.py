@@ -7,6 +7,7 @@ import numpy as np
 from classwise.metrics.catalogue import DEFAULT, USUAL
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Verdict
+from classwise.review.results.review import Review, Suite
 from classwise.review.results.runs import Comparison, Model, TestSet
 from classwise.review.wording.standings import few_repeats, word_standings
 from classwise.text import amount, better, counted, difference, folded, label, model, percent, worse
@@ -34,6 +35,14 @@ def word_verdict(evaluation: Evaluation) -> Verdict:
         headline=headline,
         details=tuple(filter(None, [detail, word_standings(evaluation, comparison)])),
     )
+
+
+def asides(review: Review | Suite) -> list[str]:
+    """List what follows the verdict: the further baselines, the trend and the trade-off."""
+    run, trade_off = review.evaluation.focus.name, review.sweep and review.sweep.trade_off
+    sentences = [further.standings[run] for further in review.further if run in further.standings]
+    sentences += [review.history.trend] if review.history else []
+    return sentences + ([trade_off.sentence] if trade_off else [])
 
 
 def least_certain_class(comparison: Comparison) -> tuple[int, float]:

@@ -1,4 +1,4 @@
-"""Scores the candidates against further baselines, and the run's past versions."""
+"""Scores the run's past versions, for `--history`."""
 
 from collections.abc import Iterable
 
@@ -11,20 +11,15 @@ from classwise.metrics.catalogue import Metric
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.overall import evaluate_overall
-from classwise.review.results.past import FurtherBaseline, History, Numbers, Point
-from classwise.review.wording.past import word_standing, word_trend
+from classwise.review.results.past import History, Point
+from classwise.review.results.review import Review, Suite
+from classwise.review.wording.findings import add_notes
+from classwise.review.wording.history import note_gaps, word_trend
 
 
-def against_further(evaluation: Numbers) -> FurtherBaseline[Numbers]:
-    """Say how each candidate stands against one further baseline."""
-    standings = {
-        name: word_standing(evaluation, comparison)
-        for name, comparison in evaluation.comparisons.items()
-    }
-    return FurtherBaseline(evaluation=evaluation, standings=standings)
-
-
-def review_history(versions: Iterable[Version], options: Options, headline: Metric) -> History:
+def add_history(
+    review: Review | Suite, versions: Iterable[Version], headline: Metric, options: Options
+) -> Review | Suite:
     """Score each version in turn. One that cannot be read or scored is a gap."""
     points: list[Point] = []
     reaches = is_new = False
@@ -36,7 +31,8 @@ def review_history(versions: Iterable[Version], options: Options, headline: Metr
             reaches, is_new = version.on_this_test_set, False
         points.append(point)
     trend = word_trend(points, headline, reaches_this_test_set=reaches)
-    return History(points=tuple(points), reaches_this_test_set=reaches, trend=trend)
+    history = History(points=tuple(points), reaches_this_test_set=reaches, trend=trend)
+    return add_notes(replace(review, history=history), note_gaps(points))
 
 
 def _point(version: Version, options: Options, headline: Metric) -> Point:
