@@ -13,6 +13,7 @@ from classwise.metrics.counts import (
     Totals,
     distinct,
     ratio,
+    ratio_or_zero,
     sums,
     tabulate,
     tabulate_mean,
@@ -115,7 +116,7 @@ class Confusion(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def shares(self) -> Floats:
         """Return each cell's share of its true class."""
-        return np.nan_to_num(ratio(self.totals.weight, self.actual.weight[self.true]))
+        return ratio_or_zero(self.totals.weight, self.actual.weight[self.true])
 
     def minus(self, other: "Confusion") -> "Shift":
         """Return how this matrix differs from another of the same classes."""
@@ -184,4 +185,4 @@ class SwapMatrix(Confusion, frozen=True, kw_only=True, dict=True):
     @cached_property
     def shares(self) -> Floats:
         """Return each cell's share of the missed label's rows; with none missed, of all rows."""
-        return np.nan_to_num(ratio(self.totals.weight, self.by_label.actual.weight[self.true]))
+        return ratio_or_zero(self.totals.weight, self.by_label.actual.weight[self.true])

@@ -19,15 +19,32 @@ Item = TypeVar("Item", bound=np.generic)
 BLOCK = 1 << 15  # The arrays of this many rows fit the processor's cache.
 
 
+def blocks(rows: int, size: int = BLOCK) -> list[slice]:
+    """Cut so many rows into blocks."""
+    return [slice(start, start + size) for start in range(0, rows, size)]
+
+
 def sums(codes: Codes, values: NDArray[Any] | None, size: int) -> Floats:
     """Return the sum of the values that have each code; without values, count the codes."""
-    return np.bincount(codes, values, size).astype(np.float64, copy=False)
+    if len(codes) <= BLOCK or not 0 < size <= BLOCK:
+        return np.bincount(codes, values, size).astype(np.float64, copy=False)
+    # NumPy first copies the codes at eight bytes each, which is quick only in cache.
+    total = np.zeros(max(size, int(codes.max()) + 1))
+    for rows in blocks(len(codes)):
+        total += np.bincount(codes[rows], None if values is None else values[rows], len(total))
+    return total
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
     """Divide as IEEE 754 does, so that 0 ÷ 0 is NaN, and without a warning."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.asarray(np.divide(numerator, denominator), np.float64)
+
+
+def ratio_or_zero(numerator: Floats, denominator: Floats) -> Floats:
+    """Divide arrays of one shape, and give 0 where the denominator is 0."""
+    zeros = np.zeros(len(denominator))
+    return np.divide(numerator, denominator, out=zeros, where=denominator != 0)
 
 
 def lowest_first(values: Floats, chosen: Flags | bool = True) -> list[int]:
@@ -47,16 +64,16 @@ def look_up(table: NDArray[Item], codes: Codes) -> NDArray[Item]:
     It works in blocks, because NumPy first widens narrow codes, which is quick only in cache.
     """
     found = np.empty(len(codes), table.dtype)
-    for start in range(0, len(codes), BLOCK):
-        table.take(codes[start : start + BLOCK], out=found[start : start + BLOCK], mode="wrap")
+    for rows in blocks(len(codes)):
+        table.take(codes[rows], out=found[rows], mode="wrap")
     return found
 
 
 def occurring(codes: Codes, size: int) -> Flags:
     """Tell for each code under `size` whether it occurs. The search stops once all have."""
-    seen, step = np.zeros(size, bool), max(BLOCK, size)
-    for start in range(0, len(codes), step):
-        seen[codes[start : start + step].astype(np.intp)] = True
+    seen = np.zeros(size, bool)
+    for rows in blocks(len(codes), max(BLOCK, size)):
+        seen[codes[rows].astype(np.intp)] = True
         if seen.all():
             break
     return seen
@@ -68,16 +85,24 @@ def rows_by_code(codes: Codes, size: int = 0) -> list[Codes]:
     return list(np.split(np.argsort(codes, kind="stable"), ends))
 
 
+def combined(columns: Sequence[Codes], sizes: Sequence[int]) -> Codes:
+    """Give each row one code for its codes in all the columns, as `np.ravel_multi_index` would."""
+    key = np.empty(len(columns[0]), np.min_scalar_type(-math.prod(sizes) - 1))
+    for rows in blocks(len(key), 4 * BLOCK):
+        block = key[rows]
+        block[:] = columns[0][rows]
+        for column, size in zip(columns[1:], sizes[1:], strict=True):
+            block *= size
+            block += column[rows]
+    return key
+
+
 def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, list[Codes]]:
     """Number the combinations of codes that occur, in sorted order.
 
     Returns each row's number, and for each column its code in each combination.
     """
-    space = math.prod(sizes)
-    key = columns[0].astype(np.min_scalar_type(-space - 1))
-    for column, size in zip(columns[1:], sizes[1:], strict=True):
-        key *= size
-        key += column
+    space, key = math.prod(sizes), combined(columns, sizes)
     if space <= 8 * len(key):  # Marking is then cheaper than sorting.
         found = np.flatnonzero(occurring(key, space))
         numbers = np.empty(space, np.intp)
@@ -161,7 +186,13 @@ class Totals(Struct, frozen=True):
 def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Totals]:
     """Merge the entries that are equal in every column."""
     sizes = [int(column.max(initial=0)) + 1 for column in columns]
-    if math.prod(sizes) < 2**62:
+    space = math.prod(sizes)
+    if space <= len(columns[0]):  # A table of all the combinations is then the smaller one.
+        key = combined(columns, sizes)
+        table = totals.total(key, space)
+        found = np.flatnonzero(table.count if totals.single else occurring(key, space))
+        return list(np.unravel_index(found, sizes)), table.take(found)
+    if space < 2**62:
         entry, merged = distinct(columns, sizes)
         return merged, totals.total(entry, len(merged[0]))
     # One key cannot hold so many columns, so the first two become one.
@@ -177,7 +208,7 @@ def weight_codes(totals: Totals) -> list[Codes]:
     """
     if not totals.weighted:
         return []
-    weight = np.nan_to_num(ratio(totals.square, totals.weight))
+    weight = ratio_or_zero(totals.square, totals.weight)
     if len(weight) <= BLOCK:
         return [np.unique(weight, return_inverse=True)[1]]
     leading_bits = weight.view(np.int64) >> 47

@@ -17,9 +17,7 @@ from classwise.metrics.counts import Codes, Floats, ratio, sums
 from classwise.metrics.estimate import Estimate
 
 LOG_MULTIPLIER_RANGE = (-30.0, 34.0)
-BISECTIONS, INTERPOLATIONS = 18, 3
-# A p-value's root often lies on a kink of G, where interpolation gains little.
-BISECTIONS_FOR_P = 40
+TOLERANCE = 1e-9  # The search for that logarithm ends with a step this small.
 
 
 class Strata(Struct, frozen=True, kw_only=True):
@@ -76,11 +74,11 @@ def normal_quantile(alpha: float) -> float:
 def score_interval(strata: Strata, alpha: float) -> Estimate[Floats]:
     """Estimate each average's mean score, from −1 to 1, with its interval at level 1 − α."""
     mean, z = strata.mean(), normal_quantile(alpha)
-    if strata.share.min(initial=1) == 1 and np.allclose(strata.up + strata.down, 1, 0, 1e-12):
+    if strata.share.min(initial=1) == 1 and (strata.up + strata.down > 1 - 1e-12).all():
         return _wilson(mean, strata.total(strata.size), z)
     sides = _pool_single_rows(strata).with_mirror()
-    multipliers = _multiplier(sides, lambda multiplier, fall: multiplier * fall - z**2)
-    below, above = np.split(z**2 / multipliers, 2)
+    multipliers = _multiplier(sides, power=1, target=z**2)
+    below, above = (z**2 / multipliers).reshape(2, -1)
     return Estimate(mean, np.maximum(mean - below, -1), np.minimum(mean + above, 1))
 
 
@@ -90,7 +88,7 @@ def p_value(strata: Strata) -> float:
     if round(mean, 14) == 0:
         return 1.0
     pooled = _pool_single_rows(strata if mean > 0 else strata.mirrored())
-    multiplier = _multiplier(pooled, lambda _, fall: fall - abs(mean), BISECTIONS_FOR_P)[0]
+    multiplier = _multiplier(pooled, power=0, target=abs(mean))[0]
     return math.erfc(math.sqrt(multiplier * abs(mean) / 2))
 
 
@@ -117,6 +115,8 @@ def _wilson(mean: Floats, size: Floats, z: float) -> Estimate[Floats]:
 
 def _pool_single_rows(strata: Strata) -> Strata:
     """Merge each average's strata of under two rows, which alone show no spread."""
+    if (strata.size >= 2).all():
+        return strata
     count = len(strata.size)
     pool = np.where(strata.size < 2, count + strata.average, np.arange(count))
     _, first, pool = np.unique(pool, return_index=True, return_inverse=True)
@@ -134,10 +134,8 @@ def _pool_single_rows(strata: Strata) -> Strata:
     )
 
 
-def _multiplier(
-    strata: Strata, excess: Callable[[Floats, Floats], Floats], bisections: int = BISECTIONS
-) -> Floats:
-    """Find each average's Lagrange multiplier t, at which `excess(t, G(t))` rises past 0.
+def _multiplier(strata: Strata, power: int, target: float) -> Floats:
+    """Find each average's Lagrange multiplier t, at which tᵖᵒʷᵉʳ·G(t) rises past the target.
 
     G(t) is how far the constrained maximum-likelihood estimate lies below the observed one.
     """
@@ -151,14 +149,17 @@ def _multiplier(
     scale, up, down = scale[first], strata.up[first], strata.down[first]
     net, level = up - down, np.maximum(1 - up - down, 0)
 
-    def excess_at(logarithm: Floats) -> Floats:
-        multiplier = np.exp(logarithm)
-        pull = multiplier[average] * scale
+    def log_excess(log_multiplier: Floats) -> Floats:
+        pull = np.exp(log_multiplier)[average] * scale
         root = _largest_root(pull * (pull - net), level * pull * pull)
         fall = 2 * up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
-        return excess(multiplier, strata.total(strata.share * fall[alike]))
+        total_fall = np.maximum(strata.total(strata.share * fall[alike]), 1e-300)
+        return power * log_multiplier + np.log(total_fall / target)
 
-    return np.asarray(np.exp(_crossing(excess_at, strata.averages, bisections)))
+    # With many rows, G(t) is about t times the variance. A row is added so that none is 0.
+    spread = strata.up + strata.down - (strata.up - strata.down) ** 2 + 1 / strata.size
+    guess = np.log(target / strata.total(variance * spread).clip(1e-300)) / (power + 1)
+    return np.asarray(np.exp(_crossing(log_excess, guess, slope=power + 1)))
 
 
 def _kinds(*columns: Floats | Codes) -> tuple[Codes, Codes]:
@@ -170,24 +171,36 @@ def _kinds(*columns: Floats | Codes) -> tuple[Codes, Codes]:
     return order[is_first], kind
 
 
-def _crossing(rising: Callable[[Floats], Floats], count: int, bisections: int) -> Floats:
-    """Find where each of many rising functions crosses 0, by bisection and false position."""
-    left, right = (np.full(count, end) for end in LOG_MULTIPLIER_RANGE)
-    below = above = np.full(count, np.nan)
-    guess: Floats = (left + right) / 2
-    for step in range(1, bisections + INTERPOLATIONS):
-        value = rising(guess)
-        past = value > 0
-        left, below = np.where(past, left, guess), np.where(past, below, value)
-        right, above = np.where(past, guess, right), np.where(past, value, above)
-        along = 0.5 if step < bisections else np.nan_to_num(ratio(below, below - above), nan=0.5)
-        guess = left + along * (right - left)
-    return guess
+def _crossing(rising: Callable[[Floats], Floats], guess: Floats, slope: float) -> Floats:
+    """Find where each of many rising functions crosses 0, from a guess and their rough slope.
+
+    As in Brent's method, a secant's step gives way to bisection unless it stays within the bracket
+    and the steps keep shrinking. That takes about 6 steps, where bisection alone would take 36.
+    """
+    left, right = (np.full(len(guess), end) for end in LOG_MULTIPLIER_RANGE)
+    guess = guess.clip(left, right)
+    value = rising(guess)
+    step = (-value / slope).clip(-1, 1)
+    last_size = size_before = right - left
+    is_open = np.ones(len(guess), bool)
+    while True:
+        is_past = value > 0
+        left, right = np.where(is_past, left, guess), np.where(is_past, guess, right)
+        is_safe = (left <= guess + step) & (guess + step <= right) & (abs(step) < size_before / 2)
+        step = np.where(is_safe, step, (left + right) / 2 - guess) * is_open
+        guess = guess + step
+        size_before, last_size = last_size, abs(step)
+        # Beside a cliff a secant's step is small too, although the function is far from 0.
+        is_open = (last_size > TOLERANCE) | (is_open & is_safe & (abs(value) > 1e-4))
+        if not is_open.any():
+            return np.asarray(guess)
+        old_value, value = value, rising(guess)
+        step = ratio(step * value, old_value - value)
 
 
 def _largest_root(linear: Floats, constant: Floats) -> Floats:
     """Return the largest root of μ³ − μ² − linear·μ + constant, by Viète's formula."""
     radius = np.sqrt(1 + 3 * linear)
-    cosine = np.clip((2 + 9 * linear - 27 * constant) / (2 * radius * radius * radius), -1, 1)
+    cosine = ((2 + 9 * linear - 27 * constant) / (2 * radius * radius * radius)).clip(-1, 1)
     root: Floats = (1 + 2 * radius * np.cos(np.arccos(cosine) / 3)) / 3
     return root

@@ -3,7 +3,16 @@
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.counts import Codes, Floats, Totals, distinct, look_up, ratio, sums
+from classwise.metrics.counts import (
+    Codes,
+    Floats,
+    Totals,
+    distinct,
+    look_up,
+    ratio,
+    ratio_or_zero,
+    sums,
+)
 from classwise.metrics.intervals import Strata
 from classwise.metrics.partition import Averages, Partition
 
@@ -55,7 +64,7 @@ class OutcomeCounts(Struct, frozen=True, kw_only=True):
             for part in (self.up, 1 - self.up - self.down, self.down)
         )
         weight = up.weight + level.weight + down.weight
-        mean = np.nan_to_num(ratio(up.weight - down.weight, weight))
+        mean = ratio_or_zero(up.weight - down.weight, weight)
         size = _effective_size(weight, mean, {1: up, 0: level, -1: down})
 
         if averages.group_effect is not None and self.net_by_cluster is not None:

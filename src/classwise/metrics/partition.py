@@ -7,7 +7,16 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.metrics.counts import Codes, Flags, Floats, Totals, distinct, ratio, sums
+from classwise.metrics.counts import (
+    Codes,
+    Flags,
+    Floats,
+    Totals,
+    distinct,
+    ratio,
+    ratio_or_zero,
+    sums,
+)
 from classwise.metrics.groups import Clusters, GroupEffect
 
 HALF_EVIDENCE = 300  # A class of this many rows counts half as much as a very large one.
@@ -49,11 +58,11 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def share(self) -> Floats:
         """Return each stratum's share of its average."""
-        return np.nan_to_num(ratio(self._counted, self._total(self._counted)[self.average]))
+        return ratio_or_zero(self._counted, self._total(self._counted)[self.average])
 
     def rates(self, right_by_cell: Floats) -> Floats:
         """Return each average, given the weight of the rows that are right in each cell."""
-        own = np.nan_to_num(ratio(self.by_stratum(right_by_cell), self.weight))
+        own = ratio_or_zero(self.by_stratum(right_by_cell), self.weight)
         return np.minimum(ratio(self._total(own * self._counted), self._total(self._counted)), 1)
 
     @property
@@ -68,7 +77,7 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
         """Return how the groups divide these averages, or None if the rows have no groups."""
         if self.partition.clusters is None:
             return None
-        unit_share = np.nan_to_num(ratio(self.share, self.weight))
+        unit_share = ratio_or_zero(self.share, self.weight)
         return GroupEffect.of(
             self.partition.clusters, self.stratum, self.average, self.count, unit_share
         )

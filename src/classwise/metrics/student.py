@@ -10,24 +10,31 @@ from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals import normal_quantile, square_and_add
 
 NODES, REACH, NEWTON_STEPS = 32, 9, 5
-GRID = 256  # With more different degrees of freedom, the quantile is interpolated to five digits.
+KNOTS = 48  # The quantile is solved for this many degrees of freedom, and interpolated between.
+_ANGLES = (np.arange(KNOTS) + 0.5) * np.pi / KNOTS
+_KNOTS = (1 + np.cos(_ANGLES)) / 2  # These are Chebyshev's points, as values of 1 ÷ √ν.
+_KNOT_WEIGHTS = np.sin(_ANGLES) * (-1) ** np.arange(KNOTS)
 
 
 def student_quantile(freedom: Floats, alpha: float) -> Floats:
-    """Return Student's two-sided quantile, for at least one degree of freedom.
+    """Return Student's two-sided quantile to nine digits, for at least one degree of freedom.
 
     SciPy has it too, but importing `scipy.special` takes about 90 ms and `scipy.stats` 400 ms,
-    where a whole small report takes 440 ms and the first call of this function 2 ms.
+    where the first call of this function takes 1 ms.
 
-    On the scale u = √(ν·ln(1 + t²/ν)) the density is nearly normal for every ν, so a fixed
-    quadrature gives its tail to nine digits.
+    On the scale u = √(ν·ln(1 + t²/ν)) the density is nearly normal for every ν. So the quantile
+    hardly moves with ν, and the barycentric formula interpolates it from a few knots.
     """
-    unique, position = np.unique(freedom, return_inverse=True)
-    if len(unique) > GRID:  # Its logarithm is nearly linear in 1 ÷ ν.
-        inverse = np.linspace(1e-9, 1, GRID)
-        return np.exp(np.interp(1 / freedom, inverse, np.log(student_quantile(1 / inverse, alpha))))
+    nearness = _KNOT_WEIGHTS / (freedom[:, None] ** -0.5 - _KNOTS)
+    u = nearness @ _solved_at_knots(alpha) / nearness.sum(axis=1)
+    return np.asarray(np.sqrt(freedom * np.expm1(u**2 / freedom)))
+
+
+@cache
+def _solved_at_knots(alpha: float) -> Floats:
+    """Find each knot's u by Newton's method, with the tail's area from a fixed quadrature."""
     nodes, weights = _quadrature()
-    degrees = unique[:, None]
+    degrees = _KNOTS[:, None] ** -2
 
     def density(u: Floats) -> Floats:
         scaled = u**2 / degrees
@@ -41,12 +48,15 @@ def student_quantile(freedom: Floats, alpha: float) -> Floats:
     for _ in range(NEWTON_STEPS):
         beyond = tail(u)
         u += np.log(beyond / wanted) * beyond / density(u)
-    return np.asarray(np.sqrt(degrees * np.expm1(u**2 / degrees))[position, 0])
+    return np.asarray(u[:, 0])
 
 
 @cache
 def _quadrature() -> tuple[Floats, Floats]:
-    return np.polynomial.legendre.leggauss(NODES)
+    """Give Gauss and Legendre's nodes and weights. Importing NumPy's `leggauss` takes 4 ms."""
+    order = np.arange(1, NODES)
+    nodes, vectors = np.linalg.eigh(np.diag(order / np.sqrt(4 * order**2 - 1), -1))
+    return nodes, 2 * vectors[0] ** 2
 
 
 def with_repeats(estimate: Estimate[Floats], repeats: Floats, alpha: float) -> Estimate[Floats]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, sums
+from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, ratio_or_zero, sums
 from classwise.metrics.jackknife import Influence
 
 
@@ -35,7 +35,7 @@ class Units(Struct, frozen=True, dict=True):
             return (sums(self.group, totals.weight, 0) > 0).astype(np.float64)
         if not totals.weighted:
             return totals.count
-        return np.nan_to_num(ratio(totals.weight**2, totals.square))
+        return ratio_or_zero(totals.weight**2, totals.square)
 
     @cached_property
     def lost(self) -> Floats:
@@ -44,7 +44,7 @@ class Units(Struct, frozen=True, dict=True):
             return self.weight
         if not self.totals.weighted:
             return np.ones(len(self.weight))
-        return np.nan_to_num(ratio(self.weight, self.copies))
+        return ratio_or_zero(self.weight, self.copies)
 
     @cached_property
     def unweighted(self) -> "Units":
@@ -89,7 +89,7 @@ class Units(Struct, frozen=True, dict=True):
     ) -> Influence:
         """Give the influence on a mean whose strata have fixed shares, and bounds of their own."""
         rows = sums(stratum, self.weight, len(shares))
-        means = np.nan_to_num(ratio(sums(stratum, self.weight * loss, len(shares)), rows))
+        means = ratio_or_zero(sums(stratum, self.weight * loss, len(shares)), rows)
         per_row = np.where(rows > 0, ratio(shares, rows), 0)
         steps = per_row * (most - least)
         return Influence(

@@ -141,12 +141,17 @@ def _label_test_set(sample: Sample, sets: LabelSets, groups: int | None) -> Test
 SamplePair = tuple[CountedSample, CountedSample]  # These are the baseline's and a run's.
 
 
-def sample_pairs(predictions: Predictions) -> dict[str, SamplePair]:
-    """Give each run's sample after the baseline's. An engine counts that again for each run."""
+def count_samples(predictions: Predictions) -> list[CountedSample]:
+    """Count each of the samples."""
     sizes = {column: len(values) for column, values in predictions.slice_values.items()}
-    samples = [
-        CountedSample(sample, predictions.classes.tolist(), sizes) for sample in predictions.samples
-    ]
+    classes = predictions.classes.tolist()
+    return [CountedSample(sample, classes, sizes) for sample in predictions.samples]
+
+
+def sample_pairs(
+    predictions: Predictions, samples: Sequence[CountedSample]
+) -> dict[str, SamplePair]:
+    """Give each run's sample after the baseline's. An engine counts that again for each run."""
     own = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
     baseline = predictions.baseline
     return {run: (s if baseline in s.rows.runs else own[baseline], s) for run, s in own.items()}

@@ -15,7 +15,13 @@ from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
-from classwise.review.counted_sample import CountedRun, CountedSample, SamplePair, sample_pairs
+from classwise.review.counted_sample import (
+    CountedRun,
+    CountedSample,
+    SamplePair,
+    count_samples,
+    sample_pairs,
+)
 from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
 from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
@@ -37,7 +43,8 @@ def evaluate(
     with_rows: bool = True,
 ) -> Evaluation:
     """Score every run and compare it with the baseline, by the first of the named metrics."""
-    baseline, samples = predictions.baseline, sample_pairs(predictions)
+    counted = count_samples(predictions)
+    baseline, samples = predictions.baseline, sample_pairs(predictions, counted)
     test_set = samples[baseline][1].test_set
     prevalence = _prevalence(predictions, test_set, options)
     given = Given(costs=predictions.costs, prevalence=prevalence, beta=options.beta)
@@ -46,7 +53,7 @@ def evaluate(
     slices = sum(map(len, predictions.slice_values.values()))
     levels = _levels(options.confidence, predictions, test_set.class_count, slices)
 
-    search, examples = _look_at_rows(predictions, options) if with_rows else (None, None)
+    search, examples = _look_at_rows(predictions, counted, options) if with_rows else (None, None)
 
     models: dict[str, Model] = {}
     comparisons = {}
@@ -99,15 +106,16 @@ def evaluate(
 
 
 def _look_at_rows(
-    predictions: Predictions, options: Options
+    predictions: Predictions, counted: Sequence[CountedSample], options: Options
 ) -> tuple[SliceSearch | None, ExampleRows | None]:
     """Search for slices first, since the examples include rows of those that are found."""
+    merged = [sample.counted for sample in counted]
     if not options.find_slices:
-        return None, example_rows(predictions, options.show)
+        return None, example_rows(predictions, merged, options.show)
     from classwise.review.slices.search import search_slices
 
     search, found = search_slices(predictions, options)
-    return search, example_rows(predictions, options.show, found)
+    return search, example_rows(predictions, merged, options.show, found)
 
 
 def _check_available(headline: Measure, samples: Mapping[str, SamplePair]) -> None:

@@ -11,7 +11,7 @@ from classwise.inputs.sets import TestSets
 from classwise.metrics.catalogue import Given
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.overall import Term, mean_change, mean_estimate
-from classwise.review.counted_sample import CountedSample, sample_pairs
+from classwise.review.counted_sample import CountedSample, count_samples, sample_pairs
 from classwise.review.evaluate import merit, shared_samples
 from classwise.review.measures import choose_measures
 from classwise.review.results.evaluation import Evaluation
@@ -26,7 +26,7 @@ class ScoredSet:
 
     def __init__(self, predictions: Predictions, evaluation: Evaluation) -> None:
         self.predictions, self.evaluation = predictions, evaluation
-        self._samples = sample_pairs(predictions)
+        self._samples = sample_pairs(predictions, count_samples(predictions))
         given = Given(
             costs=predictions.costs, prevalence=evaluation.prevalence, beta=evaluation.beta
         )

@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 import classwise
-from classwise.review.rows import thumbnails
-from classwise.review.rows.turns import best_of_each, quotas
+from classwise.review.rows import shortlist, thumbnails
+from classwise.review.rows.turns import best_of_each, quotas, scatter
 from samples import simulate
 
 RUNS = ["main", "new", "best"]
@@ -261,3 +261,17 @@ def test_a_small_class_that_is_lost_has_a_row_among_many_larger_cells():
     truth = np.append(random.integers(60, size=60_000), [60] * 3)
     said = np.append(random.integers(60, size=60_000), [0] * 3)
     assert examples({"a": said}, truth=truth).of("a", "wrong", (60, 0))
+
+
+def test_thinning_a_large_sample_changes_no_count_and_no_example(monkeypatch):
+    frame = wide(150_000, classes=3)
+    thinned = examples(frame, slice="site")
+    monkeypatch.setattr(shortlist, "KEPT_ROWS", len(frame))
+    assert thinned == examples(frame, slice="site")
+
+
+def test_a_kind_of_row_that_thinning_would_lose_is_still_counted():
+    truth = np.arange(200_000) % 2
+    is_picked_last = scatter(np.arange(len(truth))) < 2**30
+    said = np.where(is_picked_last, 1 - truth, truth)
+    assert examples({"a": said}, truth=truth).mistakes["a"].total == (is_picked_last.sum(),)

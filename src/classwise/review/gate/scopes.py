@@ -13,7 +13,7 @@ from classwise.inputs.predictions import Predictions
 from classwise.metrics.catalogue import Given
 from classwise.metrics.counts import Flags, Floats
 from classwise.options import suggestion
-from classwise.review.counted_sample import CountedSample, SamplePair, sample_pairs
+from classwise.review.counted_sample import CountedSample, SamplePair, count_samples, sample_pairs
 from classwise.review.gate.rules import Rule, Scope
 from classwise.review.measures import Measure, named_classes
 from classwise.review.results.evaluation import Evaluation
@@ -42,7 +42,7 @@ class SlicedRows(Struct, frozen=True, dict=True):
 
     @cached_property
     def _samples(self) -> dict[str, SamplePair]:
-        return sample_pairs(self.predictions)
+        return sample_pairs(self.predictions, count_samples(self.predictions))
 
     def values(self, rule: Rule, scope: Scope, run: str) -> Values:
         """Estimate the rule's number in each slice of its scope."""

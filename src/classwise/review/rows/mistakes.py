@@ -1,6 +1,6 @@
 """Counts a run's mistakes by cell, class and slice, and nominates rows to show for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,22 +37,28 @@ def nominate(
 
 def count_mistakes(
     answers: RunAnswers,
+    place: Callable[[Codes], Codes],
     support: Floats,
     found: Mapping[int, Flags],
     most_rows: int,
     most_counts: int,
 ) -> tuple[Mistakes, list[Nominees]]:
-    """Go over the rows that the run or the baseline gets wrong. `found` marks each found slice."""
+    """Go over the rows that the run or the baseline gets wrong.
+
+    `place` finds rows in their file, and `found` marks each found slice.
+    """
     sample, kinds, classes = answers.sample, len(answers.kinds), len(answers.classes)
     every_kind = answers.kind()
     rows = np.flatnonzero(every_kind != NO_KIND)
     kind, count = every_kind[rows], None if sample.totals.single else sample.totals.count[rows]
-    order = priority(rows, answers.confidence(rows) if answers.has_scores else None)
-    nominees, all_rows = [], len(sample.truth) if count is None else sample.totals.count.sum()
+    order = priority(place(rows), answers.confidence(rows) if answers.has_scores else None)
+    nominees = []
+    all_rows = len(sample.truth) if count is None else sample.totals.count.sum().round()
 
     def by_stratum(codes: Codes, size: int, among: Any) -> tuple[Codes, Floats]:
         stratum = narrow(codes, size * kinds) * kinds + kind[among]
-        return stratum, sums(stratum, None if count is None else count[among], size * kinds)
+        sizes = sums(stratum, None if count is None else count[among], size * kinds)
+        return stratum, sizes.round()
 
     def counted(codes: Codes, wholes: Floats, pace: int, among: Any = slice(None)) -> Floats:
         stratum, sizes = by_stratum(codes, len(wholes), among)

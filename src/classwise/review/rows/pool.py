@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from classwise.inputs.predictions import Predictions, Sample
 from classwise.metrics.counts import Codes, Flags
 from classwise.review.results.examples import Answer, ExampleRow, ExampleRows, MatrixCell
-from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
+from classwise.review.rows.answers import RunAnswers, run_answers
 from classwise.review.rows.mistakes import Nominees, count_mistakes, nominate
+from classwise.review.rows.shortlist import Shortlist, shortlist
 from classwise.review.rows.shown import ShownColumns
 from classwise.review.rows.turns import priority
 
@@ -30,16 +31,28 @@ class _Part(Struct, frozen=True, kw_only=True):
     """One sample's part in the pool: its runs, and the rows that its found slices hold."""
 
     sample: Sample
+    place: Callable[[Codes], Codes]
     runs: dict[str, RunAnswers]
     found: dict[int, Flags]
 
 
 def example_rows(
-    predictions: Predictions, show: Sequence[str], found: Sequence[tuple[str, Flags]] = ()
+    predictions: Predictions,
+    counted: Sequence[Sample],
+    show: Sequence[str],
+    found: Sequence[tuple[str, Flags]] = (),
 ) -> ExampleRows | None:
-    """Pick the examples, unless the rows were counted. Each found slice has a run and its rows."""
+    """Pick the examples, unless the inputs give only counts.
+
+    `counted` has each sample with its equal rows merged. Each found slice has a run and its rows.
+    """
     if any(sample.origins is None for sample in predictions.samples):
         return None
+    shortlists = [
+        Shortlist(sample) if found else shortlist(sample, merged)
+        for sample, merged in zip(predictions.samples, counted, strict=True)
+    ]
+    predictions = replace(predictions, samples=[own.sample for own in shortlists])
     every_run, shown = run_answers(predictions), ShownColumns.of(predictions, show)
     budget = TEXT_BUDGET if show else min(BARE_BUDGET * max(len(every_run), 3), TEXT_BUDGET // 3)
     share = min(1, 3 / predictions.test_sets)  # Many test sets share the room of three.
@@ -48,19 +61,20 @@ def example_rows(
     parts = [
         _Part(
             sample=sample,
+            place=own.place,
             runs={name: every_run[name] for name in every_run if name in sample.runs},
             found={i: rows for i, (run, rows) in enumerate(found) if run in sample.runs},
         )
-        for sample in predictions.samples
+        for sample, own in zip(predictions.samples, shortlists, strict=True)
     ]
 
     mistakes, nominees, disputed = {}, [], None
     for number, part in enumerate(parts):
-        support = part.sample.support(len(predictions.classes))
+        support = part.sample.support(len(predictions.classes)).round()
         for name, answers in part.runs.items():
             most_counts = MOST_COUNTS // len(every_run)
             mistakes[name], own = count_mistakes(
-                answers, support, part.found, most_rows, most_counts
+                answers, part.place, support, part.found, most_rows, most_counts
             )
             nominees += [(number, some) for some in own]
         if len(part.runs) >= LEAST_RUNS_TO_DISPUTE:
@@ -70,10 +84,11 @@ def example_rows(
 
     part_of, rows = _in_turns(nominees, most_rows)
     makers = [_examples(part, rows[part_of == n], shown) for n, part in enumerate(parts)]
-    pool = list(_within_budget((next(makers[number]) for number in part_of), budget, share))
+    examples = (next(makers[number]) for number in part_of.tolist())
+    pool = list(_within_budget(examples, budget, share, has_sets=predictions.kind.is_multi_label))
     in_file_order = np.lexsort((rows[: len(pool)], part_of[: len(pool)]))
     return ExampleRows(
-        rows=tuple(pool[place] for place in in_file_order),
+        rows=tuple(pool[place] for place in in_file_order.tolist()),
         columns=shown.titles,
         mistakes=mistakes,
         disputed=disputed,
@@ -93,7 +108,7 @@ def _is_disputed(part: _Part, rows: Codes | slice = slice(None)) -> Flags:
 def _nominate_disputed(part: _Part, most: int) -> tuple[int, Nominees]:
     rows = np.flatnonzero(_is_disputed(part))
     sure = [run.confidence(rows) for run in part.runs.values() if run.has_probabilities]
-    order = priority(rows, np.min(sure, axis=0) if sure else None)
+    order = priority(part.place(rows), np.min(sure, axis=0) if sure else None)
     size = np.array([float(len(rows))])
     own = nominate(rows, np.zeros(len(rows), np.int8), order, size, np.ones(1), most)
     count = round(float(part.sample.totals.count[rows].sum()))
@@ -117,45 +132,56 @@ def _examples(part: _Part, rows: Codes, shown: ShownColumns) -> Iterator[Example
     """Make these rows' examples one by one, as an image is opened only if there is room for it."""
     sample = part.sample
     assert sample.origins is not None, "counted rows have no examples"
-    answers = {name: _answers(run, rows) for name, run in part.runs.items()}
-    names, cells = sample.origins.names(rows), shown.cells(sample.origins, rows)
-    for row, name, is_disputed in zip(rows, names, _is_disputed(part, rows).tolist(), strict=True):
+    places, first_run = part.place(rows), next(iter(part.runs.values()))
+    names, cells = sample.origins.names(places), shown.cells(sample.origins, places)
+    answers = zip(*(_answers(run, rows) for run in part.runs.values()), strict=True)
+    truth, is_disputed = sample.truth[rows].tolist(), _is_disputed(part, rows).tolist()
+    slices = {column: codes[rows].tolist() for column, codes in sample.slices.items()}
+    found = {place: inside[rows].tolist() for place, inside in part.found.items()}
+    for index, own_answers in enumerate(answers):
         yield ExampleRow(
-            name=name,
-            labels=next(iter(part.runs.values())).labels(int(sample.truth[row])),
-            answers={run: next(own) for run, own in answers.items()},
-            slices={column: int(codes[row]) for column, codes in sample.slices.items()},
-            found=tuple(place for place, inside in part.found.items() if inside[row]),
+            name=names[index],
+            labels=first_run.labels(truth[index]),
+            answers=dict(zip(part.runs, own_answers, strict=True)),
+            slices={column: codes[index] for column, codes in slices.items()},
+            found=tuple([place for place, inside in found.items() if inside[index]]),
             cells=next(cells),
-            is_disputed=is_disputed,
+            is_disputed=is_disputed[index],
         )
 
 
-def _answers(run: RunAnswers, rows: Codes) -> Iterator[Answer]:
-    lying, cells = run.cells(rows), [list[MatrixCell]() for _ in rows]
+def _answers(run: RunAnswers, rows: Codes) -> list[Answer]:
+    lying = run.cells(rows)
+    cells: list[tuple[MatrixCell, ...]] = [()] * len(rows)
     sides = (np.arange(len(rows))[lying.place], lying.true, lying.predicted)
     for place, true, predicted in zip(*(own.tolist() for own in sides), strict=True):
-        cells[place].append((true, predicted))
+        cells[place] += ((true, predicted),)
+    kinds = dict(enumerate(run.kinds))
     columns = (own.tolist() for own in (run.predicted(rows), run.confidence(rows), run.kind(rows)))
-    for predicted, confidence, kind, own_cells in zip(*columns, cells, strict=True):
-        yield Answer(
+    return [
+        Answer(
             labels=run.labels(predicted),
             confidence=confidence if math.isfinite(confidence) else None,
-            kind=None if kind == NO_KIND else run.kinds[kind],
-            cells=tuple(own_cells),
+            kind=kinds.get(kind),
+            cells=own_cells,
         )
+        for predicted, confidence, kind, own_cells in zip(*columns, cells, strict=True)
+    ]
 
 
 def _within_budget(
-    examples: Iterator[ExampleRow], budget: int, share: float
+    examples: Iterator[ExampleRow], budget: int, share: float, *, has_sets: bool
 ) -> Iterator[ExampleRow]:
     text = images = image_bytes = 0
     for row in examples:
-        text += ROW_BYTES + ANSWER_BYTES * len(row.answers)
-        text += SLICE_BYTES * (len(row.slices) + len(row.found) + _further_codes(row))
-        text += sum(map(_escaped_size, (row.name, *(cell.text for cell in row.cells))))
-        thumbnails = [cell.image for cell in row.cells if cell.image]
-        images, image_bytes = images + len(thumbnails), image_bytes + sum(map(len, thumbnails))
+        text += ROW_BYTES + ANSWER_BYTES * len(row.answers) + _escaped_size(row.name)
+        text += SLICE_BYTES * (len(row.slices) + len(row.found))
+        if has_sets:
+            text += SLICE_BYTES * _further_codes(row)
+        for cell in row.cells:
+            text += _escaped_size(cell.text)
+            if cell.image:
+                images, image_bytes = images + 1, image_bytes + len(cell.image)
         if text > budget or images > MOST_IMAGES * share or image_bytes > IMAGE_BUDGET * share:
             return
         yield row

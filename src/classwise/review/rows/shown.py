@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -57,6 +58,8 @@ class ShownColumns(Struct, frozen=True):
             _cells(columns[title], rows, folders) if title in columns else None
             for title in self.titles
         ]
+        if not readers:
+            yield from repeat(())
         while True:
             yield tuple(next(own) if own else ShownCell(text="") for own in readers)
 

@@ -6,14 +6,20 @@ from classwise.metrics.counts import Codes, Floats, look_up
 
 SORTED = 20_000  # About this many rows are sorted to learn which of the others can be skipped.
 GOLDEN = np.uint32(2654435769)  # Its multiples, modulo 2³², spread out evenly.
+SCATTER_RANGE = 2**32
+
+
+def scatter(rows: Codes) -> Codes:
+    """Give each row a number, whose order favours no part of a file."""
+    return rows.astype(np.uint32, copy=False) * GOLDEN
 
 
 def priority(rows: Codes, confidence: Floats | None) -> Floats:
-    """Put the most confident rows first, and equals in an order that favours no part of a file."""
-    scatter = (rows.astype(np.uint32) * GOLDEN) * 2.0**-62
+    """Put the most confident rows first, and equals in the order of their scatter."""
+    tie_break: Floats = np.multiply(scatter(rows), 2.0**-62)
     if confidence is None:
-        return scatter
-    return np.where(np.isfinite(confidence), confidence, -1e6) + scatter
+        return tie_break
+    return np.where(np.isfinite(confidence), confidence, -1e6) + tie_break
 
 
 def quotas(sizes: Codes, shares: Floats, most: int) -> Codes:
