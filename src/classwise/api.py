@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from classwise.inputs.load import load_engine
+from classwise.inputs.load import load_engine, load_sources
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note
 from classwise.inputs.readers.content import read_text
@@ -10,11 +10,9 @@ from classwise.inputs.readers.objects import engine_name
 from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import ONLY, TestSets
 from classwise.inputs.side_files.configuration import Configuration
-from classwise.inputs.side_files.run_info import read_run_info
 from classwise.inputs.sources.arguments import find_sources, input_files
 from classwise.inputs.sources.arrays import Arrays, separate_arrays
 from classwise.inputs.sources.source import Source
-from classwise.inputs.suite.load import load_sets
 from classwise.options import Options
 from classwise.outputs import check_output
 from classwise.report import Report
@@ -49,7 +47,7 @@ def compare(runs: Any, *, _configuration: Configuration | None = None, **options
 
     sets, past = _load(runs, sources, settings, arrays, terms.scopes, _configuration)
     names = next(iter(sets.values())).every_run
-    info = read_run_info(settings, names, logged | past.info)
+    info = _run_info(settings, names, logged | past.info)
     review = build_review(sets, past, info, notes, terms, settings, cover)
     report = Report(review, settings, inputs, {name: EveryRow.of(sets[name]) for name in sets})
     # The PDF comes last: it alone needs a library that the machine may lack.
@@ -79,9 +77,23 @@ def _load(
         from classwise.inputs.against.load import load_against  # Most reviews never ask Git.
 
         return load_against(runs, sources, options, arrays, scopes, configuration)
-    if sources:
+    if not sources:
+        return {ONLY: load_engine(runs, options, arrays, scopes)}, Past()
+    if options.has_test_sets:
+        from classwise.inputs.suite.load import load_sets
+
         return load_sets(sources, options, arrays, scopes), Past()
-    return {ONLY: load_engine(runs, options, arrays, scopes)}, Past()
+    return {ONLY: load_sources(sources, options, arrays, scopes)}, Past()
+
+
+def _run_info(options: Options, runs: list[str], known: RunInfo) -> RunInfo:
+    """Give these runs' settings: those that are `known` already, and over them the table's."""
+    given: RunInfo = {}
+    if options.run_info is not None:
+        from classwise.inputs.side_files.run_info import read_run_info
+
+        given = read_run_info(options, runs)
+    return {run: own for run in runs if (own := known.get(run, {}) | given.get(run, {}))}
 
 
 def _cover(options: Options) -> Cover:

@@ -13,7 +13,6 @@ from classwise.inputs.names import Role
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.readers.matrices import counted_options
 from classwise.inputs.rows.align import align
-from classwise.inputs.rows.changes import changes_to_test_set
 from classwise.inputs.rows.classes import check_classes
 from classwise.inputs.rows.cross_examine import cross_examine
 from classwise.inputs.rows.encode import encode, with_arrays
@@ -29,7 +28,6 @@ from classwise.inputs.rows.samples import make_predictions
 from classwise.inputs.rows.slices import named_slices, with_slices
 from classwise.inputs.schema import describe
 from classwise.inputs.schema.resolve import learn_classes, resolve
-from classwise.inputs.side_files.costs import with_costs
 from classwise.inputs.side_files.label_names import read_label_names
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.arrays import Arrays
@@ -137,10 +135,20 @@ def _match_lineup(
     predictions = make_predictions(aligned, lineup.names, lineup.baseline, vocabulary)
     predictions = describe.described(predictions, parts, vocabulary)
     if options.has_gate:
+        from classwise.inputs.rows.changes import changes_to_test_set
+
         changes = dict(changes_to_test_set(runs, truth, vocabulary))
         predictions = replace(predictions, changes=changes)
     if options.has_gate and options.missing != "error":
         predictions = replace(predictions, alone=partial(_alone, runs, truth, aligned, vocabulary))
+    return _with_costs(predictions, options)
+
+
+def _with_costs(predictions: Predictions, options: Options) -> Predictions:
+    if options.costs is None:
+        return predictions
+    from classwise.inputs.side_files.costs import with_costs
+
     return with_costs(predictions, options)
 
 
@@ -164,4 +172,4 @@ def _alone(
     aligned = align([rows for rows in own if rows.answers], truth, vocabulary)
     if aligned[0].size == next(rows.size for rows in shared if run in rows.runs):
         return None
-    return with_costs(make_predictions(aligned, [run], run, vocabulary), vocabulary.options)
+    return _with_costs(make_predictions(aligned, [run], run, vocabulary), vocabulary.options)

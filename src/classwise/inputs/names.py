@@ -98,6 +98,7 @@ _SCORE_WORD = re.compile(
 _LISTS_SCORES = re.compile(
     r"(?<![a-z])(prob(a?s|abilities|ability\.values)|scores|logits|confidences?|softmax)$", re.I
 )
+_PUNCTUATION = str.maketrans("", "", "_-.#")
 _VERDICTS = {"correct", "iscorrect", "right", "wrong", "ok", "error"}  # pred_correct is no model.
 _ENDS_IN_ID = re.compile(r".*(Id|ID|[\s_.-]id)")
 _UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")  # pandas and readr write these.
@@ -106,7 +107,7 @@ _UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")  # pandas and re
 @lru_cache(maxsize=1 << 16)
 def simplify(name: str) -> str:
     """Drop a name's case, spaces and usual punctuation, which never matter."""
-    return re.sub(r"[\s_\-.#]", "", name).casefold()
+    return "".join(name.translate(_PUNCTUATION).split()).casefold()
 
 
 KNOWN = {
@@ -189,6 +190,11 @@ def is_unnamed(name: str) -> bool:
 def ends_in_id(name: str) -> bool:
     """Recognise a name such as PassengerId or image_id."""
     return bool(_ENDS_IN_ID.fullmatch(name))
+
+
+def names_an_id(name: str) -> bool:
+    """Tell whether a name is one of those for an id, or ends as one."""
+    return bool(strength(name, Role.ID) or ends_in_id(name))
 
 
 def is_known(name: str) -> bool:

@@ -8,15 +8,15 @@ Setting = int | float | str
 RunInfo = dict[str, dict[str, Setting]]
 
 HIDDEN = "(hidden)"
-_NUMBER = re.compile(r"[-+]?(?!0\d)(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_NUMBER = r"(?ia)[-+]?(?!0\d)(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 # A name may be about tokens or keys and hold none: max_tokens, tokenizer, ms_per_token, keywords.
-_SECRET_NAME = re.compile(
+_SECRET_NAME = (
     r"passw|passphrase|secret|credential|apikey|(access|auth|api|hf)token|authorization|webhook"
     r"|(?<![a-z])(pass|pwd|auth|bearer|cookie|dsn|(?<!per.)token|key)(?![a-z])"
 )
 # In an address these are the user with the password, and the query with its signature.
-_IN_ADDRESS = re.compile(r"(?<=://)\S*@|(?<=\w)\?\S*=\S*")
-_ASSIGNED = re.compile(r"""([\w.-]{1,80})["']?\s*[=:]|--([\w-]{1,80})""")
+_IN_ADDRESS = r"(?<=://)\S*@|(?<=\w)\?\S*=\S*"
+_ASSIGNED = r"""([\w.-]{1,80})["']?\s*[=:]|--([\w-]{1,80})"""
 
 
 def settings(given: Mapping[str, str]) -> dict[str, Setting]:
@@ -26,16 +26,17 @@ def settings(given: Mapping[str, str]) -> dict[str, Setting]:
 
 def without_credentials(text: str) -> str:
     """Take the user, the password and the query out of each address in a text."""
-    return _IN_ADDRESS.sub("", text) if "://" in text else text
+    return re.sub(_IN_ADDRESS, "", text) if "://" in text else text
 
 
 def _setting(name: str, text: str) -> Setting:
     text = without_credentials(text)
     # A command line or a nested configuration may be saved as one setting.
-    names = [name, *(key or flag for key, flag in _ASSIGNED.findall(text))]
-    if any(_SECRET_NAME.search(_in_words(own)) for own in names) and not _is_harmless(name, text):
+    names = [name, *(key or flag for key, flag in re.findall(_ASSIGNED, text))]
+    is_named_as_secret = any(re.search(_SECRET_NAME, _in_words(own)) for own in names)
+    if is_named_as_secret and not _is_harmless(name, text):
         return HIDDEN
-    if not (_NUMBER.fullmatch(text) and math.isfinite(number := float(text))):
+    if not (re.fullmatch(_NUMBER, text) and math.isfinite(number := float(text))):
         return text
     return int(text) if text.lstrip("+-").isdecimal() else number
 
@@ -47,4 +48,4 @@ def _in_words(name: str) -> str:
 def _is_harmless(name: str, text: str) -> bool:
     """A measurement such as `first_token_ms` is a number, which only a password is likely to be."""
     is_password = re.search("passw|pwd|secret", name, re.IGNORECASE)
-    return bool(_NUMBER.fullmatch(text)) and ("." in text or len(text) < 8) and not is_password
+    return bool(re.fullmatch(_NUMBER, text)) and ("." in text or len(text) < 8) and not is_password

@@ -168,7 +168,7 @@ def _old_settings(
     run = _own_name(revision, sources)
     with suppress(InputError):
         if file := committed_file(revision.commit, options.run_info):
-            return read_run_info(replace(options, run_info=file), [run], {}).get(run, {})
+            return read_run_info(replace(options, run_info=file), [run])[run]
     return {}
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from classwise.errors import InputError
 from classwise.inputs.against.git import FOLDER, Commit, Entry
 from classwise.inputs.readers.files import COMPRESSIONS, split_suffixes
-from classwise.inputs.sources.arguments import PRIVATE
+from classwise.inputs.sources.listing import PRIVATE
 from classwise.text import listed
 
 FEWEST_ROWS = 10

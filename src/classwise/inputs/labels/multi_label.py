@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.labels.from_scores import classes_in_order
-from classwise.inputs.labels.several import SEPARATORS
+from classwise.inputs.labels.several import PUNCTUATION
 from classwise.inputs.labels.vocabulary import IGNORED, Vocabulary
 from classwise.inputs.predictions import Note
 from classwise.inputs.table import spelling
@@ -270,7 +270,10 @@ def _check_true_tags(tags: Tags, origin: str, options: Options) -> None:
         )
     if tags.are_lists or options.label_separator or not tags.items.codes.size:
         return
-    for separator in SEPARATORS[1:] if tags.sizes.max() < 2 else SEPARATORS[1:-1]:
+    others = PUNCTUATION.replace(",", "")
+    if tags.sizes.max() < 2:  # Beside commas, a space is part of a label.
+        others += " "
+    for separator in others:
         if example := next((text for text in texts if separator in text), None):
             raise InputError(
                 f"{origin} has the true label {quoted(example)}, which may be several",

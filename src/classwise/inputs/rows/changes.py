@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from msgspec import Struct
 
-from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.labels.vocabulary import EMPTY, Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Predictions, Sample, TestSetChange
@@ -34,7 +33,8 @@ def changes_to_test_set(
     is_scored = np.isin(before, vocabulary.declared) if vocabulary.declared else before >= 0
     has_no_truth = truth is not None and baseline.truth is None and _lacks(ids, truth)
     count = baseline.numbers.get(Role.COUNT, np.ones(baseline.size))
-    sets = vocabulary.sets if isinstance(vocabulary, SetVocabulary) else None
+    multi_label = baseline.answers[0].schema.sets
+    sets = multi_label.sets if multi_label else None
     classes = vocabulary.classes if sets else vocabulary.texts[: int(before.max()) + 1]
 
     def by_class(chosen: Flags, unknown: Flags) -> Floats:

@@ -16,10 +16,8 @@ from classwise.text import quoted
 
 FEW_ROWS, EDGE_LINES = 3, 20
 # A tool may write one of these in every cell of a line, under the header or at the end.
-_TOTAL_OR_TYPE = re.compile(
-    "total|sum|mean|end|eof|string|str|text|varchar|object|discrete|int(64)?", re.I
-)
-_MARKUP = re.compile(r"[\x00-\x1f]|</\w+>")
+_TOTAL_OR_TYPE = "(?i)total|sum|mean|end|eof|string|str|text|varchar|object|discrete|int(64)?"
+_MARKUP = r"[\x00-\x1f]|</\w+>"
 MOSTLY = 0.8  # With this share of the rows, numbers are the rule and a word the exception.
 
 
@@ -69,7 +67,7 @@ def _odd_labels(rows: Rows, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]
             yield code, "filler"
         elif are_numbers and text not in numbers and is_rare(text):
             yield code, "a word among numbers"
-        elif _MARKUP.search(text) and is_rare(text):
+        elif re.search(_MARKUP, text) and is_rare(text):
             yield code, "a label with markup or control characters in it"
         elif (text in headings or text in NEVER_LABELS) and is_rare(text):
             yield code, "a column's name"
@@ -98,7 +96,7 @@ def _totals_or_types(rows: Rows, vocabulary: Vocabulary) -> Iterator[str]:
     """Such a line predicts itself rightly, so only its word and its place give it away."""
     for code in rows.true_codes[[0, -1]].tolist() if rows.size > EDGE_LINES else ():
         text = vocabulary.texts[code] if code >= 0 else ""
-        if _TOTAL_OR_TYPE.fullmatch(text) and (rows.true_codes == code).sum() == 1:
+        if re.fullmatch(_TOTAL_OR_TYPE, text) and (rows.true_codes == code).sum() == 1:
             yield text
 
 

@@ -9,11 +9,9 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.rows import rivals
-from classwise.inputs.rows.multi_label.examine import examine_sets
 from classwise.inputs.rows.rivals import RunReading
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.schema.profile import ColumnProfile
@@ -41,8 +39,10 @@ def cross_examine(rows: Rows, truth_file: Schema | None, vocabulary: Vocabulary)
     """Set each run's reading against its rivals."""
     if rows.size > MOST_ROWS:
         rows = rows.take(np.linspace(0, rows.size - 1, MOST_ROWS).astype(np.intp))
-    if isinstance(vocabulary, SetVocabulary):
-        examine_sets(rows, vocabulary)
+    if sets := rows.answers[0].schema.sets:
+        from classwise.inputs.rows.multi_label.examine import examine_sets
+
+        examine_sets(rows, sets)
         return
     options = vocabulary.options
     for answer in rows.answers:

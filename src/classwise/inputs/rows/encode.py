@@ -11,7 +11,6 @@ from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note, Scores
 from classwise.inputs.rows.logged import log_notes
-from classwise.inputs.rows.multi_label.encode import set_answers
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.inputs.rows.slices import slice_labels
 from classwise.inputs.schema.profile import ColumnProfile
@@ -35,6 +34,8 @@ def encode(
     for index in schema.columns(Role.SQUARED_WEIGHT):
         numbers[Role.SQUARED_WEIGHT] = read_scores(table, (index,))[:, 0]
     if schema.sets:
+        from classwise.inputs.rows.multi_label.encode import set_answers
+
         truth, answers = schema.true_sets, set_answers(schema, runs, repeat, schema.sets)
     else:
         truth = vocabulary.encode_truth(schema.truth) if schema.truth else None

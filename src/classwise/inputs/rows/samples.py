@@ -7,21 +7,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.labels.multi_label import SetVocabulary
 from classwise.inputs.labels.vocabulary import Vocabulary
-from classwise.inputs.names import Role, Strength, ends_in_id, strength
+from classwise.inputs.names import Role
 from classwise.inputs.origins import Origin, RowOrigins
 from classwise.inputs.predictions import Note, Predictions, Run, Sample
-from classwise.inputs.rows.multi_label.examine import flawless_labels
 from classwise.inputs.rows.overlay import overlay_counted_repeats
 from classwise.inputs.rows.ranges import Ranges
 from classwise.inputs.rows.rows import Answer, Rows
-from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
 from classwise.inputs.table.keys import number
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring, sums
-from classwise.metrics.label_sets import LabelSets
 from classwise.options import Options
 from classwise.text import amount, code, counted, folded, model, quoted
 
@@ -34,13 +30,12 @@ def make_predictions(
     """Turn each set of matched rows into a sample."""
     notes = [note for rows in aligned for note in (*rows.notes, *_grouped(rows))]
     sets = None
-    if isinstance(vocabulary, SetVocabulary):
-        unanswered, sets = vocabulary.unanswered(), vocabulary.sets
-        classes, strays = vocabulary.classes, vocabulary.strays
-        places = narrow(np.append(np.arange(len(sets.sizes)), unanswered), len(sets.sizes))
-        notes += vocabulary.notes
-        notes += [note for rows in aligned for note in flawless_labels(rows, vocabulary)]
-        _check_labelled(aligned, sets)
+    if labels := aligned[0].answers[0].schema.sets:
+        from classwise.inputs.rows.multi_label.samples import label_notes, order_sets
+
+        sets, places = order_sets(aligned, labels)
+        classes, strays = labels.classes, labels.strays
+        notes += label_notes(aligned, labels)
     else:
         classes, strays, places = _order_labels(aligned, vocabulary)
     aligned = overlay_counted_repeats(aligned)
@@ -95,13 +90,6 @@ def _order_labels(
     return [texts[c] for c in order], [texts[c] for c in rest.tolist()], narrow(places, len(places))
 
 
-def _check_labelled(aligned: Sequence[Rows], sets: LabelSets) -> None:
-    for rows in aligned:
-        weight = rows.numbers.get(Role.WEIGHT, np.ones(rows.size))
-        if weight.any() and not weight @ sets.sizes[rows.true_codes]:
-            raise InputError(f"{rows.origin} has no true label in any row that is scored")
-
-
 def _totals(rows: Rows) -> Totals:
     count, weight, square = map(rows.numbers.get, (Role.COUNT, Role.WEIGHT, Role.SQUARED_WEIGHT))
     if weight is not None and not weight.any():
@@ -145,15 +133,8 @@ def _origins(rows: Rows) -> RowOrigins | None:
         origins=tuple(origins),
         ids=rows.ids,
         groups=rows.groups,
-        has_private_ids=any(map(_has_guessed_id, rows.schemas)),
+        has_private_ids=any(schema.has_guessed_id for schema in rows.schemas),
     )
-
-
-def _has_guessed_id(schema: Schema) -> bool:
-    """Tell whether rows were joined on shared columns that are not named as ids."""
-    titles = [schema.table.names[index] for index in schema.columns(Role.ID)]
-    is_named = all(not name or strength(name, Role.ID) or ends_in_id(name) for name in titles)
-    return schema.strength(Role.ID) is Strength.SHARED and not is_named
 
 
 def _check_comparable(aligned: Sequence[Rows], vocabulary: Vocabulary) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from classwise.inputs import names
 from classwise.inputs.labels.vocabulary import Vocabulary
-from classwise.inputs.names import Role, Strength
+from classwise.inputs.names import Role
 from classwise.inputs.predictions import Input, Note, Predictions, Reading
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.sources.tables import SourceTable
@@ -146,9 +146,7 @@ def _pooled(part: Part) -> Iterator[Note]:
 
 def _guessed_id(schema: Schema) -> Iterator[Note]:
     columns = schema.columns(Role.ID)
-    titles = [schema.table.names[index] for index in columns]
-    is_named = all(names.strength(name, Role.ID) or names.ends_in_id(name) for name in titles)
-    if schema.strength(Role.ID) is Strength.SHARED and any(titles) and not is_named:
+    if schema.has_guessed_id:
         message = (
             f"The files hold the same values of {schema.table.titles(columns, code)}, which tell "
             f"the rows apart. {code('--no-id')} pairs the rows by position."

@@ -8,6 +8,7 @@ from classwise.inputs.names import Role
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
+from classwise.inputs.table.table import Table
 from classwise.metrics.counts import occurring
 from classwise.text import quoted
 
@@ -38,7 +39,11 @@ def check_first_lines(schemas: Sequence[Schema], vocabulary: Vocabulary) -> None
     for table, first in firsts:
         key = spelling.key(first)
         if key and key not in seen and not (spelling.is_number(key) or spelling.is_missing(key)):
-            raise InputError(
-                f"{table.origin} starts with {quoted(first)}, which may be a label or a header",
-                HINT,
-            )
+            raise label_or_header(table, first)
+
+
+def label_or_header(table: Table, first: str) -> InputError:
+    """Say that a table's first cell may be either."""
+    return InputError(
+        f"{table.origin} starts with {quoted(first)}, which may be a label or a header", HINT
+    )

@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
+from classwise.inputs.sources.source import check_run_count, public_names
+from classwise.inputs.table.table import Table
 from classwise.metrics.counts import Codes, rows_by_code, sums
-from classwise.text import code
+from classwise.text import code, quoted
 
 SHORT_CYCLE = 20
 FOLDS = ("fold", "part", "shard")  # Stratified ones have classes of equal sizes, as models do.
@@ -112,6 +115,24 @@ def check_pieces(draft: Draft) -> None:
         )
 
 
+def split_by_model(draft: Draft) -> list[Draft]:
+    """Split a table by its model columns, in the order in which the models first appear."""
+    table, columns = draft.table, draft.schema.columns(Role.MODEL)
+    if not columns:
+        return [draft]
+    values, count = table.keys(columns).numbered
+    if count == 1:
+        return [draft]
+    check_run_count(count)
+    parts = [(_model_name(table, columns, rows[0]), rows) for rows in rows_by_code(values)]
+    public = public_names(name for name, _ in parts)
+    drafts = []
+    for name, rows in parts:
+        part = table.take(rows, f"{table.origin} (model {quoted(public[name])})")
+        drafts.append(replace(draft, schema=replace(draft.schema, table=part, model=public[name])))
+    return drafts
+
+
 def is_telling(truth: Codes) -> bool:
     """Tell whether labels are in an order that no other rows would have: not sorted, no cycle."""
     start = truth[:100_000]
@@ -120,6 +141,17 @@ def is_telling(truth: Codes) -> bool:
         return False
     periods = (period for period in {*range(2, SHORT_CYCLE), classes} if 2 * period <= len(start))
     return not any(np.array_equal(start[period:], start[:-period]) for period in periods)
+
+
+def _model_name(table: Table, columns: tuple[int, ...], row: int) -> str:
+    """Name a row's model. A value that comes from a folder keeps its key, as in lr=0.1."""
+    parts = []
+    for index in columns:
+        title, labels = table.names[index], table[index].labels
+        if not (value := labels.values[labels.codes[row]]):
+            raise InputError(f"{table.origin} has rows with no model's name in its model column")
+        parts.append(f"{title}={value}" if title in table.partition_keys else value)
+    return "/".join(parts)
 
 
 def _parts(values: Codes, truth: Codes) -> list[Codes]:

@@ -83,6 +83,20 @@ def other_answers(draft: Draft) -> Iterator[Candidate]:
         )
 
 
+def ways_to_name_them(draft: Draft) -> str:
+    """Give the hint for a table in which no rule found the predictions."""
+    flags, as_classes = draft.schema.flags, draft.named_as_classes
+    if len(as_classes) == draft.vocabulary.known > 1:
+        return f"if those are scores, give {flags(Role.SCORE, *as_classes)}"
+    if likely := [c.index for c in draft.unused if c.class_share >= 0.5 or c.lists_scores]:
+        return f"name each model's column, with {flags(Role.PREDICTION, *likely[:3])}"
+    if texts := [column for column in draft.unused if column.answer_share >= 0.5]:
+        shortest = sorted(texts, key=lambda column: len(column.top.first_cell))[:3]
+        choices = (flags(Role.PREDICTION, column.index) for column in shortest)
+        return f"if the answers are free text, give --extract and {', or '.join(choices)}"
+    return f"name each model's column, with {Role.PREDICTION.flag}"
+
+
 def _is_another_model(column: ColumnProfile, draft: Draft, plainly_named: set[int]) -> bool:
     """It is named like a prediction, or is mostly right; and it is no copy of a column in use."""
     schema, look_up = draft.schema, draft.vocabulary.look_up

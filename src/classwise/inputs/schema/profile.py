@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs import names
 from classwise.inputs.labels.vocabulary import Vocabulary
@@ -115,7 +116,13 @@ class Draft(Struct, frozen=True, dict=True):
 
     schema: Schema
     vocabulary: Vocabulary
-    truth_file: Schema | None = None
+    truth_file: Schema | None = None  # It is there for a run whose true labels are in that file.
+    is_truth_file: bool = False
+
+    @property
+    def gives_truth(self) -> bool:
+        """Whether the true labels come from this table."""
+        return self.truth_file is None
 
     @property
     def table(self) -> Table:
@@ -126,6 +133,10 @@ class Draft(Struct, frozen=True, dict=True):
     def options(self) -> Options:
         """The review's options."""
         return self.vocabulary.options
+
+    def choosing(self, chosen: Iterable[Candidate]) -> "Draft":
+        """Put these candidates in the place of those that have won so far."""
+        return replace(self, schema=replace(self.schema, chosen=tuple(chosen)))
 
     def profile(self, index: int) -> ColumnProfile:
         """Describe one column."""

@@ -2,13 +2,13 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.inputs.labels.multi_label import SetVocabulary
-from classwise.inputs.names import NONE, Role, Strength, one_hot_prefix
+from classwise.inputs.names import NONE, Role, Strength, names_an_id, one_hot_prefix
 from classwise.inputs.predictions import Note
 from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.column import Labels
@@ -16,6 +16,9 @@ from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
 from classwise.metrics.counts import Codes, distinct, narrow
 from classwise.text import code, quoted
+
+if TYPE_CHECKING:
+    from classwise.inputs.labels.multi_label import SetVocabulary
 
 MOST_CLASSES = 100_000
 UNUSED = {  # These are the findings about a column that looked fit for a role, and was not used.
@@ -49,7 +52,7 @@ class Schema(Struct, frozen=True, dict=True):
     chosen: tuple[Candidate, ...] = ()
     lost: tuple[Candidate, ...] = ()
     model: str = ""  # Where a model column splits a file, the table is this model's part of it.
-    sets: SetVocabulary | None = None  # Multi-label data is read through it.
+    sets: "SetVocabulary | None" = None  # Multi-label data is read through it.
 
     def candidate(self, role: Role) -> Candidate | None:
         """Give the candidate that won a role, if any did."""
@@ -85,6 +88,12 @@ class Schema(Struct, frozen=True, dict=True):
     def has_index(self) -> bool:
         """Whether its ids are mere row numbers."""
         return self.strength(Role.ID) is Strength.LAST_RESORT
+
+    @property
+    def has_guessed_id(self) -> bool:
+        """Whether its rows are joined on shared columns that are not named as ids."""
+        titles = filter(None, (self.table.names[index] for index in self.columns(Role.ID)))
+        return self.strength(Role.ID) is Strength.SHARED and not all(map(names_an_id, titles))
 
     @property
     def is_as_logged(self) -> bool:

@@ -1,5 +1,6 @@
 """Rules for the column of true labels."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -43,6 +44,8 @@ def one_hot_truth(draft: Draft) -> Iterator[Candidate]:
 
 def only_labels(draft: Draft) -> Iterator[Candidate]:
     """In a truth file, propose the one column that is no id, or one-hot columns."""
+    if not draft.is_truth_file:
+        return
     left = [column for column in draft.unexplained if column.name != KAGGLE_SPLIT]
     if len(left) > 1 and any(column.name for column in left):
         left = [column for column in left if _holds_flags(column)]
@@ -64,6 +67,17 @@ def copy_of_truth(draft: Draft) -> Iterator[Candidate]:
         if is_sure or (is_likely and theirs and column.whole.keys.same_values(theirs)):
             yield Candidate(Role.TRUTH, (column.index,), Strength.USUAL)
             return
+
+
+def may_be_lists(draft: Draft) -> bool:
+    """Tell from its first cell whether a truth may list each row's labels."""
+    options, columns = draft.options, draft.schema.columns(Role.TRUTH)
+    is_one_class = options.multi_label is False or options.match == "exact" or options.matrix
+    if len(columns) != 1 or is_one_class or draft.table.log:
+        return False
+    first = draft.table[columns[0]].first_cell
+    has_bracket = any(bracket in first for bracket in "[{(")
+    return has_bracket and bool(re.match(r"(?:\w+\()?[\[{(]|set\(\)", first))
 
 
 def _holds_flags(column: ColumnProfile) -> bool:

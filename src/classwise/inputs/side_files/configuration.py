@@ -1,6 +1,5 @@
 """Reads the table of options in a TOML file."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,8 @@ class Configuration(Struct, frozen=True, kw_only=True):
 
 def read_options(path: Path, *, must_have_table: bool = False) -> dict[str, Any]:
     """Give `[tool.classwise]`, or the whole of a file that is only for classwise."""
+    import tomllib  # Most reviews have no such file.
+
     try:
         document = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
     except OSError as error:

@@ -14,9 +14,7 @@ from classwise.text import listed, quoted
 
 
 def with_costs(predictions: Predictions, options: Options) -> Predictions:
-    """Read the table that `--costs` gives, if it is given."""
-    if options.costs is None:
-        return predictions
+    """Read the table that `--costs` gives."""
     as_matrix = Options(matrix=True, encoding=options.encoding)
     read = read_table(side_source("costs", options.costs, as_matrix), as_matrix, as_counts=False)
     files = [replace(file, columns={"costs": []}) for file in read.files]

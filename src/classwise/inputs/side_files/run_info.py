@@ -23,21 +23,21 @@ from classwise.text import listed, quoted
 MOST_LINES = 10_000
 
 
-def read_run_info(options: Options, runs: list[str], known: RunInfo) -> RunInfo:
-    """Give these runs' settings: those that are `known` already, and over them the table's."""
+def read_run_info(options: Options, runs: list[str]) -> RunInfo:
+    """Give the settings of those of these runs that the table has a line for."""
     given: RunInfo = {}
-    for name, cells in _lines(options, runs) if options.run_info is not None else ():
-        run = _run_of(name, runs)
-        if run is not None and run in given:
+    for name, cells in _lines(options, runs):
+        if (run := _run_of(name, runs)) is None:
+            continue
+        if run in given:
             raise InputError(f"--run-info has two lines for {quoted(run)}")
-        if run is not None:
-            given[run] = settings(cells)
-    if options.run_info is not None and not given:
+        given[run] = settings(cells)
+    if not given:
         raise InputError(
             "--run-info names none of the runs in its first column",
             f"they are {listed(runs, quoted, 12)}",
         )
-    return {run: own for run in runs if (own := known.get(run, {}) | given.get(run, {}))}
+    return given
 
 
 def _run_of(name: str, runs: list[str]) -> str | None:

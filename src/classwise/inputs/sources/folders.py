@@ -1,135 +1,99 @@
-"""Which files of a folder are the pieces of one run, its repeats, or other runs."""
+"""The runs and the test sets in a folder, or among the matches of a pattern."""
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from urllib.parse import unquote
+from typing import Any
+
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.readers.files import split_suffixes
-from classwise.inputs.sources.source import Source, differing
+from classwise.inputs.sources import logs
+from classwise.inputs.sources.listing import as_path, data_files, files_under, possible_runs
+from classwise.inputs.sources.pieces import group_files
+from classwise.inputs.sources.source import Source
 from classwise.options import Options
-from classwise.text import code, listed
+from classwise.text import code, folded
 
-PIECE, REPEAT = "\0piece", "\0repeat"  # Numbering is replaced with these, which no path holds.
-_SEED = re.compile(r"(?:(?<![a-z])seed|(?-i:Seed))[-_=. ]?\d+", re.IGNORECASE)
-_NUMBERED = r"(?:(?<![a-z])(?:part|k?fold|shard)|(?-i:Fold))[-_=. ]?(\d+)"
-_PIECE = re.compile(rf"part-\d{{5}}[^/]*|(?:{_NUMBERED}|\d+)(?:-of-\d+)|{_NUMBERED}", re.IGNORECASE)
-# These are pieces only if they count from 0 or 1: rank8 and rank16, or 500 and 1000, are models.
-_COUNTER = re.compile(
-    r"(?:(?<![a-z])rank[-_= ]?"
-    r"|(?<![^/])(?:(?:pred[a-z]*|out|output|export|data|test|batch|chunk)[-_.])?)"
-    r"(\d+)(?![^/])|(?<![a-z])rank[-_= ]?(\d+)",
-    re.IGNORECASE,
-)
-_PARTITION = re.compile(r"(?<![^/])(?!(?:model|model_name|run|seed|rank)=)(\w+)=([^/]*)(?=/)")
+# These tell a set's repeats and shards apart. Other numbers, as in test1 and test2, name sets.
+_NUMBERING = r"(?i)[-_. ]*(?:(?<![a-z])seed[-_=. ]?\d+|\d+-of-\d+)"
 
 
-def folder_sources(
-    name: str | None, root: Path, files: list[Path], options: Options
-) -> Iterator[Source]:
-    """Group the files: those whose paths differ only in numbering or partition are one run."""
-    stems = {
-        file: (file.parent.relative_to(root) / split_suffixes(file.name)[0]).as_posix()
-        for file in files
-    }
-    partitions = {file: dict(_PARTITION.findall(stem)) for file, stem in stems.items()}
-    if options.repeats and not any(map(_SEED.search, stems.values())):
-        shapes = dict.fromkeys(files, "")
-        paths = differing([stem.split("/") for stem in stems.values()])
-        repeats = {file: "".join(path[:1]) for file, path in zip(files, paths, strict=True)}
-    else:
-        shapes = _shapes(stems, partitions)
-        repeats = {file: "/".join(_SEED.findall(stem)) for file, stem in stems.items()}
-
-    runs: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for file in files:
-        runs[shapes[file]][repeats[file]].append(file)
-    for inner, by_repeat in zip(_inner_names(list(runs)), runs.values(), strict=True):
-        for repeat, pieces in by_repeat.items():
-            origin = os.path.commonpath(pieces) or "."
-            _check_not_copies(pieces, stems)
-            yield Source(
-                name="/".join(filter(None, [name, inner])) or root.resolve().name,
-                origin=origin,
-                paths=tuple(pieces),
-                repeat=repeat if len(by_repeat) > 1 else "",
-                lineage=() if name else (*root.resolve().parts, *filter(None, [inner]), ""),
-                partitions={file: _decoded(partitions[file]) for file in pieces},
-                notes=tuple(_missing_pieces([stems[file] for file in pieces], origin, options)),
-            )
-
-
-def _shapes(stems: dict[Path, str], partitions: dict[Path, dict[str, str]]) -> dict[Path, str]:
-    """Replace whatever tells the pieces or the repeats of a run apart by one mark."""
-    pairs = {pair for partition in partitions.values() for pair in partition.items()}
-    varying = {key for key, value in pairs if dict(pairs)[key] != value}
-    families: dict[str, dict[Path, str]] = defaultdict(dict)
-    for file, stem in stems.items():
-        stem = _PARTITION.sub(lambda found: PIECE if found[1] in varying else found[0], stem)
-        shape = _PIECE.sub(PIECE, _SEED.sub(REPEAT, stem))
-        families[_COUNTER.sub(PIECE, shape)][file] = shape
-
-    shapes: dict[Path, str] = {}
-    for family in families.values():
-        numbers = ([int(a or b) for a, b in _COUNTER.findall(shape)] for shape in family.values())
-        count_up = [min(n) <= 1 and max(n) - min(n) < len(set(n)) for n in zip(*numbers)]  # noqa: B905
-        shapes |= {file: _marked(shape, iter(count_up)) for file, shape in family.items()}
-    return shapes
-
-
-def _marked(shape: str, is_piece: Iterator[bool]) -> str:
-    return _COUNTER.sub(lambda found: PIECE if next(is_piece, False) else found[0], shape)
-
-
-def _decoded(partition: dict[str, str]) -> dict[str, str]:
-    return {k: unquote(v).replace("__HIVE_DEFAULT_PARTITION__", "") for k, v in partition.items()}
-
-
-def _inner_names(shapes: list[str]) -> list[str]:
-    """Name the runs of one folder by what tells them apart; a lone run needs no name."""
-    if len(shapes) == 1:
-        return [""]
-    unnumbered = re.compile(rf"[-_. ]*(?:{PIECE}|{REPEAT})")
-    paths = [
-        [part for text in shape.split("/") if (part := unnumbered.sub("", text).strip("-_. "))]
-        for shape in shapes
+def runs_in(name: str | None, given: Any, options: Options) -> list[Source]:
+    """List the sources in a folder or a pattern. The first has the note of any skipped files."""
+    root, found = possible_runs(given, options)
+    tasks = logs.logs_by_task(data_files(found))
+    if tasks and all(map(logs.identify, _named_as_predictions(found))):
+        read = [log.path for own in tasks.values() for log in own]
+        others = [file for file in found if not logs.is_summary(file)]
+        sources = list(logs.log_sources(name, root, tasks, options))
+        return _noting(sources, _skipped(others, read, root, "are logs"))
+    if not options.test_sets:
+        return _grouped(name, root, found, options)
+    by_set = files_by_set(root, data_files(found)) or {"": found}
+    sources = [
+        replace(source, test_set=test_set)
+        for test_set, files in by_set.items()
+        for source in _grouped(name, root, files, options)
     ]
-    paths = differing(paths)
-    firsts = ["".join(path[:1]) for path in paths]
-    return firsts if len(set(firsts)) == len(firsts) else ["/".join(path) for path in paths]
+    return _noting(sources, _skipped(found, data_files(found), root, "have a known format"))
 
 
-def _check_not_copies(pieces: list[Path], stems: dict[Path, str]) -> None:
-    seen: dict[str, Path] = {}
-    for file in pieces:
-        if (twin := seen.setdefault(stems[file], file)) != file:
+def as_one_table(name: str, given: Any, options: Options) -> Source:
+    """Take all the data in a folder as the pieces of one table."""
+    folder = as_path(given)
+    files = data_files(files_under(folder))
+    parts = list(group_files(name, folder, files, options))
+    partitions = {file: keys for part in parts for file, keys in part.partitions.items()}
+    notes = tuple(note for part in parts for note in part.notes)
+    return Source(name, str(given), tuple(files), partitions=partitions, notes=notes)
+
+
+def files_by_set(root: Path, files: Iterable[Path]) -> dict[str, list[Path]]:
+    """Group files by their test set, which is the first part of a path that is more than a seed."""
+    sets = defaultdict(list)
+    for file in files:
+        parts = (*file.parent.relative_to(root).parts, split_suffixes(file.name)[0])
+        names = (re.sub(_NUMBERING, "", part).strip("-_. ") for part in parts)
+        if not (name := next(filter(None, names), "")):
             raise InputError(
-                f"{twin} and {file} differ only in format, and may hold the same rows",
-                "name the files to read, or give a pattern in quotes, such as 'runs/*.csv'",
+                f"{file} is named after no test set",
+                "with --test-sets, lay a run out as SET.csv, SET/seed1.csv or seed1/SET.csv",
             )
+        sets[name.removeprefix("test_set=")].append(file)
+    return dict(sets)
 
 
-def _missing_pieces(stems: list[str], origin: str, options: Options) -> Iterator[Note]:
-    """Find gaps in the numbering. Spark leaves some on purpose, but adds a UUID to each name."""
-    text = "\n".join(stems)
-    if shards := re.findall(r"(\d+)-of-(\d+)", text):
-        numbers, total = {int(number) for number, _ in shards}, int(shards[0][1])
-        first = int(total in numbers)
-    else:
-        found = re.findall(rf"{_NUMBERED}(?!\d|-[0-9a-f]{{8}}-|-tid-)", text, re.IGNORECASE)
-        numbers = set(map(int, found))
-        first = min(numbers, default=0)
-        total = max(numbers, default=-1) + 1 - first
-    if total > (1_000_000 if shards else 2 * len(numbers)):  # They are names, not a count.
-        return
-    if lacking := sorted(set(range(first, first + total)) - numbers):
-        fault = f"lacks {'pieces' if lacking[1:] else 'piece'} {listed(lacking)}, of {total:,}"
-        if options.missing != "drop":
-            raise InputError(
-                f"{origin} {fault}", "add what is missing; --missing drop scores the rest"
-            )
-        yield Note.rows_left_out(f"{code(origin)} {fault}.", grave=True)
+def _grouped(name: str | None, root: Path, found: list[Path], options: Options) -> list[Source]:
+    """Make sources of the files of predictions among these."""
+    data = data_files(found)
+    files = _named_as_predictions(found) or data
+    if not files:
+        raise InputError(f"{root} holds no file of predictions", "such as .csv, .jsonl or .parquet")
+    sources = list(group_files(name, root, files, options))
+    reason = "have “pred” in their names" if len(data) > len(files) else "have a known format"
+    return _noting(sources, _skipped(found, files, root, reason))
+
+
+def _named_as_predictions(files: list[Path]) -> list[Path]:
+    return [file for file in data_files(files) if "pred" in file.name.lower()]
+
+
+def _noting(sources: list[Source], notes: Iterable[Note]) -> list[Source]:
+    first, *others = sources
+    return [replace(first, notes=(*first.notes, *notes)), *others]
+
+
+def _skipped(found: list[Path], read: list[Path], root: Path, reason: str) -> Iterator[Note]:
+    """Name the files that were not read, data first. Only data makes that a warning."""
+    unread = sorted(set(found) - set(read))
+    data = data_files(unread)
+    if skipped := [file.relative_to(root) for file in dict.fromkeys(data + unread)]:
+        message = (
+            f"In {code(root)}, only the files that {reason} were read, and not "
+            f"{folded(skipped, code, 5)}. If one is a run, give it by its own path."
+        )
+        yield Note("files-skipped", "Some files were not read.", message, grave=bool(data))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.readers.archives import open_zip
@@ -17,8 +18,7 @@ from classwise.inputs.sources.source import Source, public_names
 from classwise.options import Options
 from classwise.text import listed, quoted
 
-# The tools write these beside their logs.
-SUMMARY = re.compile(r"(.*_\d{4}-\d\d-\d\dT[\d.:-]+|results|logs|listing|eval-set)\.json")
+_SUMMARY = r"(.*_\d{4}-\d\d-\d\dT[\d.:-]+|results|logs|listing|eval-set)\.json"
 FIRST_SAMPLE = 1 << 20  # A log's first sample ends within so many bytes.
 _INSPECT_START = re.compile(rb'\s*\{[^{]{0,200}"eval"\s*:\s*(?=\{)')
 
@@ -48,34 +48,54 @@ def logs_by_task(files: Iterable[Path]) -> dict[str, list[LogFile]]:
     return dict(tasks)
 
 
+def is_summary(file: Path) -> bool:
+    """Recognise by its name a file that a tool writes beside its logs."""
+    return bool(re.fullmatch(_SUMMARY, file.name))
+
+
 def log_sources(
     name: str | None, root: Path, tasks: dict[str, list[LogFile]], options: Options
 ) -> Iterator[Source]:
-    """Make a run of each of a folder's logs. With `--repeats`, a model's logs are one run."""
-    if len(tasks) > 1:
+    """List the runs in a folder of logs. With `--test-sets`, each task is a test set."""
+    if options.test_sets:
+        filters = _shared_filters(tasks)
+        for task in sorted(tasks):
+            for source in _runs(name, root, tasks[task], options):
+                yield replace(source, test_set=task, filters=filters)
+    elif len(tasks) > 1:
         raise InputError(
             f"{root} holds the logs of {len(tasks):,} tasks, whose rows are not one test set: "
             f"{listed(sorted(tasks), quoted, 5)}",
             "--test-sets reviews each task as a test set; or give the logs of one, as in "
             f"{next(iter(tasks.values()))[0].path}",
         )
-    [logs] = tasks.values()
+    else:
+        [logs] = tasks.values()
+        yield from _runs(name, root, logs, options)
+
+
+def _runs(name: str | None, root: Path, logs: list[LogFile], options: Options) -> Iterator[Source]:
+    """Make a run of each log of a task. With `--repeats`, a model's logs are one run."""
     public = public_names(log.model for log in logs)
     models = [public[log.model] or log.path.resolve().parent.name for log in logs]
     uses = Counter(models)
     for log, model in zip(logs, models, strict=True):
-        again = (log.time or log.path.stem) if uses[model] > 1 else ""
-        parts = [name, model if len(uses) > 1 or not name else "", "" if options.repeats else again]
+        when = (log.time or log.path.stem) if uses[model] > 1 else ""
+        parts = [name] if name else []
+        if model and (len(uses) > 1 or not name):
+            parts.append(model)
+        if when and not options.repeats:
+            parts.append(when)
         yield Source(
-            name="/".join(filter(None, parts)),
+            name="/".join(parts),
             origin=str(log.path),
             paths=(log.path,),
-            repeat=again if options.repeats else "",
-            lineage=() if name else (*root.resolve().parts, *filter(None, parts), ""),
+            repeat=when if options.repeats else "",
+            lineage=() if name else (*root.resolve().parts, *parts, ""),
         )
 
 
-def shared_filters(tasks: dict[str, list[LogFile]]) -> tuple[str, ...]:
+def _shared_filters(tasks: dict[str, list[LogFile]]) -> tuple[str, ...]:
     """List the filters of the tasks that have several, each of which is a run."""
     found = (_filters(logs[0].path) for logs in tasks.values())
     return tuple(dict.fromkeys(name for own in found if len(own) > 1 for name in own))

@@ -1,8 +1,10 @@
 """Reads each test set on its own, and insists that every run has them all."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence, Sized
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,9 +15,10 @@ from classwise.inputs.predictions import Predictions
 from classwise.inputs.rows.changes import TestSetMark
 from classwise.inputs.rows.lineups import USUAL_NAMES
 from classwise.inputs.sets import ONLY, TestSets, in_test_set
-from classwise.inputs.sources.arguments import truths_by_set
 from classwise.inputs.sources.arrays import Arrays
-from classwise.inputs.sources.source import Source
+from classwise.inputs.sources.folders import files_by_set
+from classwise.inputs.sources.listing import as_path, data_files, files_under
+from classwise.inputs.sources.source import Source, is_path
 from classwise.inputs.suite.split import check_set_count, lone_models, split_tables
 from classwise.options import Options
 from classwise.text import counted, listed, quoted
@@ -48,7 +51,7 @@ def load_sets(
     # Where no baseline is named it is the first run, which in a long table each set has its own of.
     pinned = replace(options, baseline=(sets[names[0]].baseline,))
     sets |= {n: load_one(n, pinned) for n in names if sets[n].baseline not in pinned.baseline}
-    has_one_truth = options.test_sets and options.truth is not None and not truths_by_set(options)
+    has_one_truth = options.test_sets and options.truth is not None and not _truths_by_set(options)
     return _as_siblings(sets, has_one_truth=has_one_truth)
 
 
@@ -60,7 +63,7 @@ def _from_folders(
         by_set[source.test_set].append(source)
     check_set_count(len(by_set))
     _check_not_transposed(by_set, options)
-    truths = truths_by_set(options)
+    truths = _truths_by_set(options)
     owners = {name: [own.name for own in by_set[name]] for name in {*by_set} | {*truths}}
     _check_complete({name: own + [TRUTH] * (name in truths) for name, own in owners.items()})
     _check_repeats(by_set)
@@ -89,6 +92,32 @@ def _from_column(
         return load_tables([own[name] for own in parts if name in own], options, {}, scopes)
 
     return names, load
+
+
+def _truths_by_set(options: Options) -> dict[str, Any]:
+    """Give each test set's own truth, or nothing if `--truth` is one table for them all."""
+    truth = options.truth
+    if isinstance(truth, Mapping) and all(map(_is_a_table, truth.values())):
+        return {str(name): own for name, own in truth.items()}
+    if not (is_path(truth) and (folder := as_path(truth)).is_dir()):
+        return {}
+    entries = {}
+    for name, files in files_by_set(folder, data_files(files_under(folder))).items():
+        first, *others = sorted({file.relative_to(folder).parts[0] for file in files})
+        if others:
+            raise InputError(
+                f"{folder} has both {first} and {others[0]} for the test set {quoted(name)}",
+                "keep one file for each set, or put its pieces in a folder of that name",
+            )
+        entries[name] = folder / first
+    return entries
+
+
+def _is_a_table(value: object) -> bool:
+    """Tell a test set's table or path from a mapping's label for an id."""
+    if isinstance(value, str):
+        return os.path.exists(value)
+    return is_path(value) or isinstance(value, Sized)
 
 
 def _check_complete(runs_by_set: Mapping[str, Collection[str]]) -> None:

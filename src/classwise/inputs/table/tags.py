@@ -81,11 +81,6 @@ class Tags(Struct, frozen=True, kw_only=True):
         return int((np.diff(self.pairs(self.items.codes, len(self.items.values))) == 0).sum())
 
 
-def starts_as_a_list(column: Column) -> bool:
-    """Tell from its first cell whether a column may hold lists."""
-    return bool(re.match(r"(?:\w+\()?[\[{(]|set\(\)", column.first_cell))
-
-
 def open_cells(column: Column, separator: str) -> Tags:
     """Read lists if most of the filled cells are, and else tags between the separator."""
     if hasattr(column.data.type, "value_field"):

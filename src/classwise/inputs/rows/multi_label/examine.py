@@ -2,17 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.labels.multi_label import UNANSWERED, SetVocabulary
 from classwise.inputs.names import Role, Strength
-from classwise.inputs.predictions import Note
 from classwise.inputs.rows.rows import Answer, Rows
-from classwise.metrics.counts import Codes, Floats, ratio, sums
-from classwise.text import code, folded, label, listed, model, percent, quoted
+from classwise.metrics.counts import Codes, Floats, ratio
+from classwise.text import listed, percent, quoted
 
 FEW_ROWS = 20  # A model may well get so few rows all right.
 COMPARED_LABELS, LEAST_ROWS = 100, 10  # So many labels with so many rows show another order.
@@ -27,35 +25,6 @@ def examine_sets(rows: Rows, vocabulary: SetVocabulary) -> None:
             _check_not_a_copy(rows, answer)
         elif not vocabulary.options.label:
             _check_order(rows, answer, vocabulary)
-
-
-def flawless_labels(rows: Rows, vocabulary: SetVocabulary) -> Iterator[Note]:
-    """Warn of a column in which a run never differs from the truth, as a shared feature would."""
-    sets = vocabulary.sets
-    for answer in rows.answers:
-        found = answer.schema.candidate(Role.PREDICTION)
-        if not (found and found.is_by_label and found.strength is Strength.LAST_RESORT):
-            continue
-        pairs = sets.overlay([rows.true_codes[answer.codes >= 0], answer.codes[answer.codes >= 0]])
-        support, wrong = (
-            sums(pairs.label, own, sets.classes)[: sets.classes]
-            for own in (pairs.has[0], pairs.has[0] != pairs.has[1])
-        )
-        flawless = np.flatnonzero((wrong == 0) & (support > FEW_ROWS)).tolist()
-        if (
-            flawless
-            and wrong.any()
-            and any(answer.schema.table.names)
-            and not vocabulary.options.label
-        ):
-            names = folded([vocabulary.classes[index] for index in flawless], label)
-            message = (
-                f"{model(answer.run)} equals the truth in every row of {names}. If that is a "
-                f"feature and no label, give {code('--ignore-label')}."
-            )
-            yield Note(
-                "flawless-label", "A label may be a feature.", message, answer.run, grave=True
-            )
 
 
 def _check_known(answer: Answer, vocabulary: SetVocabulary) -> None:
