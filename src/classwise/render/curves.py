@@ -9,7 +9,8 @@ from classwise.metrics.curves import CURVE_POINTS, Curve
 from classwise.render.axes import UNIT, Axis
 from classwise.render.charts import Chart, Dot, Pen, Scale, line
 from classwise.render.excerpt import Excerpt
-from classwise.review.results.runs import Model, OperatingPoint, Thresholds
+from classwise.review.results.runs import Model
+from classwise.review.results.thresholds import OperatingPoint, Thresholds
 
 DASHES = ("solid", "dash", "dot", "dashdot")  # A line's pattern tells the runs apart.
 MOST_CURVES = 2400  # This limit on classes × runs keeps them to about 2 MB.

@@ -21,8 +21,9 @@ from classwise.render.json_values import (
     numbers,
 )
 from classwise.review.results.evaluation import Evaluation, Slicing
-from classwise.review.results.runs import Comparison, Model, OperatingPoint
+from classwise.review.results.runs import Comparison, Model
 from classwise.review.results.slices import Condition
+from classwise.review.results.thresholds import OperatingPoint
 from classwise.review.wording.verdict import least_certain_class
 
 BROKEN_IDS, BROKEN_IDS_A_CLASS, DISPUTED_IDS = 5, 3, 20

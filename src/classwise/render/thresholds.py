@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from classwise import text
 from classwise.review.results.evaluation import Evaluation
-from classwise.review.results.runs import Model, OperatingPoint, Thresholds
+from classwise.review.results.runs import Model
+from classwise.review.results.thresholds import OperatingPoint, Thresholds
 
 LETTER = 1.15  # This is a letter's width, in percent of the narrowest control that has labels.
 

@@ -14,7 +14,7 @@ from classwise.metrics.rates import Hits
 from classwise.metrics.run_rows import RunRows
 from classwise.metrics.set_rows import SetRows
 from classwise.metrics.units import Units
-from classwise.review.results.runs import LabelTestSet, TestSet
+from classwise.review.results.testset import LabelTestSet, TestSet
 from classwise.review.scores import UsableScores, usable_scores
 
 

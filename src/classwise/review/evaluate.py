@@ -26,8 +26,9 @@ from classwise.review.measures import Measure, choose_measures, lacking
 from classwise.review.models import review_model
 from classwise.review.results.evaluation import ConfidenceLevels, Evaluation
 from classwise.review.results.examples import ExampleRows
-from classwise.review.results.runs import Model, TestSet
+from classwise.review.results.runs import Model
 from classwise.review.results.slices import SliceSearch
+from classwise.review.results.testset import TestSet
 from classwise.review.rows.pool import example_rows
 from classwise.review.slices.named import classes_by_interest, slice_by
 from classwise.text import quoted

@@ -13,7 +13,7 @@ from classwise.metrics.ranking import Ranking, flagged
 from classwise.metrics.run_rows import RunRows
 from classwise.metrics.units import Units
 from classwise.review.measures import Measure
-from classwise.review.results.runs import OperatingPoint, Thresholds
+from classwise.review.results.thresholds import OperatingPoint, Thresholds
 
 USUAL_THRESHOLD = 0.5
 NOTHING = -1  # This cut flags no row.

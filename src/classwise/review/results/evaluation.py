@@ -1,6 +1,6 @@
 """Defines all the numbers that one test set gives."""
 
-from typing import Any, Self
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -11,12 +11,10 @@ from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.kinds import DataKind
 from classwise.review.results.examples import ExampleRows
-from classwise.review.results.runs import (
-    Comparison,
-    Model,
-    TestSet,
-)
+from classwise.review.results.runs import Comparison, Model, Outcome
 from classwise.review.results.slices import ClassRates, SliceSearch
+from classwise.review.results.testset import TestSet
+from classwise.text import label
 
 
 class Slicing(Struct, frozen=True, kw_only=True):
@@ -71,30 +69,73 @@ class ConfidenceLevels(Struct, frozen=True, kw_only=True):
         return 1 - (1 - self.verdict) / 2
 
 
-class Evaluation(Struct, frozen=True, kw_only=True):
+class Judged(Protocol):
+    """This is a comparison with the baseline, on one test set or on several."""
+
+    @property
+    def outcome(self) -> Outcome:
+        """Return how the candidate's headline compares."""
+
+
+Run = TypeVar("Run")
+Change = TypeVar("Change", bound=Judged)
+
+
+class Standings(Struct, Generic[Run, Change], frozen=True, kw_only=True):
+    """Standings put the runs in order, on one test set or on the mean of several.
+
+    Attributes:
+        metric: This is the headline.
+        models: They are keyed by name and come best first, as the `comparisons` do.
+        chosen: This is the run that a reader has asked to see, in place of the best candidate.
+    """
+
+    metric: Metric
+    models: dict[str, Run]
+    baseline: Run
+    comparisons: dict[str, Change]
+    levels: ConfidenceLevels
+    chosen: str | None = None
+
+    def about(self, run: str) -> Self:
+        """Return the same numbers with this run in focus."""
+        return replace(self, chosen=run)
+
+    @property
+    def best(self) -> Run:
+        """Return the run that has the best headline."""
+        return next(iter(self.models.values()))
+
+    @property
+    def best_candidate(self) -> Run:
+        """Return the best candidate, a clear win first; without any, the baseline."""
+        wins = [name for name, own in self.comparisons.items() if own.outcome == "better"]
+        names = wins or list(self.comparisons)
+        return self.models[names[0]] if names else self.baseline
+
+    @property
+    def focus(self) -> Run:
+        """Return the run that the words are about."""
+        return self.best_candidate if self.chosen is None else self.models[self.chosen]
+
+
+class Evaluation(Standings[Model, Comparison], frozen=True, kw_only=True):
     """An evaluation holds all the numbers of a review, and none of its words.
 
     Attributes:
         kind: It says whether the classes are labels, of which a row has any number.
         classes: These are the classes' names.
-        metric: This is the headline; `metrics` are all that were estimated, by name.
-        models: They are keyed by name and come best first, as the `comparisons` do.
+        metrics: These are all that were estimated, by name.
         examples: These are a few rows to read. Counted inputs have none.
         search: This is the search for slices, if one was asked for.
         costs: True classes go down, and predicted ones across.
         prevalence: This is each class's share in production, if that was given.
         cheapest_constants: Each kind of cost has the cheapest class to answer always, and its cost.
-        chosen: This is the run that a reader has asked to see, in place of the best candidate.
     """
 
     kind: DataKind
     classes: np.ndarray[Any, np.dtype[np.object_]]
-    metric: Metric
     metrics: dict[str, Metric]
-    models: dict[str, Model]
-    baseline: Model
-    comparisons: dict[str, Comparison]
-    levels: ConfidenceLevels
     slices: tuple[Slicing, ...] = ()
     examples: ExampleRows | None = None
     search: SliceSearch | None = None
@@ -103,11 +144,6 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     costs: Floats | None = None
     prevalence: Floats | None = None
     cheapest_constants: dict[str, tuple[int, float]]
-    chosen: str | None = None
-
-    def about(self, run: str) -> Self:
-        """Return the same numbers with this run in focus."""
-        return replace(self, chosen=run)
 
     @property
     def cost(self) -> Metric | None:
@@ -118,22 +154,6 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     def test_set(self) -> TestSet:
         """Return the baseline's test set."""
         return self.baseline.test_set
-
-    @property
-    def best(self) -> Model:
-        """Return the run that has the best headline."""
-        return next(iter(self.models.values()))
-
-    @property
-    def best_candidate(self) -> Model:
-        """Return the best candidate, a clear win first; without any, the baseline."""
-        wins = (name for name, c in self.comparisons.items() if c.outcome == "better")
-        return self.models[next(wins, next(iter(self.comparisons), self.baseline.name))]
-
-    @property
-    def focus(self) -> Model:
-        """Return the run that the words are about."""
-        return self.best_candidate if self.chosen is None else self.models[self.chosen]
 
     @property
     def one_test_set(self) -> bool:
@@ -147,6 +167,10 @@ class Evaluation(Struct, frozen=True, kw_only=True):
         paired = (own for own in self.comparisons.values() if own.paired)
         fell = any(own.outcome == "worse" or own.regressed.any() for own in paired)
         return fell and self.has_unused_columns and self.search is None
+
+    def class_name(self, index: int) -> str:
+        """Write a class's name as a piece of a sentence."""
+        return label(self.classes[index])
 
     def class_scores(self, run: Model) -> Estimate[Floats]:
         """Return what ranks a run's classes: their recall, or the labels' F1."""

@@ -1,14 +1,11 @@
 """Defines the numbers that several test sets give together. They are named as one set's are."""
 
 import math
-from typing import Self
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from classwise.metrics.catalogue import Metric
 from classwise.metrics.estimate import Estimate
-from classwise.review.results.evaluation import ConfidenceLevels
+from classwise.review.results.evaluation import Standings
 from classwise.review.results.runs import Outcome
 
 
@@ -61,34 +58,8 @@ class OverallComparison(Struct, frozen=True, kw_only=True):
         return [name for name in self.by_set if self.outcomes[name] == "worse"]
 
 
-class Overall(Struct, frozen=True, kw_only=True):
+class Overall(Standings[OverallModel, OverallComparison], frozen=True, kw_only=True):
     """The overall numbers count every test set the same.
 
-    Attributes:
-        models: They are keyed by name and come best first, as the `comparisons` do.
-        levels: Its `verdict` is the level of an overall change. Each set has a stricter one.
-        chosen: This is the run that a reader has asked to see, in place of the best candidate.
+    Their `levels.verdict` is the level of an overall change. Each set has a stricter one.
     """
-
-    metric: Metric
-    models: dict[str, OverallModel]
-    baseline: OverallModel
-    comparisons: dict[str, OverallComparison]
-    levels: ConfidenceLevels
-    chosen: str | None = None
-
-    def about(self, run: str) -> Self:
-        """Return the same numbers with this run in focus."""
-        return replace(self, chosen=run)
-
-    @property
-    def best(self) -> OverallModel:
-        """Return the run that has the best headline."""
-        return next(iter(self.models.values()))
-
-    @property
-    def focus(self) -> OverallModel:
-        """Return the chosen run, or else the best candidate, a clear win first."""
-        wins = [name for name, own in self.comparisons.items() if own.outcome == "better"]
-        names = [self.chosen, *wins, *self.comparisons, self.baseline.name]
-        return self.models[next(name for name in names if name is not None)]

@@ -13,7 +13,8 @@ from classwise.metrics.partition import balanced, plain
 from classwise.review.counted_sample import SamplePair
 from classwise.review.measures import Measure
 from classwise.review.results.evaluation import ConfidenceLevels, Slicing
-from classwise.review.results.runs import Comparison, TestSet
+from classwise.review.results.runs import Comparison
+from classwise.review.results.testset import TestSet
 from classwise.review.slices.class_rates import affordable_classes, class_rates
 
 UNDEFINED = Estimate(np.nan, np.nan, np.nan)

@@ -13,7 +13,8 @@ from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals import normal_quantile
 from classwise.metrics.methods import OfScores
 from classwise.review.results.evaluation import Evaluation, Slicing
-from classwise.review.results.runs import SMALL_CLASS, Model
+from classwise.review.results.runs import Model
+from classwise.review.results.testset import SMALL_CLASS
 from classwise.review.wording.found_slices import describe
 from classwise.text import (
     amount,

@@ -8,7 +8,8 @@ from classwise.metrics.catalogue import DEFAULT, USUAL
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Verdict
 from classwise.review.results.review import Review, Suite
-from classwise.review.results.runs import Comparison, Model, TestSet
+from classwise.review.results.runs import Comparison, Model
+from classwise.review.results.testset import TestSet
 from classwise.review.wording.standings import few_repeats, word_standings
 from classwise.text import amount, better, counted, difference, folded, label, model, percent, worse
 

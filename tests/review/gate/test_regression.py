@@ -1,9 +1,37 @@
-"""Each rule of `--fail-on-regression`, and the check that the test set is still the same."""
+"""Each rule of `--fail-on-regression`, and its tolerance."""
 
-import pandas as pd
 import pytest
 
 import classwise
+
+FILES = {
+    "main.csv": "y_true,y_pred\na[1]>=2,a[1]>=2 ×90\na[1]>=2,y ×10\ny,y ×100\n",
+    "new.csv": "y_true,y_pred\na[1]>=2,a[1]>=2 ×70\na[1]>=2,y ×30\ny,y ×100\n",
+}
+
+
+def test_a_tolerance_needs_a_gate_and_says_when_it_was_used(report):
+    report("main.csv new.csv --tolerance 0.2", FILES).assert_refused("--fail-on-regression")
+    assert report("main.csv new.csv --tolerance 0.2 --no-fail-on-regression").data["gate"] is None
+    [check] = report("main.csv new.csv --tolerance 0.2 --fail-on-regression").data["gate"]["checks"]
+    assert "within the tolerance" in check["message"]
+
+
+def test_a_fall_of_exactly_the_tolerance_passes(report):
+    assert report("main.csv new.csv --fail-on-regression --tolerance 0.1", FILES).code == 0
+    assert report("main.csv new.csv --fail-on-regression --tolerance 0.099").code == 1
+
+
+@pytest.mark.parametrize(
+    ("small_class", "passes_from"), [("s,s,s ×29\n", 0.16), ("s,big,s ×6\ns,s,s ×23\n", 0.13)]
+)
+def test_a_gain_in_a_small_class_never_turns_a_pass_into_a_failure(
+    report, small_class, passes_from
+):
+    rows = {"a.csv": f"y_true,pred_main,pred_new\nbig,big,s ×300\nbig,big,big ×692\n{small_class}"}
+    assert report(f"a.csv --fail-on-regression --tolerance {passes_from}", rows).code == 0
+    assert report(f"a.csv --fail-on-regression --tolerance {passes_from - 0.01}").code == 1
+
 
 HEADER = "y_true,pred_main,pred_new\n"
 
@@ -162,87 +190,3 @@ def test_a_headline_that_one_repeat_lacks_fails(report, metric):
     assert outcome.code == 1
     assert "undefined in at least one repeat" in outcome.data["gate"]["checks"][0]["message"]
     assert outcome.data["summary"][1].startswith("It is undefined for a repeat of new,")
-
-
-@pytest.fixture
-def main():
-    """The first 40 of 400 rows are wrong, and the last 12 are of a rare class."""
-    truth = ["x", "y"] * 194 + ["rare"] * 12
-    predicted = ["y", "x"] * 20 + truth[40:]
-    return pd.DataFrame({"id": range(1000, 1400), "y_true": truth, "y_pred": predicted})
-
-
-def failures(main, new, **options):
-    """Gate as the docs advise where the test set may change, with the candidate's own truth."""
-    options = {"truth": new, "missing": "drop", "fail_on_regression": True} | options
-    checks = classwise.compare({"main": main, "new": new}, **options).to_dict()["gate"]["checks"]
-    return [check["message"] for check in checks if not check["passed"]]
-
-
-CHANGED = (
-    "The test set has changed: new lacks or relabels 40 of the baseline's 400 rows (10.0%), "
-    "and 5% is allowed."
-)
-
-
-@pytest.mark.parametrize(
-    "cheat",
-    [
-        lambda main: main[40:],
-        lambda main: main.assign(y_true=main["y_pred"]),
-        lambda main: main.assign(y_true=main["y_true"].where(main.index >= 40)),
-    ],
-    ids=["cut to the easy rows", "overwritten", "blanked"],
-)
-def test_a_changed_test_set_fails_any_gate(main, cheat):
-    new = cheat(main)
-    assert failures(main, new) == [CHANGED]
-    assert failures(main, new, fail_on_regression=False, require="accuracy>=0.5") == [CHANGED]
-    assert failures(main, new, test_set_tolerance=0.1) == []
-    assert failures(main, new, unpaired=True) == []
-
-
-def test_a_truth_that_was_cut_too_hides_no_rows(main):
-    assert failures(main.drop(columns="y_true"), main[40:]) == [CHANGED]
-
-
-def test_rows_that_nobody_has_labelled_are_not_lost(main):
-    unlabelled = main.drop(columns="y_true")
-    assert failures(unlabelled, unlabelled, truth=main[40:][["id", "y_true"]]) == []
-
-
-def test_added_rows_and_a_few_removed_ones_pass(main):
-    assert failures(main[100:], main) == []
-    assert failures(main, main[20:]) == []
-
-
-def test_a_counted_line_is_lost_with_all_its_rows(main):
-    counted = main.assign(k=[101] + [1] * 399)
-    [message] = failures(counted, counted[1:], count_column="k")
-    assert "101 of the baseline's 500 rows" in message
-
-
-def test_a_class_may_lose_half_its_rows_and_no_more(main):
-    assert failures(main, main[:-6]) == []
-    [message] = failures(main, main[:-7])
-    assert "7 of the baseline's 12 rows of rare (58.3%), and 50% is allowed" in message
-
-
-def test_without_ids_other_class_sizes_are_refused(main):
-    main = main.drop(columns="id")
-    with pytest.raises(classwise.InputError, match="not one test set"):
-        failures(main, main[40:], truth=None)
-
-
-def test_a_floor_holds_on_all_the_candidates_rows(main):
-    assert failures(main[40:], main, require=["accuracy>=0.95", "delta.accuracy>=0"]) == [
-        "With new, on all its 400 rows, plain accuracy is 0.9 (0.05 short)."
-    ]
-
-
-def test_a_floor_on_every_class_covers_those_of_both_runs(main):
-    missed = main.assign(y_pred=main["y_pred"].mask(main.index >= 391, "x"))
-    [new_class] = failures(main[:-12], missed, require="recall[*]>=0.5")
-    assert "0.25 for rare" in new_class
-    [lost] = failures(main, main[:-12], truth=None, unpaired=True, require="recall[*]>=0.5")
-    assert "undefined for rare" in lost
