@@ -11,7 +11,6 @@ from classwise import text
 from classwise.errors import ClasswiseError
 from classwise.options import Options
 from classwise.outputs import check_output, write_whole
-from classwise.render.json_data import review_data, to_json
 from classwise.review.export import every_set_table
 from classwise.review.results.review import Review, Suite
 from classwise.review.rows.files import ROW_WRITERS
@@ -55,14 +54,14 @@ class Report:
         Rates are fractions, and what is undefined is NaN. With several test sets it holds the
         headline's mean, and `per_test_set` has the rest.
         """
-        from classwise.render.frames import leaderboard_frame
+        from classwise.render.data.frames import leaderboard_frame
 
         return leaderboard_frame(self._review)
 
     @property
     def per_test_set(self) -> "pd.DataFrame":
         """Return each test set's own leaderboard, with a row for each set and model."""
-        from classwise.render.frames import per_test_set_frame
+        from classwise.render.data.frames import per_test_set_frame
 
         if not isinstance(self._review, Suite):
             raise ClasswiseError("this review has one test set", "its numbers are in `leaderboard`")
@@ -74,7 +73,7 @@ class Report:
 
         It holds support, recall, precision, F1 and false alarms.
         """
-        from classwise.render.frames import per_class_frame
+        from classwise.render.data.frames import per_class_frame
 
         return per_class_frame(self._review)
 
@@ -95,10 +94,14 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole review as plain data, with the keys of the JSON."""
+        from classwise.render.data.review import review_data
+
         return review_data(self._review)
 
     def to_json(self) -> str:
         """Return the whole review as strict JSON, with null for what is undefined."""
+        from classwise.render.data.review import to_json
+
         return to_json(self.to_dict())
 
     def to_markdown(self) -> str:
@@ -109,13 +112,13 @@ class Report:
 
     def to_html(self, *, static: bool | None = None) -> str:
         """Return one HTML page that makes no request; `static` leaves out the JavaScript."""
-        from classwise.render.page import to_html
+        from classwise.render.page.document import to_html
 
         return to_html(self._review, static=self._static if static is None else static)
 
     def to_pdf(self) -> bytes:
         """Return the page printed as a PDF, which needs the Pango library."""
-        from classwise.render.pdf import to_pdf
+        from classwise.render.page.pdf import to_pdf
 
         return to_pdf(self._review)
 
@@ -131,6 +134,11 @@ class Report:
         write_whole(target, content if isinstance(content, bytes) else content.encode())
         return target
 
+    def _to_terminal(self, width: int) -> str:
+        from classwise.render.terminal.summary import review_summary
+
+        return review_summary(self._review, width) + "\n"
+
     @property
     def _search_may_help(self) -> bool:
         return any(review.evaluation.search_may_help for review in self._review.each_set)
@@ -143,9 +151,9 @@ class Report:
         return f"<classwise.Report: {self.verdict}>"
 
     def __rich__(self) -> Any:
-        from classwise.render.terminal import review_view
+        from classwise.render.terminal.summary import RichSummary
 
-        return review_view(self._review)
+        return RichSummary(self._review)
 
     def _repr_html_(self) -> str:
         """Show the verdict, and under it the page in a frame, which keeps its style to itself.

@@ -113,3 +113,9 @@ def test_it_fits_a_comment_however_much_there_is(letter):
     assert len(markdown.encode()) <= 64_000
     assert "Shortened to" in markdown
     assert "And 194 more" in markdown
+
+
+def test_the_headline_has_one_column():
+    report = classwise.compare(simulate(), prediction_column=["main", "new"], metric="accuracy")
+    heading = "| Model | Plain accuracy | Change in points | Balanced accuracy | Adjusted |"
+    assert heading in report.to_markdown().splitlines()

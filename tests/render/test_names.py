@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 import classwise
-from classwise.render.markup import name
-from classwise.render.names import Names, told_apart
+from classwise.render.excerpts.names import Names, told_apart
+from classwise.render.page.markup import name
 from samples import simulate
 
 START = "support-intent-encoder-base-"

@@ -60,9 +60,9 @@ def report(runs: tuple[str, ...], config: Path | None, **flags: Any) -> None:
     with showing_progress():
         result = classwise.compare(list(runs), _configuration=configuration, **options)
     if shown == "terminal":
-        from rich.console import Console
+        from classwise.render.terminal.layout import show
 
-        Console(highlight=False).print(result, "")
+        show(result._to_terminal)
     else:
         click.echo(result.to_json() if shown == "json" else result.to_markdown(), nl=False)
 

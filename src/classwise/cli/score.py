@@ -38,8 +38,6 @@ def score(tallies: tuple[str, ...], confidence: float, format: str, **given: int
 
     Give CORRECT/TOTAL for each class: 27/30, or cat=27/30.
     """
-    from rich.console import Console
-
     from classwise.inputs.calculator.tallies import (
         NEGATIVE,
         POSITIVE,
@@ -47,8 +45,9 @@ def score(tallies: tuple[str, ...], confidence: float, format: str, **given: int
         parse_tallies,
         tallied_predictions,
     )
-    from classwise.render.json_data import calculator_data, to_json
-    from classwise.render.terminal import calculator_view
+    from classwise.render.data.review import calculator_data, to_json
+    from classwise.render.terminal.layout import show
+    from classwise.render.terminal.summary import calculator_summary
     from classwise.review.evaluate import evaluate
 
     cells = [n for n in map(given.get, ("tp", "fn", "fp", "tn")) if n is not None]
@@ -63,4 +62,4 @@ def score(tallies: tuple[str, ...], confidence: float, format: str, **given: int
     if format == "json":
         click.echo(to_json(calculator_data(evaluation, aliases)), nl=False)
     else:
-        Console(highlight=False).print(calculator_view(evaluation, aliases))
+        show(lambda width: calculator_summary(evaluation, aliases, width))

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from classwise import text
 from classwise.inputs.run_info import Setting
-from classwise.render.selection import Limits
-from classwise.render.suite_excerpt import view_of
+from classwise.render.excerpts.leaderboard import leaderboard
+from classwise.render.excerpts.selection import Limits
+from classwise.render.excerpts.suite import view_of
 from classwise.render.templating import context, environment, with_short_names
 from classwise.review.results.review import Review, Suite
 from classwise.review.wording.sweep import write_setting
@@ -44,21 +45,21 @@ ATTEMPTS = ((FULL, 200), (SHORT, 30), (LEAST, 0))
 def to_markdown(review: Review | Suite, report_url: str | None = None) -> str:
     """Write a review in Markdown, with as much detail as fits into one comment."""
     link = report_url and quote(report_url, safe=":/?#@!$&*+,;=%~")
+    template = _environment().get_template(
+        "comment_suite.md" if isinstance(review, Suite) else "comment.md"
+    )
     for limits, listed_runs in ATTEMPTS:
         view = view_of(review, limits)
-        markdown = (
-            _environment()
-            .get_template("comment_suite.md" if isinstance(review, Suite) else "comment.md")
-            .render(
-                context(view),
-                asides=asides(review),
-                settings=review.sweep.varying[: limits.runs + 2] if review.sweep else (),
-                link=link,
-                listed_runs=view.best(listed_runs),
-                open_findings=view.findings[:OPEN_FINDINGS],
-                folded_findings=view.findings[OPEN_FINDINGS:],
-                notes=text.shorten(review.cover.notes or "", NOTES_LENGTH),
-            )
+        most_settings = limits.runs + 2
+        markdown = template.render(
+            context(view),
+            asides=asides(review),
+            board=leaderboard(view, view.leaderboard, most_settings),
+            whole_board=leaderboard(view, view.best(listed_runs), most_settings),
+            link=link,
+            open_findings=view.findings[:OPEN_FINDINGS],
+            folded_findings=view.findings[OPEN_FINDINGS:],
+            notes=text.shorten(review.cover.notes or "", NOTES_LENGTH),
         )
         if len(markdown.encode()) <= MOST_CHARACTERS:
             break

@@ -1,17 +1,20 @@
 """Sets up Jinja2 in the way that the page and the Markdown share."""
 
 from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from classwise import __version__, text
 from classwise.metrics.catalogue import DEFAULT
-from classwise.render.excerpt import Excerpt
-from classwise.render.scripts import read_template
-from classwise.render.suite_excerpt import SuiteExcerpt
+from classwise.render import estimates
+from classwise.render.excerpts.leaderboard import leaderboard
+from classwise.render.excerpts.suite import SuiteExcerpt, View
 from classwise.render.template_cache import open_template_cache
 
+FOLDER = Path(import_module("classwise.templates").__path__[0])
 WRITERS = {
     name: getattr(text, name)
     for name in (
@@ -19,6 +22,11 @@ WRITERS = {
         *("model", "label", "cell", "code", "folded", "listed"),
     )
 }
+
+
+def read_template(name: str) -> str:
+    """Return the text of a file among the templates."""
+    return (FOLDER / name).read_text("utf-8")
 
 
 def environment(**settings: Any) -> jinja2.Environment:
@@ -32,10 +40,16 @@ def environment(**settings: Any) -> jinja2.Environment:
         **settings,
     )
     result.filters |= WRITERS
+    result.filters.update(
+        interval=estimates.interval,
+        signed_interval=estimates.signed_interval,
+        with_arrow=estimates.with_arrow,
+    )
     result.globals |= {
         "version": __version__,
         "model": text.model,
         "code": text.code,
+        "leaderboard": leaderboard,
     }
     return result
 
@@ -45,7 +59,7 @@ def with_short_names(write: Callable[[str], str]) -> Callable[..., str]:
     return jinja2.pass_context(lambda variables, words: write(variables["names"].shortened(words)))
 
 
-def context(view: Excerpt | SuiteExcerpt) -> dict[str, Any]:
+def context(view: View) -> dict[str, Any]:
     """Return the variables that nearly every template needs."""
     evaluation, kind = view.evaluation, view.review.each_set[0].evaluation.kind
     variables = {
@@ -68,5 +82,5 @@ def context(view: Excerpt | SuiteExcerpt) -> dict[str, Any]:
     return variables | {
         "classes": view.evaluation.classes,
         "test_set": view.evaluation.test_set,
-        "has_invalid": any(run.metrics["invalid_share"].value for run in view.leaderboard),
+        "has_invalid": view.has_invalid,
     }

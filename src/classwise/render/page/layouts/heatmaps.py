@@ -5,12 +5,13 @@ from functools import cached_property, lru_cache
 from unicodedata import east_asian_width
 
 import numpy as np
+from markupsafe import Markup, escape
 from msgspec import Struct
 
 from classwise import text
 from classwise.metrics.counts import Codes, sums
-from classwise.render.excerpt import Excerpt, confused_pairs
-from classwise.render.names import NOTHING, OTHER, told_apart
+from classwise.render.excerpts.names import NOTHING, OTHER, told_apart
+from classwise.render.excerpts.one_set import Excerpt, confused_pairs
 from classwise.review.results.runs import Model
 
 RIGHT_STEPS = (0.25, 0.5, 0.75)
@@ -155,6 +156,43 @@ def lay_out(view: Excerpt, runs: list[Model]) -> Heatmaps:
             for row, line in zip(rows, numbers, strict=True)
         ]
     return Heatmaps(rows=rows, columns=columns, cells=cells)
+
+
+def written_rows(
+    maps: Heatmaps, run: str, below: str | None, *, diagonal: str, with_changes: bool
+) -> list[Markup]:
+    """Write each row's cells of a run's heatmap. They can hold another run's numbers `below`."""
+    written = []
+    for y, row in enumerate(maps.rows):
+        cells = []
+        for x, column in enumerate(maps.columns):
+            old = None if below is None else maps.cells[below][y][x]
+            place = diagonal if row.code == column.code else ""
+            cells.append(_written(maps.cells[run][y][x], old, place, with_changes))
+        written.append(Markup("".join(cells)))
+    return written
+
+
+@lru_cache(4096)
+def _written(cell: Cell, old: Cell | None, place: str, with_change: bool) -> str:
+    """Write a cell with all its numbers, of which the style sheet shows those asked for."""
+
+    def numbers(own: Cell) -> str:
+        share = f'<span class="share">{escape(own.share)}</span>'
+        return f'{share}<span class="amount">{escape(own.amount)}</span>'
+
+    was_filled = old is not None and bool(old.shade)
+    kinds, content = [cell.shade, cell.change_shade if with_change else "", place], ""
+    if was_filled and not cell.shade:
+        kinds.append("emptied")
+    if cell.shade or was_filled:
+        content += numbers(cell)
+    if with_change and cell.change:
+        content += f'<span class="change">{escape(cell.change)}</span>'
+    if old and (cell.shade or was_filled):
+        content += f"<small>{numbers(old)}</small>"
+    style = " ".join(filter(None, kinds))
+    return f'<td class="{style}">{content}</td>' if style else f"<td>{content}</td>"
 
 
 def shade(share: float, is_right: bool) -> str:

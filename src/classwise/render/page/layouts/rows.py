@@ -7,8 +7,8 @@ which is also what the page's address holds.
 from typing import Any
 
 from classwise import text
-from classwise.render.excerpt import Excerpt
-from classwise.render.names import NOTHING
+from classwise.render.excerpts.names import NOTHING
+from classwise.render.excerpts.one_set import Excerpt
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.examples import ExampleRow, ExampleRows, MatrixCell
 from classwise.review.results.runs import Model

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from classwise.render.names import Names
+from classwise.render.excerpts.names import Names
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Finding
 from classwise.review.results.overall import Overall, OverallModel
@@ -94,7 +94,7 @@ class Selection(Struct, Generic[Reviewed, Run], frozen=True, dict=True):
         rest = self.models.keys() - {run.name for run in self.best(OPEN_RUNS)}
         return rest if len(rest) > 2 else set()
 
-    def is_tied(self, run: Run) -> bool:
+    def is_tied(self, run: Model | OverallModel) -> bool:
         """Tell whether a run is one of several that share the lead."""
         return run.tied_with_best and self.has_ties
 

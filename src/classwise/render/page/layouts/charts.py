@@ -9,7 +9,7 @@ from msgspec import Struct, to_builtins
 
 from classwise import text
 from classwise.metrics.catalogue import RATE, Metric
-from classwise.render.axes import Axis
+from classwise.render.page.layouts.axes import Axis
 
 
 class Scale(Struct, frozen=True, kw_only=True):

@@ -4,10 +4,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from classwise import text
 from classwise.metrics.estimate import Estimate
-from classwise.render.excerpt import VERDICT_CLASSES, Excerpt, excerpt
-from classwise.render.names import Names
-from classwise.render.selection import Limits, Selection
+from classwise.render.excerpts.names import Names
+from classwise.render.excerpts.one_set import VERDICT_CLASSES, Excerpt, excerpt
+from classwise.render.excerpts.selection import Limits, Selection
 from classwise.review.evaluate import merit
 from classwise.review.results.overall import Overall, OverallModel
 from classwise.review.results.review import Review, Suite
@@ -37,6 +38,13 @@ class SuiteExcerpt(Selection[Suite, OverallModel], frozen=True, dict=True):
     def models(self) -> dict[str, OverallModel]:
         """Return every run by name, best first."""
         return self.evaluation.models
+
+    @property
+    def extent(self) -> str:
+        """Say how many rows and test sets there are."""
+        sets, rows = len(self.review.reviews), self.evaluation.baseline.rows
+        shown = f", of which {len(self.sets)} are shown" if len(self.sets) < sets else ""
+        return f"{text.counted(rows, 'row')} in {text.counted(sets, 'test set')}{shown}"
 
     def about(self, run: str, limits: Limits) -> "SuiteExcerpt":
         """Return what to show to a reader who has chosen a run."""
@@ -94,6 +102,9 @@ class SuiteExcerpt(Selection[Suite, OverallModel], frozen=True, dict=True):
         return [name for name in self.review.reviews if name in chosen]
 
 
-def view_of(review: Review | Suite, limits: Limits) -> Excerpt | SuiteExcerpt:
+View = Excerpt | SuiteExcerpt
+
+
+def view_of(review: Review | Suite, limits: Limits) -> View:
     """Choose what to show of a review, whether it has one test set or several."""
     return SuiteExcerpt.of(review, limits) if isinstance(review, Suite) else excerpt(review, limits)

@@ -5,8 +5,8 @@ import json
 from msgspec.structs import asdict
 
 from classwise.metrics.catalogue import ALWAYS_SHOWN
-from classwise.render.json_evaluation import evaluation_data
-from classwise.render.json_values import (
+from classwise.render.data.evaluation import evaluation_data
+from classwise.render.data.values import (
     Data,
     amounts,
     estimate_data,

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from classwise.metrics.counts import Codes, Floats
 from classwise.metrics.curves import Curve, LabelScores
 from classwise.metrics.estimate import Estimate
-from classwise.render.json_values import (
+from classwise.render.data.values import (
     Data,
     amounts,
     by_name,

@@ -5,11 +5,12 @@ from typing import Any
 
 from classwise import text
 from classwise.metrics.catalogue import METRICS
-from classwise.render.axes import Axis
-from classwise.render.excerpt import Excerpt
+from classwise.render.excerpts.one_set import Excerpt
+from classwise.render.page.layouts.axes import Axis
 from classwise.review.results.evaluation import Slicing
 from classwise.review.results.runs import Model
 from classwise.review.results.slices import ClassRates, FoundSlice
+from classwise.review.wording.found_slices import describe
 
 RATES = ("recall", "precision", "false_positive_rate")
 PRINTED_CLASSES = 2
@@ -24,6 +25,11 @@ def found_for(view: Excerpt, is_change: bool) -> dict[int, FoundSlice]:
     told = [set(found.conditions) for found in changes.values()]
     weak = {place: found for place, found in own.items() if set(found.conditions) not in told}
     return changes if is_change else weak
+
+
+def title(found: FoundSlice) -> str:
+    """Word a found slice's conditions."""
+    return describe(found.conditions)
 
 
 def axis(view: Excerpt, slicing: Slicing, run: Model, shown: list[int]) -> Axis:

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from classwise import text
 from classwise.metrics.counts import Codes, Floats
-from classwise.render.excerpt import confused_pairs
-from classwise.render.heatmaps import RIGHT_STEPS, WRONG_STEPS
+from classwise.render.excerpts.one_set import confused_pairs
+from classwise.render.page.layouts.heatmaps import RIGHT_STEPS, WRONG_STEPS
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.runs import Model
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from classwise.errors import ClasswiseError
-from classwise.render.page import to_html
+from classwise.render.page.document import to_html
 from classwise.review.results.review import Review, Suite
 
 log = logging.getLogger("classwise")

@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
+from classwise import text
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
-from classwise.render.names import Names
-from classwise.render.selection import Limits, Selection
+from classwise.render.excerpts.names import Names
+from classwise.render.excerpts.selection import Limits, Selection
 from classwise.review.results.evaluation import Evaluation, Slicing
 from classwise.review.results.review import Review
 from classwise.review.results.runs import Comparison, Model
@@ -31,6 +32,19 @@ class Excerpt(Selection[Review, Model], frozen=True, dict=True):
     def models(self) -> dict[str, Model]:
         """Return every run by name, best first."""
         return self.evaluation.models
+
+    @property
+    def extent(self) -> str:
+        """Say how many rows and classes there are."""
+        test_set, kind = self.evaluation.test_set, self.evaluation.kind
+        rows = text.counted(test_set.rows, "weighted row" if test_set.weighted else "row")
+        groups = f" in {text.counted(test_set.groups, 'group')}" if test_set.groups else ""
+        return f"{rows}{groups}, {text.counted(test_set.class_count, kind.noun, kind.plural)}"
+
+    @property
+    def has_invalid(self) -> bool:
+        """Tell whether a run of the leaderboard gives an answer that is no class."""
+        return any(run.metrics["invalid_share"].value for run in self.leaderboard)
 
     def about(self, run: str, limits: Limits) -> "Excerpt":
         """Return what to show to a reader who has chosen a run."""

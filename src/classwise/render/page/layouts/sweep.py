@@ -1,10 +1,10 @@
 """Charts the runs' headlines against a number of which less is better, such as latency."""
 
 from classwise import text
-from classwise.render.axes import Axis
-from classwise.render.charts import Chart, Dot, Line, Pen, Scale
-from classwise.render.excerpt import Excerpt
-from classwise.render.suite_excerpt import SuiteExcerpt
+from classwise.render.excerpts.one_set import Excerpt
+from classwise.render.excerpts.suite import SuiteExcerpt
+from classwise.render.page.layouts.axes import Axis
+from classwise.render.page.layouts.charts import Chart, Dot, Line, Pen, Scale
 from classwise.review.results.sweep import TradeOff, TradePoint
 from classwise.review.wording.sweep import write_setting
 

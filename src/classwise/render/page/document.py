@@ -10,18 +10,18 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import asdict
 
-from classwise.render import heatmaps, many_classes, rows
-from classwise.render.excerpt import SIDE_BY_SIDE, Excerpt
-from classwise.render.names import told_apart
-from classwise.render.scripts import own_script, packed_plotly, read_template
-from classwise.render.sections import SECTIONS, View, template, write_sections
-from classwise.render.selection import Limits
-from classwise.render.suite_excerpt import SuiteExcerpt, view_of
-from classwise.render.templating import context
+from classwise.render.excerpts.names import told_apart
+from classwise.render.excerpts.one_set import SIDE_BY_SIDE, Excerpt
+from classwise.render.excerpts.selection import Limits
+from classwise.render.excerpts.suite import SuiteExcerpt, View, view_of
+from classwise.render.page.layouts import heatmaps, many_classes, rows
+from classwise.render.page.scripts import own_script, packed_plotly
+from classwise.render.page.sections import SECTIONS, template, write_sections
+from classwise.render.templating import context, read_template
 from classwise.review.results.review import Review, Suite
 
 ONE_RUN = Limits(runs=SIDE_BY_SIDE, leaders=2, candidates=1)
-SAME_FOR_EVERY_RUN = {"leaderboard", "notes", "labels", "costs", "method"}
+SAME_FOR_EVERY_RUN = [name for name, section in SECTIONS.items() if not section.follows_run]
 SWAPPED = [name for name in SECTIONS if name != "each_set"]  # A picker makes that one needless.
 FOR_EACH_RUN = [name for name in SWAPPED if name not in SAME_FOR_EVERY_RUN]
 STYLES = ("page.css", "screen.css", "phone.css", "print.css")
@@ -34,7 +34,8 @@ def to_html(review: Review | Suite, *, static: bool = False) -> str:
     with ThreadPoolExecutor(1) as pool:  # Packing needs no GIL, and so runs beside the writing.
         plotly = pool.submit(packed_plotly) if _has_plots(review) and not static else None
         data = None if static else page.data()
-    titles = SECTIONS | {"classes": review.each_set[0].evaluation.kind.plural.capitalize()}
+    titles = {name: section.title for name, section in SECTIONS.items()}
+    titles["classes"] = review.each_set[0].evaluation.kind.plural.capitalize()
     used = [name for name in SECTIONS if name in page.used]
     return template("page").render(
         context(view),
@@ -65,7 +66,7 @@ class _Page:
         if isinstance(view, SuiteExcerpt):
             for name in view.sets_to_open:
                 own = view.of_set(name)
-                shared = self._write(own, [s for s in SECTIONS if s in SAME_FOR_EVERY_RUN])
+                shared = self._write(own, SAME_FOR_EVERY_RUN)
                 parts.append({"name": name, **self._part(own, shared)})
         return {
             "runs": list(self.run_numbers),

@@ -1,14 +1,14 @@
 """Prepares the page's JavaScript: ours, and plotly.js from its package."""
 
 import base64
-import gzip
 import hashlib
 from functools import cache
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec import Struct
+
+from classwise.render.templating import read_template
 
 OWN_SCRIPTS = ("page.js", "tables.js", "heatmaps.js", "rows.js", "plots.js", "threshold.js")
 
@@ -18,11 +18,6 @@ class Script(Struct, frozen=True, kw_only=True):
 
     content: str
     hash: str
-
-
-def read_template(name: str) -> str:
-    """Return the text of a file among the templates."""
-    return files("classwise.templates").joinpath(name).read_text("utf-8")
 
 
 @cache
@@ -35,6 +30,8 @@ def own_script() -> Script:
 @cache
 def packed_plotly() -> Script:
     """Return plotly.js in gzip and Base64, which is under half its size."""
+    import gzip
+
     package = find_spec("plotly")  # Importing it is slow, and not needed.
     assert package and package.origin, "plotly is a dependency"
     code = Path(package.origin).with_name("package_data").joinpath("plotly.min.js").read_bytes()

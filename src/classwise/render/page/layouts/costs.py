@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from classwise import text
-from classwise.render.excerpt import Excerpt
+from classwise.render.excerpts.one_set import Excerpt
 
 COLUMNS = 10  # A wider table of costs is printed in several parts.
 

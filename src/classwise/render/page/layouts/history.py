@@ -4,10 +4,10 @@ import math
 
 from classwise import text
 from classwise.metrics.estimate import Estimate
-from classwise.render.axes import Axis
-from classwise.render.charts import Chart, Dot, Line, Pen, Scale
-from classwise.render.excerpt import Excerpt
-from classwise.render.suite_excerpt import SuiteExcerpt
+from classwise.render.excerpts.one_set import Excerpt
+from classwise.render.excerpts.suite import SuiteExcerpt
+from classwise.render.page.layouts.axes import Axis
+from classwise.render.page.layouts.charts import Chart, Dot, Line, Pen, Scale
 from classwise.review.results.past import History
 
 MOST_TICKS = 6

@@ -1,0 +1,1 @@
+"""Gives a review to programs: as plain data, as JSON and as frames."""

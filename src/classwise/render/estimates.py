@@ -1,0 +1,24 @@
+"""Writes an estimate's interval, and a change, in the words that every format uses."""
+
+from functools import lru_cache
+
+from classwise import text
+from classwise.metrics.catalogue import DEFAULT, Metric
+from classwise.metrics.estimate import Estimate
+
+
+@lru_cache(1024)  # A page has the same intervals again for each run.
+def interval(estimate: Estimate[float], metric: Metric = DEFAULT) -> str:
+    """Write a value's interval, as in "81.1 to 83.8"."""
+    ends = f"{metric.unit.bare(estimate.low)} to {metric.unit.bare(estimate.high)}"
+    return f"roughly {ends}" if estimate.rough else ends
+
+
+def signed_interval(change: Estimate[float], metric: Metric = DEFAULT) -> str:
+    """Write a change's interval, as in "−0.4 to +2.1"."""
+    return f"{metric.unit.signed(change.low)} to {metric.unit.signed(change.high)}"
+
+
+def with_arrow(change: Estimate[float], metric: Metric = DEFAULT) -> str:
+    """Write a change, with an arrow if it is more than noise."""
+    return metric.unit.signed(change.value) + text.ARROWS.get(change.direction, "")

@@ -1,0 +1,1 @@
+"""Writes the HTML page, and prints it as a PDF."""

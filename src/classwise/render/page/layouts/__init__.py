@@ -1,0 +1,1 @@
+"""Works out what the templates cannot. Each loads its own with `layout`, when it is needed."""

@@ -1,0 +1,1 @@
+"""Writes the summary that a terminal shows."""
