@@ -21,9 +21,9 @@ from simulation import (
 
 from classwise.metrics.counts import Codes, Floats
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import normal_quantile
-from classwise.metrics.partition import balanced
-from classwise.metrics.rates import RunPair
+from classwise.metrics.intervals.quantiles import normal_quantile
+from classwise.metrics.rates.hits import RunPair
+from classwise.metrics.rates.partition import balanced
 
 TRIALS = {2: 4000, 3: 4000, 10: 4000, 100: 1000, 1000: 400}  # by the number of classes
 RECALLS = ((0.6, 0.6), (0.9, 0.9), (0.98, 0.98), (0.99, 0.5))  # of the first and the last class

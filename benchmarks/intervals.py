@@ -9,9 +9,10 @@ from designs import DESIGNS, FALL, Design
 from simulation import ALPHA, SEED, covers, print_heading, print_row
 
 from classwise.inputs.predictions import Run, Sample, Scores
-from classwise.metrics.catalogue import METRICS, Given
+from classwise.metrics.catalogue import METRICS
 from classwise.metrics.counts import Totals
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.metric import Given
 from classwise.metrics.run_rows import RunRows
 from classwise.review.counted_sample import CountedSample
 from classwise.review.measures import Measure

@@ -8,10 +8,10 @@ from scipy.special import ndtri
 from simulation import ALPHA, SEED, print_heading, print_row
 
 from classwise.inputs.predictions import Run, Sample
-from classwise.metrics.catalogue import Given
 from classwise.metrics.counts import Flags, Totals
 from classwise.metrics.kinds import MULTI_LABEL
-from classwise.metrics.label_sets import LabelSets
+from classwise.metrics.metric import Given
+from classwise.metrics.multi_label.label_sets import LabelSets
 from classwise.review.counted_sample import CountedSample
 
 METRICS = ("macro_f1", "micro_f1", "balanced_accuracy", "accuracy", "label_balanced_accuracy")

@@ -11,10 +11,11 @@ from sklearn import metrics
 
 import classwise
 from classwise.inputs.predictions import Run, Sample, Scores
-from classwise.metrics.catalogue import METRICS, Given
+from classwise.metrics.catalogue import METRICS
 from classwise.metrics.counts import Totals
-from classwise.metrics.scores import ScoreTable
-from classwise.metrics.units import Units
+from classwise.metrics.intervals.units import Units
+from classwise.metrics.metric import Given
+from classwise.metrics.scores.table import ScoreTable
 from classwise.review.counted_sample import CountedSample
 from timing import median_seconds, print_table
 from workloads import STATES

@@ -22,8 +22,8 @@ from sklearn.neural_network import MLPClassifier
 
 from classwise.metrics.counts import Codes, Flags, Floats
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.partition import Partition, balanced
-from classwise.metrics.rates import RunPair
+from classwise.metrics.rates.hits import RunPair
+from classwise.metrics.rates.partition import Partition, balanced
 
 TRIALS = 1000
 RECALL, GAIN = 0.8, 0.05

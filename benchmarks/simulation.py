@@ -7,8 +7,8 @@ from scipy.special import ndtri
 
 from classwise.metrics.counts import Codes, Flags, Floats, Totals, narrow
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.partition import Partition
-from classwise.metrics.rates import Hits
+from classwise.metrics.rates.hits import Hits
+from classwise.metrics.rates.partition import Partition
 
 ALPHA = 0.05
 SEED = 0

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from classwise.errors import InputError
 from classwise.inputs.calculator.arrays import Label, encode_pair, read_labels
-from classwise.metrics.confusion import Confusion, adjust_for_chance, mean_recall
 from classwise.metrics.counts import Totals, ratio, sums
+from classwise.metrics.labels.confusion import Confusion, adjust_for_chance, mean_recall
 
 if TYPE_CHECKING:
     import pandas as pd

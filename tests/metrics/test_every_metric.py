@@ -12,9 +12,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import classwise
 from classwise.inputs.predictions import Run, Sample, Scores
-from classwise.metrics.catalogue import Given
 from classwise.metrics.counts import Totals
 from classwise.metrics.methods import Jackknife
+from classwise.metrics.metric import Given
 from classwise.review.counted_sample import CountedSample
 from classwise.review.metric_names import parse_headline
 

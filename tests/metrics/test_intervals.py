@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from classwise.metrics.counts import Totals
-from classwise.metrics.partition import Partition, balanced
-from classwise.metrics.rates import Hits, RunPair
-from classwise.metrics.student import student_quantile
+from classwise.metrics.intervals.quantiles import student_quantile
+from classwise.metrics.rates.hits import Hits, RunPair
+from classwise.metrics.rates.partition import Partition, balanced
 
 
 def ends(estimate):

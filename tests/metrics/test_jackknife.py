@@ -7,7 +7,7 @@ from metrics.references import simulate_runs
 
 import classwise
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.student import change_with_repeats
+from classwise.metrics.intervals.combining import change_with_repeats
 
 LABELS = ("000000111122", "y_pred", "000012111020", "000001111122")
 SCORES = ("1110000000", "y_score", "9638543210", "9856543210")

@@ -12,7 +12,7 @@ from sklearn import metrics
 from tagged import NAMES, lists, simulate
 
 import classwise
-from classwise.metrics.jackknife import Influence
+from classwise.metrics.intervals.jackknife import Influence
 
 TRUTH, SCORES = simulate(0)
 OLD, NEW = (scores > 0.5 for scores in SCORES)

@@ -20,7 +20,7 @@ from classwise.metrics.counts import (
     weight_codes,
 )
 from classwise.metrics.kinds import MULTI_LABEL, SINGLE_LABEL, DataKind
-from classwise.metrics.label_sets import LabelSets
+from classwise.metrics.multi_label.label_sets import LabelSets
 
 
 class Note(Struct, frozen=True):

@@ -1,18 +1,10 @@
 """Lists every metric. Its name is its key in a rule, in the JSON, in a frame and for `--metric`."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Literal
 
-import numpy as np
-from msgspec import Struct
-from msgspec.structs import replace
-
-from classwise import text
-from classwise.metrics import labels
-from classwise.metrics.counts import Flags, Floats, ratio
-from classwise.metrics.estimate import Estimate
-from classwise.metrics.losses import FalseAlarms, MeanCost, invalid_share
+from classwise.metrics.counts import Floats, ratio
+from classwise.metrics.labels import formulas
+from classwise.metrics.labels.losses import FalseAlarms, MeanCost, invalid_share
 from classwise.metrics.methods import (
     BALANCED,
     Adjusted,
@@ -22,133 +14,12 @@ from classwise.metrics.methods import (
     Precision,
     Rate,
 )
-from classwise.metrics.partition import by_class, plain
-from classwise.metrics.scores import ScoreTable
+from classwise.metrics.metric import NUMBER, ROWS, ForLabels, Given, Metric
+from classwise.metrics.multi_label import methods as of_sets
+from classwise.metrics.rates.partition import by_class, plain
+from classwise.metrics.scores.table import ScoreTable
 
-Direction = Literal["better", "worse", "inconclusive"]
-
-
-class Unit(Struct, frozen=True, kw_only=True):
-    """How a metric's numbers are written.
-
-    Attributes:
-        write: It writes a value, as `bare` does without the sign of its unit.
-        size: It writes how large a change is, without a sign.
-        noun: This follows such a size.
-    """
-
-    write: Callable[[float], str]
-    bare: Callable[[float], str]
-    size: Callable[[float], str]
-    noun: str = ""
-
-    def amount(self, change: float) -> str:
-        """Write how large a change is, with its noun: "3.2 points"."""
-        size = self.size(change)
-        return f"{size} {self.noun.removesuffix('s') if size == '1' else self.noun}".strip()
-
-    def signed(self, change: float) -> str:
-        """Write a change with its sign: "+3.2"."""
-        return text.signed(change, self.size)
-
-
-RATE = Unit(write=text.percent, bare=text.hundredths, size=text.difference, noun="points")
-NUMBER = Unit(write=text.decimal, bare=text.decimal, size=lambda change: text.decimal(abs(change)))
-ROWS = Unit(
-    write=text.amount, bare=text.amount, size=lambda change: text.amount(abs(change)), noun="rows"
-)
-
-
-class Given(Struct, frozen=True, kw_only=True):
-    """What a review is given that some metrics need.
-
-    Attributes:
-        argument: This is the number in the metric's own brackets.
-        classes: These are the classes for which the headline or a rule names the metric.
-    """
-
-    costs: Floats | None = None
-    prevalence: Floats | None = None
-    beta: float | None = None
-    argument: float | None = None
-    classes: Sequence[int] = ()
-
-
-class Metric(Struct, frozen=True, kw_only=True):
-    """A kind of number that a review gives for each run, or for each of its classes.
-
-    Attributes:
-        meaning: This says what it is, as a clause that follows its title.
-        method: It says how to estimate it, or gives None if the review lacks what it `needs`.
-        least: This is its lowest possible value, as `most` is its highest.
-        of_positive: It is true if, of two classes, it depends on which one the scores are for.
-        on_request: It is true if only the headline or a rule brings it into a review.
-        argument: This is the number in its brackets; NaN if it needs one and has none yet.
-        label: This is the one class that a headline or a rule is about.
-    """
-
-    name: str
-    title: str
-    meaning: str
-    method: Callable[[Given], Method | None]
-    unit: Unit = RATE
-    least: float = 0
-    most: float = 1
-    lower_is_better: bool = False
-    per_class: bool = False
-    of_positive: bool = False
-    needs: str = ""
-    on_request: bool = False
-    argument: float | None = None
-    label: str | None = None
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Pickle it by name, because a report must pickle and the table's functions cannot."""
-        return _look_up, (self.name, self.argument, self.label)
-
-    @property
-    def sign(self) -> int:
-        """The factor that makes a gain positive."""
-        return -1 if self.lower_is_better else 1
-
-    @property
-    def full_name(self) -> str:
-        """The name with its class, as `--metric` takes it."""
-        return self.name if self.label is None else f"{self.name}[{self.label}]"
-
-    @property
-    def heading(self) -> str:
-        """The title with its class, as a sentence of typed pieces."""
-        return self.title if self.label is None else f"{self.title} of {text.label(self.label)}"
-
-    @property
-    def in_a_sentence(self) -> str:
-        """The heading as it is written within a sentence, where only a name has capitals."""
-        is_a_name = self.title.startswith(("MCC", "ROC", "F1", "F-", "Brier"))
-        return self.heading if is_a_name else self.heading[0].lower() + self.heading[1:]
-
-    def with_argument(self, argument: float) -> "Metric":
-        """Fill in the number in its brackets."""
-        title = self.title.format(f"{100 * argument:g}%")
-        return replace(self, name=f"{self.name}({argument:g})", title=title, argument=argument)
-
-    def judge(self, change: Estimate[float]) -> Direction:
-        """Call a change better or worse only if its interval excludes 0."""
-        return (change.mapped(np.negative) if self.lower_is_better else change).direction
-
-    def fell(self, changes: Estimate[Floats]) -> Flags:
-        """Tell which of a column of changes are worse by more than noise."""
-        return changes.low > 0 if self.lower_is_better else changes.high < 0
-
-    def bounded(self, estimate: Estimate[Floats], *, is_change: bool = False) -> Estimate[Floats]:
-        """Keep an interval within what is possible."""
-        span = self.most - self.least
-        return estimate.within(-span, span) if is_change else estimate.within(self.least, self.most)
-
-
-def _look_up(name: str, argument: float | None, label: str | None) -> Metric:
-    listed = METRICS[name.partition("(")[0]]
-    return replace(listed if name in METRICS else listed.with_argument(argument or 0), label=label)
+ONLY_FOR_LABELS = "multi-label data"
 
 
 def _cost(given: Given, shares: Floats | None = None) -> Method | None:
@@ -189,12 +60,18 @@ _METRICS = (
         title="Balanced accuracy",
         meaning="which counts every class the same",
         method=lambda _: BALANCED,
+        for_labels=ForLabels(
+            method=of_sets.MEAN_BALANCED, meaning="which counts each label's yes and no the same"
+        ),
     ),
     Metric(
         name="accuracy",
         title="Plain accuracy",
         meaning="which counts every row the same",
         method=lambda _: Rate(plain, lambda right, actual: right.sum(-1) / actual.sum(-1)),
+        for_labels=ForLabels(
+            title="Exact match", meaning="the share of rows with no label missed or added"
+        ),
     ),
     Metric(
         name="adjusted_balanced_accuracy",
@@ -202,30 +79,34 @@ _METRICS = (
         meaning="which counts every class the same, and puts chance at 0",
         method=lambda _: Adjusted(),
         least=-1,
+        for_labels=ForLabels(method=of_sets.ADJUSTED),
     ),
     Metric(
         name="macro_f1",
         title="Macro F1",
         meaning="which blends each class's misses and false alarms",
-        method=lambda _: OfLabels.of(labels.MACRO_F1),
+        method=lambda _: OfLabels.of(formulas.MACRO_F1),
+        for_labels=ForLabels(meaning="which counts every label the same"),
     ),
     Metric(
         name="weighted_f1",
         title="Weighted F1",
         meaning="which weighs each class's F1 by its size",
-        method=lambda _: OfLabels.of(labels.WEIGHTED_F1),
+        method=lambda _: OfLabels.of(formulas.WEIGHTED_F1),
+        for_labels=ForLabels(),
     ),
     Metric(
         name="micro_f1",
         title="Micro F1",
         meaning="which with one label a row equals plain accuracy",
-        method=lambda _: OfLabels.of(labels.MICRO_F1),
+        method=lambda _: OfLabels.of(formulas.MICRO_F1),
+        for_labels=ForLabels(meaning="which pools all the labels"),
     ),
     Metric(
         name="mcc",
         title="MCC",
         meaning="the correlation between the truth and the predictions",
-        method=lambda _: OfLabels.of(labels.MCC),
+        method=lambda _: OfLabels.of(formulas.MCC),
         unit=NUMBER,
         least=-1,
     ),
@@ -233,7 +114,7 @@ _METRICS = (
         name="kappa",
         title="Kappa",
         meaning="the agreement with the truth beyond chance",
-        method=lambda _: OfLabels.of(labels.KAPPA),
+        method=lambda _: OfLabels.of(formulas.KAPPA),
         unit=NUMBER,
         least=-1,
     ),
@@ -243,6 +124,7 @@ _METRICS = (
         meaning="the share of predictions that are no class",
         method=lambda _: OfLabels(invalid_share),
         lower_is_better=True,
+        for_labels=ForLabels(meaning="the share of rows given a label that the truth lacks"),
     ),
     Metric(
         name="cost",
@@ -273,6 +155,7 @@ _METRICS = (
         method=lambda _: OfScores(ScoreTable.roc_auc),
         unit=NUMBER,
         needs="scores",
+        for_labels=ForLabels(),
     ),
     Metric(
         name="average_precision",
@@ -282,6 +165,7 @@ _METRICS = (
         unit=NUMBER,
         of_positive=True,
         needs="scores",
+        for_labels=ForLabels(),
     ),
     Metric(
         name="log_loss",
@@ -335,20 +219,23 @@ _METRICS = (
         meaning="the share of that class's rows that are caught",
         method=lambda _: Rate(by_class, ratio),
         per_class=True,
+        for_labels=ForLabels(),
     ),
     Metric(
         name="precision",
         title="Precision",
         meaning="the share of that class's alarms that are right",
-        method=lambda _: Precision.of(labels.PRECISION),
+        method=lambda _: Precision.of(formulas.PRECISION),
         per_class=True,
+        for_labels=ForLabels(),
     ),
     Metric(
         name="f1",
         title="F1",
         meaning="which blends that class's misses and false alarms",
-        method=lambda _: OfLabels.of(labels.F1),
+        method=lambda _: OfLabels.of(formulas.F1),
         per_class=True,
+        for_labels=ForLabels(),
     ),
     Metric(
         name="false_alarms",
@@ -359,14 +246,18 @@ _METRICS = (
         most=math.inf,
         lower_is_better=True,
         per_class=True,
+        for_labels=ForLabels(
+            method=of_sets.FALSE_ALARMS, meaning="the rows wrongly given that label"
+        ),
     ),
     Metric(
         name="f_beta",
         title="F-beta",
         meaning="which counts that class's recall beta times as much as its precision",
-        method=lambda given: OfLabels.of(labels.f_beta(given.beta)) if given.beta else None,
+        method=lambda given: OfLabels.of(formulas.f_beta(given.beta)) if given.beta else None,
         per_class=True,
         needs="--beta",
+        for_labels=ForLabels(),
     ),
     Metric(
         name="false_positive_rate",
@@ -376,6 +267,10 @@ _METRICS = (
         lower_is_better=True,
         per_class=True,
         on_request=True,
+        for_labels=ForLabels(
+            method=of_sets.FALSE_POSITIVE_RATE,
+            meaning="the share of the other rows that are given that label",
+        ),
     ),
     Metric(
         name="label_balanced_accuracy",
@@ -383,8 +278,9 @@ _METRICS = (
         meaning="which counts that label's yes and no the same",
         method=lambda _: None,
         per_class=True,
-        needs="multi-label data",
+        needs=ONLY_FOR_LABELS,
         on_request=True,
+        for_labels=ForLabels(method=of_sets.OWN_BALANCED),
     ),
 )
 METRICS = {metric.name: metric for metric in _METRICS}

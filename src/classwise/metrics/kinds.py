@@ -1,13 +1,15 @@
 """Says what differs between data with one class a row, and data with any number of labels."""
 
+import copyreg
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from classwise.metrics import of_sets
-from classwise.metrics.catalogue import DEFAULT, METRICS, Given, Metric
+from classwise.metrics.catalogue import DEFAULT, METRICS, ONLY_FOR_LABELS
 from classwise.metrics.methods import Method
+from classwise.metrics.metric import Given, Metric
+from classwise.metrics.multi_label.methods import OfEachLabel
 
 
 class DataKind(Struct, frozen=True, kw_only=True, eq=False):
@@ -40,64 +42,42 @@ class DataKind(Struct, frozen=True, kw_only=True, eq=False):
         """Give a metric that the user named as this kind of data defines it."""
         if metric is UNNAMED:
             return self.metrics[self.headline]
-        if self.is_multi_label:
-            return _label_metric(metric.name, metric.label)
-        is_foreign = isinstance(metric, _LabelMetric)  # A run's past may be of the other kind.
-        return replace(METRICS[metric.name], label=metric.label) if is_foreign else metric
+        return _look_up(metric.name, metric.argument, metric.label, self.is_multi_label)
 
 
-class _LabelMetric(Metric, frozen=True):
-    def __reduce__(self) -> tuple[object, ...]:
-        return _label_metric, (self.name, self.label)
+def _look_up(name: str, argument: float | None, label: str | None, is_multi_label: bool) -> Metric:
+    """Find a metric in its kind's table, and fill in its number and its class."""
+    table = (MULTI_LABEL if is_multi_label else SINGLE_LABEL).metrics
+    listed = table.get(name) or table[name.partition("(")[0]].with_argument(argument or 0)
+    return replace(listed, label=label)
 
 
-def _label_metric(name: str, label: str | None) -> Metric:
-    return replace(MULTI_LABEL.metrics[name.partition("(")[0]], name=name, label=label)
+def _by_name(metric: Metric) -> tuple[Any, ...]:
+    """Pickle a metric by name, because a report must pickle and the table's functions cannot."""
+    return _look_up, (metric.name, metric.argument, metric.label, metric.is_multi_label)
+
+
+copyreg.pickle(Metric, _by_name)
 
 
 def _for_labels(metric: Metric) -> Metric:
     """Reword a metric, and give it the method that labels need."""
-    method = _OWN_METHODS.get(metric.name)
+    metric = replace(metric, meaning=metric.meaning.replace("class", "label"), is_multi_label=True)
+    if (own := metric.for_labels) is None:
+        needs = "one class a row, and this is multi-label data"
+        return replace(metric, method=lambda _: None, needs=needs)
+    if metric.needs == ONLY_FOR_LABELS:
+        metric = replace(metric, needs="", on_request=False)
 
     def choose(given: Given) -> Method | None:
-        if method or metric.name not in _AS_FOR_CLASSES:
-            return method
-        own = metric.method(given)
-        return of_sets.OfEachLabel(own) if own and metric.per_class else own
+        if own.method:
+            return own.method
+        method = metric.method(given)
+        return OfEachLabel(method) if method and metric.per_class else method
 
-    changes: dict[str, Any] = {
-        "meaning": metric.meaning.replace("class", "label"),
-        "method": choose,
-    }
-    if not method and metric.name not in _AS_FOR_CLASSES:
-        changes["needs"] = "one class a row, and this is multi-label data"
-    return _LabelMetric(**asdict(metric) | changes | _CHANGES.get(metric.name, {}))
+    title, meaning = own.title or metric.title, own.meaning or metric.meaning
+    return replace(metric, method=choose, title=title, meaning=meaning)
 
-
-_AS_FOR_CLASSES = (
-    *("accuracy", "macro_f1", "weighted_f1", "micro_f1", "invalid_share"),
-    *("roc_auc", "average_precision", "recall", "precision", "f1", "f_beta"),
-)
-_OWN_METHODS = {
-    "balanced_accuracy": of_sets.MEAN_BALANCED,
-    "adjusted_balanced_accuracy": of_sets.ADJUSTED,
-    "label_balanced_accuracy": of_sets.OWN_BALANCED,
-    "false_alarms": of_sets.FALSE_ALARMS,
-    "false_positive_rate": of_sets.FALSE_POSITIVE_RATE,
-}
-_CHANGES: dict[str, dict[str, Any]] = {
-    "balanced_accuracy": {"meaning": "which counts each label's yes and no the same"},
-    "accuracy": {
-        "title": "Exact match",
-        "meaning": "the share of rows with no label missed or added",
-    },
-    "macro_f1": {"meaning": "which counts every label the same"},
-    "micro_f1": {"meaning": "which pools all the labels"},
-    "invalid_share": {"meaning": "the share of rows given a label that the truth lacks"},
-    "false_alarms": {"meaning": "the rows wrongly given that label"},
-    "false_positive_rate": {"meaning": "the share of the other rows that are given that label"},
-    "label_balanced_accuracy": {"needs": "", "on_request": False},
-}
 
 UNNAMED = replace(DEFAULT)  # This is the headline until the files have shown their kind.
 SINGLE_LABEL = DataKind(

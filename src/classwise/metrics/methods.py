@@ -8,14 +8,14 @@ from msgspec import Struct
 
 from classwise.metrics.counts import Floats, ratio
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import unpaired_change
-from classwise.metrics.jackknife import Influence
-from classwise.metrics.labels import Formula, LabelTable
-from classwise.metrics.partition import Averaging, balanced
-from classwise.metrics.rates import precision
+from classwise.metrics.intervals.combining import change_with_repeats, unpaired_change, with_repeats
+from classwise.metrics.intervals.jackknife import Influence
+from classwise.metrics.labels.formulas import Formula
+from classwise.metrics.labels.table import LabelTable
+from classwise.metrics.rates.hits import precision
+from classwise.metrics.rates.partition import Averaging, balanced
 from classwise.metrics.run_rows import RunRows
-from classwise.metrics.scores import ScoreTable
-from classwise.metrics.student import change_with_repeats, with_repeats
+from classwise.metrics.scores.table import ScoreTable
 
 Margins = tuple[Floats, Floats, Floats]  # Each class has a right, an actual and a predicted weight.
 

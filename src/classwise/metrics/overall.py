@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import Strata, score_interval, unpaired_change
+from classwise.metrics.intervals.combining import change_with_repeats, unpaired_change, with_repeats
+from classwise.metrics.intervals.score import Strata, score_interval
 from classwise.metrics.methods import Method, Rate
 from classwise.metrics.run_rows import RunRows
-from classwise.metrics.student import change_with_repeats, with_repeats
 
 
 class Term(Struct, frozen=True, kw_only=True):

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.confusion import Confusion
 from classwise.metrics.counts import Codes, Floats, sums, tabulate, weight_codes
-from classwise.metrics.labels import LabelTable
-from classwise.metrics.rates import Hits
-from classwise.metrics.scores import ScoreTable
-from classwise.metrics.units import Units
+from classwise.metrics.intervals.units import Units
+from classwise.metrics.labels.confusion import Confusion
+from classwise.metrics.labels.table import LabelTable
+from classwise.metrics.rates.hits import Hits
+from classwise.metrics.scores.table import ScoreTable
 
 Tables = list[LabelTable]  # There is one for each repeat.
 

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, distinct, look_up, narrow, ratio, sums
-from classwise.metrics.intervals import normal_quantile
+from classwise.metrics.intervals.quantiles import normal_quantile
 
 LEAST_ROWS, LEAST_EXCESS = 30, 0.05
 MOST_SLICES, SEEDS = 5, 10

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from classwise import text
-from classwise.metrics.catalogue import DEFAULT, Metric
+from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.metric import Metric
 
 
 @lru_cache(1024)  # A page has the same intervals again for each run.

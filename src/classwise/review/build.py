@@ -12,7 +12,8 @@ from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note, Predictions
 from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import ONLY, TestSets, in_test_set
-from classwise.metrics.catalogue import METRICS, Metric
+from classwise.metrics.catalogue import METRICS
+from classwise.metrics.metric import Metric
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.results.review import Cover, Review, Suite

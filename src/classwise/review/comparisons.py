@@ -10,7 +10,7 @@ from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
 from classwise.metrics.kinds import DataKind
 from classwise.metrics.methods import OfScores
-from classwise.metrics.partition import balanced, balanced_over, by_evidence, plain
+from classwise.metrics.rates.partition import balanced, balanced_over, by_evidence, plain
 from classwise.review.counted_sample import CountedRun
 from classwise.review.measures import Measure
 from classwise.review.results.evaluation import ConfidenceLevels

@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from classwise.inputs.predictions import Predictions, Sample
 from classwise.metrics.counts import Codes, rows_by_code, sums
-from classwise.metrics.label_sets import LabelSets
-from classwise.metrics.partition import Partition
-from classwise.metrics.rates import Hits
+from classwise.metrics.intervals.units import Units
+from classwise.metrics.multi_label.label_sets import LabelSets
+from classwise.metrics.multi_label.rows import SetRows
+from classwise.metrics.rates.hits import Hits
+from classwise.metrics.rates.partition import Partition
 from classwise.metrics.run_rows import RunRows
-from classwise.metrics.set_rows import SetRows
-from classwise.metrics.units import Units
 from classwise.review.results.testset import LabelTestSet, TestSet
 from classwise.review.scores import UsableScores, usable_scores
 

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
-from classwise.metrics.catalogue import DEFAULT, Given, Metric
+from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.metric import Given, Metric
 from classwise.options import Options, suggestion
 from classwise.review.comparisons import compare_models
 from classwise.review.counted_sample import (

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.past import Version
 from classwise.inputs.sets import ONLY
-from classwise.metrics.catalogue import Metric
+from classwise.metrics.metric import Metric
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.overall import evaluate_overall

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
-from classwise.metrics.catalogue import Given, Metric
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.methods import Method
+from classwise.metrics.metric import Given, Metric
 from classwise.metrics.run_rows import RunRows
 from classwise.options import suggestion
 from classwise.review.metric_names import EVERY_CLASS

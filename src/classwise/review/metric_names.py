@@ -6,8 +6,9 @@ import re
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.metrics.catalogue import METRICS, Metric
+from classwise.metrics.catalogue import METRICS
 from classwise.metrics.kinds import UNNAMED
+from classwise.metrics.metric import Metric
 from classwise.options import suggestion
 from classwise.text import quoted
 

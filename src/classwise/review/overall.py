@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.sets import TestSets
-from classwise.metrics.catalogue import Given
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.metric import Given
 from classwise.metrics.overall import Term, mean_change, mean_estimate
 from classwise.review.counted_sample import CountedSample, count_samples, sample_pairs
 from classwise.review.evaluate import merit, shared_samples

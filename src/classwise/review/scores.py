@@ -6,9 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.inputs.predictions import Run, Sample, Scores
-from classwise.metrics.label_sets import LabelSets
-from classwise.metrics.scores import ScoreTable, SetScoreTable
-from classwise.metrics.units import Units
+from classwise.metrics.intervals.units import Units
+from classwise.metrics.multi_label.label_sets import LabelSets
+from classwise.metrics.multi_label.scores import SetScoreTable
+from classwise.metrics.scores.table import ScoreTable
 from classwise.text import counted
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from classwise.metrics.catalogue import Metric
+from classwise.metrics.metric import Metric
 from classwise.options import Options, check_fraction
 from classwise.review.measures import lacking
 from classwise.review.metric_names import parse_headline

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from classwise.metrics.catalogue import DEFAULT, RATE
+from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Codes, Floats, Totals, ratio
-from classwise.metrics.curves import Curve, Reliability, cuts_to_draw, round_threshold
+from classwise.metrics.intervals.units import Units
 from classwise.metrics.methods import Margins
-from classwise.metrics.ranking import Ranking, flagged
+from classwise.metrics.metric import RATE
 from classwise.metrics.run_rows import RunRows
-from classwise.metrics.units import Units
+from classwise.metrics.scores.curves import Curve, Reliability, cuts_to_draw, round_threshold
+from classwise.metrics.scores.ranking import Ranking, flagged
 from classwise.review.measures import Measure
 from classwise.review.results.thresholds import OperatingPoint, Thresholds
 

@@ -18,7 +18,7 @@ from classwise.inputs.table.lists import ScoreLists, parse_lists, parse_score_li
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import spell
 from classwise.metrics.counts import Codes, Floats
-from classwise.metrics.label_sets import spans
+from classwise.metrics.multi_label.label_sets import spans
 from classwise.text import counted, quoted
 
 CLASS_LISTS = ("classes", "labels", "displayNames", "class_names")

@@ -9,7 +9,7 @@ from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Floats, narrow
-from classwise.metrics.scores import are_probabilities
+from classwise.metrics.scores.table import are_probabilities
 from classwise.options import suggestion
 from classwise.text import listed, quoted
 

@@ -23,7 +23,7 @@ from classwise.inputs.table.table import Table
 from classwise.inputs.table.tags import Tags, flag_values, open_cells
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Flags, look_up, narrow
-from classwise.metrics.label_sets import LabelSets
+from classwise.metrics.multi_label.label_sets import LabelSets
 from classwise.options import Options
 from classwise.text import code, quoted
 

@@ -17,8 +17,8 @@ from classwise.inputs.rows.rows import Rows
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
-from classwise.metrics.confusion import mean_recall
 from classwise.metrics.counts import Codes, Floats, sums
+from classwise.metrics.labels.confusion import mean_recall
 from classwise.text import listed, percent, quoted
 
 MOST_ROWS = 20_000  # So many, evenly spread, show any gap that is worth a stop.

@@ -12,7 +12,7 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table.amounts import is_one_hot, read_scores
-from classwise.metrics.scores import are_probabilities
+from classwise.metrics.scores.table import are_probabilities
 
 Family = dict[int, str]  # Each column leads to the class that its name ends in.
 PLAIN = ("prob", "pred", "yprob", "ypred")  # These prefixes can mean nothing else.

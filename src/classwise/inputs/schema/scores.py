@@ -26,7 +26,7 @@ from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table.amounts import read_scores
 from classwise.metrics.counts import Codes
-from classwise.metrics.scores import are_probabilities
+from classwise.metrics.scores.table import are_probabilities
 from classwise.text import listed, quoted
 
 FEW_ROWS = 20  # So few may all favour the first class by chance.

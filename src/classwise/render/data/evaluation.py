@@ -8,8 +8,8 @@ import numpy as np
 from msgspec.structs import asdict
 
 from classwise.metrics.counts import Codes, Floats
-from classwise.metrics.curves import Curve, LabelScores
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.scores.curves import Curve, LabelScores
 from classwise.render.data.values import (
     Data,
     amounts,

@@ -8,8 +8,9 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from classwise import text
-from classwise.metrics.catalogue import DEFAULT, Metric
+from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.metric import Metric
 from classwise.render.estimates import signed_interval
 from classwise.render.page.layouts.axes import UNIT, Axis
 

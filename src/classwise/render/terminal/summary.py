@@ -7,8 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from classwise import text
-from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS, Metric
+from classwise.metrics.catalogue import ALWAYS_SHOWN, DEFAULT, METRICS
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.metric import Metric
 from classwise.render.estimates import interval
 from classwise.render.excerpts.leaderboard import Leaderboard, leaderboard
 from classwise.render.excerpts.one_set import Excerpt

@@ -11,7 +11,7 @@ from classwise.errors import InputError
 from classwise.inputs.past import Past
 from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import ONLY, TestSets, in_test_set
-from classwise.metrics.catalogue import Metric
+from classwise.metrics.metric import Metric
 from classwise.options import Options
 from classwise.review.gate import regression
 from classwise.review.gate.checks import against, check_test_set

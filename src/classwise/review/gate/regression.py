@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.metrics.intervals import normal_quantile
+from classwise.metrics.intervals.quantiles import normal_quantile
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Check
 from classwise.review.results.overall import Overall, OverallComparison, OverallModel

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.metrics.catalogue import Metric
+from classwise.metrics.metric import Metric
 from classwise.review.metric_names import NAME, named_metric
 from classwise.text import quoted
 

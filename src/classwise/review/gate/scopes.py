@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
-from classwise.metrics.catalogue import Given
 from classwise.metrics.counts import Flags, Floats
+from classwise.metrics.metric import Given
 from classwise.options import suggestion
 from classwise.review.counted_sample import CountedSample, SamplePair, count_samples, sample_pairs
 from classwise.review.gate.rules import Rule, Scope

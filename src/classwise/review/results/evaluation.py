@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.kinds import DataKind
+from classwise.metrics.metric import Metric
 from classwise.review.results.examples import ExampleRows
 from classwise.review.results.runs import Comparison, Model, Outcome
 from classwise.review.results.slices import ClassRates, SliceSearch

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.confusion import Confusion, Shift
 from classwise.metrics.counts import Flags, Floats
-from classwise.metrics.curves import Curve, LabelScores
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.kinds import DataKind
+from classwise.metrics.labels.confusion import Confusion, Shift
+from classwise.metrics.scores.curves import Curve, LabelScores
 from classwise.review.results.testset import TestSet
 from classwise.review.results.thresholds import Thresholds
 

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from classwise.metrics.catalogue import Metric
 from classwise.metrics.counts import Floats
-from classwise.metrics.curves import Curve, Reliability
+from classwise.metrics.metric import Metric
+from classwise.metrics.scores.curves import Curve, Reliability
 
 
 class OperatingPoint(Struct, frozen=True, kw_only=True):

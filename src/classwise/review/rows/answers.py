@@ -7,8 +7,8 @@ from msgspec import Struct, field
 
 from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Codes, Flags, Floats, look_up
-from classwise.metrics.label_sets import LabelSets
-from classwise.metrics.scores import are_probabilities
+from classwise.metrics.multi_label.label_sets import LabelSets
+from classwise.metrics.scores.table import are_probabilities
 from classwise.review.results.examples import Kind
 
 AGAINST_BASELINE: tuple[Kind, ...] = ("broken", "fixed", "both wrong")

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from classwise.inputs.predictions import Run, Sample
-from classwise.metrics.catalogue import METRICS, Given
+from classwise.metrics.catalogue import METRICS
 from classwise.metrics.counts import Codes, Floats, Totals, tabulate, weight_codes
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.metric import Given
 from classwise.metrics.run_rows import RunRows
 from classwise.review.counted_sample import CountedSample, SamplePair
 from classwise.review.measures import Measure

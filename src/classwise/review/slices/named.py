@@ -8,8 +8,8 @@ from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.kinds import MULTI_LABEL
-from classwise.metrics.of_sets import MEAN_BALANCED
-from classwise.metrics.partition import balanced, plain
+from classwise.metrics.multi_label.methods import MEAN_BALANCED
+from classwise.metrics.rates.partition import balanced, plain
 from classwise.review.counted_sample import SamplePair
 from classwise.review.measures import Measure
 from classwise.review.results.evaluation import ConfidenceLevels, Slicing

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from classwise.inputs.predictions import Note
-from classwise.metrics.catalogue import Metric
+from classwise.metrics.metric import Metric
 from classwise.review.results.past import Point
 from classwise.text import code, counted, folded
 

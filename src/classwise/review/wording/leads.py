@@ -7,11 +7,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from classwise.metrics.catalogue import METRICS, ROWS, Given
+from classwise.metrics.catalogue import METRICS
 from classwise.metrics.counts import Flags, ratio
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import normal_quantile
+from classwise.metrics.intervals.quantiles import normal_quantile
 from classwise.metrics.methods import OfScores
+from classwise.metrics.metric import ROWS, Given
 from classwise.review.results.evaluation import Evaluation, Slicing
 from classwise.review.results.runs import Model
 from classwise.review.results.testset import SMALL_CLASS

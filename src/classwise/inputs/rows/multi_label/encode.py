@@ -17,7 +17,7 @@ from classwise.inputs.table import spelling
 from classwise.inputs.table.amounts import read_scores
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.tags import Tags, flag_values
-from classwise.metrics.scores import are_probabilities
+from classwise.metrics.scores.table import are_probabilities
 from classwise.text import listed, quoted
 
 

@@ -10,7 +10,7 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.predictions import Note
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.metrics.counts import Codes, narrow, sums
-from classwise.metrics.label_sets import LabelSets
+from classwise.metrics.multi_label.label_sets import LabelSets
 from classwise.text import code, folded, label, model
 
 FEW_ROWS = 20  # A model may well get a label right in so few rows.

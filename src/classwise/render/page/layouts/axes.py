@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from classwise.metrics.catalogue import DEFAULT, RATE
+from classwise.metrics.catalogue import DEFAULT
+from classwise.metrics.metric import RATE
 from classwise.review.results.evaluation import Evaluation
 
 

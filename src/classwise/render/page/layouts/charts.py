@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, to_builtins
 
 from classwise import text
-from classwise.metrics.catalogue import RATE, Metric
+from classwise.metrics.metric import RATE, Metric
 from classwise.render.page.layouts.axes import Axis
 
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from classwise import text
 from classwise.metrics.counts import Floats, lowest_first
-from classwise.metrics.curves import CURVE_POINTS, Curve
+from classwise.metrics.scores.curves import CURVE_POINTS, Curve
 from classwise.render.excerpts.one_set import Excerpt
 from classwise.render.page.layouts.axes import UNIT, Axis
 from classwise.render.page.layouts.charts import Chart, Dot, Pen, Scale, line

@@ -7,8 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, sums
-from classwise.metrics.intervals import normal_quantile
-from classwise.metrics.student import student_quantile
+from classwise.metrics.intervals.quantiles import normal_quantile, student_quantile
 
 
 class Clusters(Struct, frozen=True, kw_only=True):

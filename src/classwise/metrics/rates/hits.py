@@ -18,10 +18,10 @@ from classwise.metrics.counts import (
     tabulate_mean,
 )
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import Strata, p_value, score_interval, unpaired_change
-from classwise.metrics.outcomes import OutcomeCounts
-from classwise.metrics.partition import Averaging, Partition, by_class
-from classwise.metrics.student import change_with_repeats, with_repeats
+from classwise.metrics.intervals.combining import change_with_repeats, unpaired_change, with_repeats
+from classwise.metrics.intervals.score import Strata, p_value, score_interval
+from classwise.metrics.rates.outcomes import OutcomeCounts
+from classwise.metrics.rates.partition import Averaging, Partition, by_class
 
 
 class Hits(Struct, frozen=True, dict=True):

@@ -17,7 +17,7 @@ from classwise.metrics.counts import (
     ratio_or_zero,
     sums,
 )
-from classwise.metrics.groups import Clusters, GroupEffect
+from classwise.metrics.rates.groups import Clusters, GroupEffect
 
 HALF_EVIDENCE = 300  # A class of this many rows counts half as much as a very large one.
 

@@ -18,7 +18,7 @@ from classwise.metrics.counts import (
     tabulate,
     tabulate_mean,
 )
-from classwise.metrics.labels import KAPPA
+from classwise.metrics.labels.formulas import KAPPA
 
 
 def adjust_for_chance(balanced_accuracy: float, classes: int) -> float:
@@ -144,45 +144,3 @@ class Confusion(Struct, frozen=True, kw_only=True, dict=True):
         right = sums(self.true, weight * self._diagonal, self.classes)
         flagged = sums(self.predicted, weight, self.classes)[: self.classes]
         return float(right.sum()), ratio(right, flagged)
-
-
-class SwapMatrix(Confusion, frozen=True, kw_only=True, dict=True):
-    """Of multi-label data, it has the label missed down, and the label wrongly added across.
-
-    A row lies in a cell for each such pair that it has, and none lies on the diagonal. The code
-    `classes` is any invalid label, and the next one is `nothing` missed, or nothing added.
-
-    Attributes:
-        by_label: It gives each label's own counts, and has all the rows as its last class.
-    """
-
-    by_label: Confusion
-
-    @property
-    def nothing(self) -> int:
-        """Return the code of no label."""
-        return self.classes + 1
-
-    def merging_others(self) -> "Confusion":
-        """Return it as it is, since the invalid labels already share a column."""
-        return self
-
-    @cached_property
-    def actual(self) -> Totals:
-        """Return the totals of the rows that have each label."""
-        return self.by_label.actual.take(np.arange(self.classes))
-
-    @cached_property
-    def flagged(self) -> Totals:
-        """Return the totals of the rows that are given each label."""
-        return self.by_label.flagged.take(np.arange(self.classes))
-
-    @cached_property
-    def right(self) -> Totals:
-        """Return the totals of the rows that are rightly given each label."""
-        return self.by_label.right.take(np.arange(self.classes))
-
-    @cached_property
-    def shares(self) -> Floats:
-        """Return each cell's share of the missed label's rows; with none missed, of all rows."""
-        return ratio_or_zero(self.totals.weight, self.by_label.actual.weight[self.true])

@@ -13,8 +13,8 @@ from classwise.metrics.counts import (
     ratio_or_zero,
     sums,
 )
-from classwise.metrics.intervals import Strata
-from classwise.metrics.partition import Averages, Partition
+from classwise.metrics.intervals.score import Strata
+from classwise.metrics.rates.partition import Averages, Partition
 
 
 class OutcomeCounts(Struct, frozen=True, kw_only=True):

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, ratio
-from classwise.metrics.jackknife import Influence
-from classwise.metrics.units import Units
+from classwise.metrics.intervals.jackknife import Influence
+from classwise.metrics.intervals.units import Units
 
 SLOPE_REACH = 1.96  # The curve's slope is taken over this many standard errors on each side.
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, ratio_or_zero, sums
-from classwise.metrics.jackknife import Influence
+from classwise.metrics.intervals.jackknife import Influence
 
 
 class Units(Struct, frozen=True, dict=True):

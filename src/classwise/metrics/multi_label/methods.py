@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from classwise.metrics.counts import Floats, ratio
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.jackknife import Influence
-from classwise.metrics.labels import Formula, LabelTable, thin
+from classwise.metrics.intervals.jackknife import Influence
+from classwise.metrics.labels.formulas import Formula, thin
+from classwise.metrics.labels.table import LabelTable
 from classwise.metrics.methods import Method, OfLabels
 from classwise.metrics.run_rows import RunRows
 

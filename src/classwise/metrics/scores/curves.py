@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
-from classwise.metrics.ranking import Ranking
+from classwise.metrics.scores.ranking import Ranking
 
 CURVE_POINTS = 60  # They are spaced along each of three measures, so a curve has up to 180.
 CLASS_CURVE_POINTS = 21  # A curve for each of many classes has to be smaller.

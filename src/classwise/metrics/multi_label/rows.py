@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from msgspec import field
 
-from classwise.metrics.confusion import Confusion, SwapMatrix
 from classwise.metrics.counts import (
     Codes,
     Flags,
@@ -19,12 +18,14 @@ from classwise.metrics.counts import (
     tabulate_mean,
     weight_codes,
 )
-from classwise.metrics.label_sets import LabelSets, Overlay
-from classwise.metrics.labels import LabelTable
-from classwise.metrics.partition import Partition
-from classwise.metrics.rates import Hits
+from classwise.metrics.intervals.units import Units
+from classwise.metrics.labels.confusion import Confusion
+from classwise.metrics.labels.table import LabelTable
+from classwise.metrics.multi_label.confusion import SwapMatrix
+from classwise.metrics.multi_label.label_sets import LabelSets, Overlay
+from classwise.metrics.rates.hits import Hits
+from classwise.metrics.rates.partition import Partition
 from classwise.metrics.run_rows import RunRows, Tables
-from classwise.metrics.units import Units
 
 # A pair of a row and a label has one of four states: in neither, true, predicted, and in both.
 IS_RIGHT, IS_TRUE, IS_PREDICTED = np.array([[0, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]], float)

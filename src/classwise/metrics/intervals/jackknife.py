@@ -11,8 +11,7 @@ from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Floats, distinct, ratio, sums
 from classwise.metrics.estimate import Estimate
-from classwise.metrics.intervals import normal_quantile
-from classwise.metrics.student import student_quantile
+from classwise.metrics.intervals.quantiles import normal_quantile, student_quantile
 
 
 class Influence(Struct, frozen=True, kw_only=True):

@@ -7,13 +7,12 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
-from classwise.metrics.curves import Curve, LabelCut, LabelScores
-from classwise.metrics.jackknife import Influence
-from classwise.metrics.label_sets import LabelSets
-from classwise.metrics.labels import thin
-from classwise.metrics.ranking import Ranking
-from classwise.metrics.units import Units
+from classwise.metrics.counts import Codes, Flags, Floats, sums
+from classwise.metrics.intervals.jackknife import Influence
+from classwise.metrics.intervals.units import Units
+from classwise.metrics.labels.formulas import thin
+from classwise.metrics.scores.curves import Curve, LabelScores
+from classwise.metrics.scores.ranking import Ranking
 
 ROUNDING_SLACK = 0.02  # Probabilities saved with two decimals do not sum to exactly 1.
 # A class's average precision is biased upwards by about 1 ÷ its rows. The classes' noise averages
@@ -158,34 +157,4 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
                 rough=bool(is_small),
             ),
             curves,
-        )
-
-
-class SetScoreTable(ScoreTable, frozen=True, kw_only=True):
-    """Scores with a column for each label, in order. `true_column` is each row's true set."""
-
-    sets: LabelSets
-    _by_label: dict[int, LabelScores] = {}
-
-    @property
-    def has_two_classes(self) -> bool:
-        """A lone label's column is still not that of two classes."""
-        return False
-
-    def label_scores(self) -> dict[int, LabelScores]:
-        """Give the areas and the best threshold of each label that can be ranked."""
-        return {column: self._by_label[column] for column in self.curves()}
-
-    def _is_positive(self, column: int) -> Flags:
-        return look_up(self.sets.having(self.sets.labels == column), self.true_column)
-
-    def _sizes(self) -> Floats:
-        weight = self.units.weight
-        sizes = self.sets.total(self.true_column, weight, self.sets.classes)
-        rows = self.sets.total(self.true_column, np.ones(len(weight)), self.sets.classes)
-        return np.where(rows < len(weight), sizes, 0)
-
-    def _keep(self, column: int, ranking: Ranking, roc_auc: float, precision: float) -> None:
-        self._by_label[column] = LabelScores(
-            roc_auc=roc_auc, average_precision=precision, best=LabelCut.best(ranking)
         )

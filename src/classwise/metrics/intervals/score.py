@@ -1,4 +1,4 @@
-"""Solves the stratified score interval, which is behind every interval and test.
+"""Solves the stratified score interval, which recall and the accuracies have.
 
 Each row scores +1, 0 or −1, and an average is a weighted mean of its strata's mean scores. With one
 stratum this is Wilson's interval, Tango's interval and McNemar's test. docs/statistics.md gives the
@@ -7,7 +7,6 @@ formulas.
 
 import math
 from collections.abc import Callable
-from statistics import NormalDist
 
 import numpy as np
 from msgspec import Struct
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Floats, ratio, sums
 from classwise.metrics.estimate import Estimate
+from classwise.metrics.intervals.quantiles import normal_quantile
 
 LOG_MULTIPLIER_RANGE = (-30.0, 34.0)
 TOLERANCE = 1e-9  # The search for that logarithm ends with a step this small.
@@ -66,11 +66,6 @@ class Strata(Struct, frozen=True, kw_only=True):
         )
 
 
-def normal_quantile(alpha: float) -> float:
-    """Return the z that a standard normal value exceeds in size with probability α."""
-    return -NormalDist().inv_cdf(alpha / 2)
-
-
 def score_interval(strata: Strata, alpha: float) -> Estimate[Floats]:
     """Estimate each average's mean score, from −1 to 1, with its interval at level 1 − α."""
     mean, z = strata.mean(), normal_quantile(alpha)
@@ -90,20 +85,6 @@ def p_value(strata: Strata) -> float:
     pooled = _pool_single_rows(strata if mean > 0 else strata.mirrored())
     multiplier = _multiplier(pooled, power=0, target=abs(mean))[0]
     return math.erfc(math.sqrt(multiplier * abs(mean) / 2))
-
-
-def square_and_add(value: Floats, below: list[Floats], above: list[Floats]) -> Estimate[Floats]:
-    """Make Newcombe's interval, from two independent margins on each side of a value."""
-    return Estimate(value, value - np.hypot(*below), value + np.hypot(*above))
-
-
-def unpaired_change(old: Estimate[Floats], new: Estimate[Floats]) -> Estimate[Floats]:
-    """Give the change between two estimates on different rows."""
-    below, above = (
-        [new.value - new.low, old.high - old.value],
-        [new.high - new.value, old.value - old.low],
-    )
-    return square_and_add(new.value - old.value, below, above)
 
 
 def _wilson(mean: Floats, size: Floats, z: float) -> Estimate[Floats]:

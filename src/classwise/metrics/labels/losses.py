@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Floats, ratio, sums
-from classwise.metrics.jackknife import Influence
-from classwise.metrics.labels import LabelTable
+from classwise.metrics.intervals.jackknife import Influence
+from classwise.metrics.labels.table import LabelTable
 
 
 def invalid_share(table: LabelTable) -> Influence:

@@ -1,0 +1,1 @@
+"""The two kinds of interval, score and jackknife, and what widens either."""

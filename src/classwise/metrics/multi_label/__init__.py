@@ -1,0 +1,1 @@
+"""What differs where a row has any number of labels."""

@@ -1,0 +1,1 @@
+"""Recall and the accuracies, counted into the strata of the score interval."""

@@ -1,0 +1,1 @@
+"""The metrics and curves of a model's scores."""
