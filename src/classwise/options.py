@@ -17,6 +17,8 @@ from classwise.text import listed, quoted
 MOST_USED, OUTPUT, COMPARISON, GATE = "Most used", "Output", "Comparison", "Gate"
 COLUMNS, LABELS, ROWS, FILES = "Columns (a name, or a number from 1)", "Labels", "Rows", "Files"
 
+USUAL_BASELINES = ("main", "master", "baseline", "prod", "production")
+
 Texts = tuple[str, ...]
 _IN_SCIKIT_LEARN = {"y_true": "truth", "sample_weight": "weight_column"}
 

@@ -48,9 +48,9 @@ better = _piece("better", 60)
 worse = _piece("worse", 60)
 
 
-def label(name: str) -> str:
-    """Write a class's name as a piece, with "class" before a number, which is then no amount."""
-    return f"class {cell(name)}" if re.fullmatch(r"-?[0-9.]+", name) else cell(name)
+def label(name: str, noun: str = "class") -> str:
+    """Write a class's name as a piece, with the noun before a number, which is then no amount."""
+    return f"{noun} {cell(name)}" if re.fullmatch(r"-?[0-9.]+", name) else cell(name)
 
 
 def pieces(sentence: str) -> Iterator[tuple[str, str]]:

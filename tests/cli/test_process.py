@@ -67,7 +67,7 @@ def test_a_failed_import_gives_2(library):
     "leaving", ["raise click.Abort", "raise EOFError", "sys.exit(1)", "ctypes.CDLL(None).exit(1)"]
 )
 def test_a_library_that_gives_up_gives_2(leaving):
-    setup = f"import ctypes, click\ndef echo(*_): {leaving}\nclick.echo = echo"
+    setup = f"import ctypes, click\ndef echo(*_, **__): {leaving}\nclick.decorators.echo = echo"
     assert run_after(setup, ["--version"]).returncode == 2
 
 

@@ -27,12 +27,20 @@ def test_keys_find_each_text(texts, random):
     assert rows.tolist() == [others.index(text) if text in others else -1 for text in texts]
 
 
-def test_keys_that_differ_only_in_their_lowest_bits_are_joined():
-    fingerprints = np.random.default_rng(0).permutation(300).astype(np.uint64)
-    [rows] = Keys(lambda: fingerprints, []).locate(
-        [Keys(lambda: np.arange(300, dtype=np.uint64), [])]
-    )
-    assert rows.tolist() == fingerprints.tolist()
+@pytest.mark.parametrize("step", [1, 1 << 20, 1 << 45, 10**15 + 1])
+def test_numbers_are_joined_however_many_share_a_slot(step):
+    order = np.random.default_rng(0).permutation(300)
+    known = Keys.of([pa.chunked_array([np.arange(250) * step])])
+    [rows] = Keys.of([pa.chunked_array([order * step])]).locate([known])
+    assert rows.tolist() == np.where(order < 250, order, -1).tolist()
+
+
+@pytest.mark.parametrize("number", [0, 7, 255, -3, 2**32 - 1, 10**18 - 1, 10**18, 2**63 - 1])
+def test_a_number_is_one_id_as_text_and_as_a_number(number):
+    stored = Keys.of([pa.chunked_array([[number, 1, 2]])])
+    assert stored.same_as(keys([str(number), "1", "2"]))
+    assert not stored.empty.any()
+    assert stored.locate([keys(["a", "2", str(number)])])[0].tolist() == [2, -1, 1]
 
 
 def test_ids_are_trimmed_text_and_whole_numbers():

@@ -41,6 +41,8 @@ def main() -> NoReturn:
 def _run() -> int:
     """Run the command, and return its exit code once all its output is written."""
     gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    # NumPy's threads would spin on the cores that parse the files, and our matrices are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _prepare_streams()
     for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # `nohup` must keep working.

@@ -234,7 +234,7 @@ def _cells_at(data: pa.ChunkedArray, places: Codes) -> pa.ChunkedArray:
     ends = np.cumsum([len(chunk) for chunk in data.chunks])
     chunk = np.where(places < 0, -1, np.searchsorted(ends, places, "right"))
     parts = [pa.nulls(int((chunk < 0).sum()), data.type)] if (chunk < 0).any() else []
-    for number in np.unique(chunk[chunk >= 0]).tolist():
+    for number in sorted(set(chunk.tolist()) - {-1}):
         start = ends[number] - len(data.chunk(number))
         parts.append(data.chunk(number).take(from_numpy(places[chunk == number] - start)))
     back = np.argsort(np.argsort(chunk, kind="stable"))

@@ -28,7 +28,6 @@ from classwise.inputs.past import Past, Version
 from classwise.inputs.predictions import Note, Predictions
 from classwise.inputs.readers.files import split_suffixes
 from classwise.inputs.rows.changes import TestSetMark, change_since, rows_added
-from classwise.inputs.rows.lineups import USUAL_NAMES
 from classwise.inputs.run_info import Setting
 from classwise.inputs.sets import TestSets
 from classwise.inputs.side_files.configuration import Configuration
@@ -37,7 +36,7 @@ from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.source import Source
 from classwise.inputs.suite.load import LackingSetError, load_sets
 from classwise.inputs.table.keys import SIDE_BY_SIDE
-from classwise.options import Options
+from classwise.options import USUAL_BASELINES, Options
 from classwise.text import code, counted, model, quoted
 
 Change = tuple[Commit, datetime, str]
@@ -175,7 +174,7 @@ def _old_settings(
 def _check_usual_names(sources: Sequence[Source], revision: str, options: Options) -> None:
     """Among several runs, one named `prod` could be a baseline or a candidate."""
     names = {source.name for source in sources}
-    usual = sorted(name for name in names if name.casefold() in USUAL_NAMES)
+    usual = sorted(name for name in names if name.casefold() in USUAL_BASELINES)
     if usual and len(names) > 1 and options.has_gate and not options.baseline:
         raise InputError(
             f"a gate must know whether {quoted(usual[0])} is a baseline too",

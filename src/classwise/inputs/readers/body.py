@@ -1,6 +1,8 @@
 """The rows of delimited text under its header, parsed by Arrow."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,12 +21,14 @@ from classwise.inputs.readers.faults import (
     ragged_row,
 )
 from classwise.inputs.readers.header import Row
+from classwise.inputs.readers.spans import cell_type, parse_in_spans
 from classwise.inputs.table.arrow import from_numpy, strings, to_numpy
-from classwise.inputs.table.column import TEXT_DICTIONARY, Column
-from classwise.inputs.table.table import TOP_ROWS
+from classwise.inputs.table.column import Column
+from classwise.inputs.table.table import LABELS
+from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes, Flags
 
-LONGEST_ROW = 1 << 22  # One thread parses this many bytes at a time.
+LONGEST_ROW = 1 << 22
 
 
 class Body(Struct):
@@ -58,39 +62,25 @@ class Body(Struct):
         return [column.take(from_numpy(self._kept[:rows])) for column in columns.values()]
 
     def _parse(self, wanted: list[int]) -> dict[int, pa.ChunkedArray]:
-        """Parse cells as text, since 007 is not 7 and NA may be a class."""
+        """Parse cells as text, since 007 is not 7 and NA may be a class; but scores as numbers."""
         if self.content.is_blank(self.start):
             return {index: pa.chunked_array([], pa.string()) for index in wanted}
+        rows = [row for row in self.sample if len(row) == self.width]
+        types = {index: cell_type([row[index] for row in rows]) for index in wanted}
+        if not self.escape:  # An escaped quote would put the cuts between spans in the wrong place.
+            with suppress(pa.ArrowInvalid):  # A word may be among scores, or the file broken.
+                parse = partial(self._read_csv, types=types, ragged=[])
+                columns = parse_in_spans(self.content, self.start, parse, len(wanted))
+                return dict(zip(wanted, columns, strict=True))
+        as_spelt = {i: LABELS if kind == LABELS else pa.string() for i, kind in types.items()}
+        return dict(zip(wanted, self._parse_or_explain(as_spelt).columns, strict=True))
+
+    def _parse_or_explain(self, types: dict[int, pa.DataType]) -> pa.Table:
         ragged: list[Any] = []
-
-        def on_ragged(row: Any) -> str:
-            if not row.text.strip(self.separator + " \t"):
-                return "skip"
-            ragged.append(row)
-            return "error"
-
         file = self.content.open()
         file.seek(self.start)
         try:
-            table = pyarrow.csv.read_csv(
-                file,
-                pyarrow.csv.ReadOptions(
-                    column_names=map(str, range(self.width)), block_size=LONGEST_ROW
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator,
-                    quote_char=self.quote,
-                    escape_char=self.escape,
-                    newlines_in_values=self.content.has_quotes or bool(self.escape),
-                    invalid_row_handler=on_ragged,
-                    ignore_empty_lines=not (self.has_empty_rows and self.width == 1),
-                ),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=[str(index) for index in wanted],
-                    column_types={str(index): self._type(index) for index in wanted},
-                    check_utf8=False,
-                ),
-            )
+            return self._read_csv(file, types, ragged)
         except pa.ArrowInvalid as error:
             self._check_quotes()
             if ragged:
@@ -103,13 +93,38 @@ class Body(Struct):
                     "leave out its longest column, or save it as Parquet or JSON Lines",
                 ) from error
             raise
-        return dict(zip(wanted, table.columns, strict=True))
 
-    def _type(self, index: int) -> pa.DataType:
-        """Choose a dictionary unless the first rows hardly repeat; this only affects speed."""
-        cells = [row[index] for row in self.sample if len(row) == self.width]
-        repeats = len(set(cells)) < 0.9 * len(cells) or len(cells) < TOP_ROWS // 2
-        return TEXT_DICTIONARY if repeats else pa.string()
+    def _read_csv(
+        self, file: pa.NativeFile, types: dict[int, pa.DataType], ragged: list[Any]
+    ) -> pa.Table:
+        """Read these columns. A row of another width is an error, and is added to `ragged`."""
+
+        def on_ragged(row: Any) -> str:
+            if not row.text.strip(self.separator + " \t"):
+                return "skip"
+            ragged.append(row)
+            return "error"
+
+        return pyarrow.csv.read_csv(
+            file,
+            pyarrow.csv.ReadOptions(
+                column_names=map(str, range(self.width)), block_size=LONGEST_ROW, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.quote,
+                escape_char=self.escape,
+                newlines_in_values=self.content.has_quotes or bool(self.escape),
+                invalid_row_handler=on_ragged,
+                ignore_empty_lines=not (self.has_empty_rows and self.width == 1),
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(map(str, types)),
+                column_types={str(index): kind for index, kind in types.items()},
+                null_values=["", "NA"],  # These apply to scores alone.
+                check_utf8=False,
+            ),
+        )
 
     def _check(self, columns: dict[int, pa.ChunkedArray]) -> None:
         rows, tail = len(next(iter(columns.values()))), self.content.tail()
@@ -146,12 +161,14 @@ class Body(Struct):
         """Find the rows equal to this one, parsing other columns only if these leave a doubt."""
 
         def every_column() -> Iterator[tuple[int, pa.ChunkedArray]]:
-            yield from sorted(columns.items(), key=lambda item: item[1].type == pa.string())
+            yield from sorted(columns.items(), key=lambda item: not _are_labels(item[1]))
             if others := [index for index in range(self.width) if index not in columns]:
                 yield from self._parse(others).items()
 
         rows: Any = True
         for index, column in every_column():
+            if pa.types.is_integer(column.type) and not row[index].isdigit():
+                return None
             cell = strings([row[index]])
             found = _where(
                 column, lambda text, c=cell: pc.is_in(pc.utf8_trim(text, " \t\ufeff"), c)
@@ -161,10 +178,14 @@ class Body(Struct):
         return np.asarray(rows)
 
 
+def _are_labels(column: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_dictionary(column.type))
+
+
 def _where(column: pa.ChunkedArray, test: Any) -> Flags | None:
     """Find the rows that pass a test, trying each distinct value once; None if none do."""
-    if not pa.types.is_dictionary(column.type):
-        found = to_numpy(test(column))
+    if not _are_labels(column):
+        found = to_numpy(test(as_text(column)))
         return found if found.any() else None
     passing = [to_numpy(test(chunk.dictionary)) for chunk in column.chunks]
     if not any(values.any() for values in passing):

@@ -1,11 +1,11 @@
 """A file's bytes, which stay on disk where they can: the columns we need may be a sliver of it."""
 
 import codecs
+import hashlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 from msgspec import Struct
@@ -25,8 +25,8 @@ class Content(Struct, frozen=True):
     has_backslashes: bool = False
 
     @classmethod
-    def of(cls, source: Path | bytes, digest: Any = None) -> "Content":
-        """Learn what later steps ask, and feed the digest, in one pass."""
+    def of(cls, source: Path | bytes) -> "Content":
+        """Learn what later steps ask, in one pass."""
 
         def open_source() -> pa.NativeFile:
             is_file = isinstance(source, Path)
@@ -36,8 +36,6 @@ class Content(Struct, frozen=True):
         for block in cls(open_source).blocks():
             is_ascii, has_quotes = is_ascii and block.isascii(), has_quotes or b'"' in block
             has_backslashes = has_backslashes or (has_quotes and b"\\" in block)
-            if digest:
-                digest.update(block)
         return cls(open_source, is_ascii, has_quotes, has_backslashes)
 
     def blocks(self, start: int = 0) -> Iterator[bytes]:
@@ -64,6 +62,13 @@ class Content(Struct, frozen=True):
         with self.open() as file:
             return bytes(file.read())
 
+    def sha256(self) -> str:
+        """Hash everything."""
+        digest = hashlib.sha256()
+        for block in self.blocks():
+            digest.update(block)
+        return digest.hexdigest()
+
     def as_utf8(self, origin: object, encoding: str | None) -> "Content":
         """Give the same text as UTF-8, without a byte-order mark."""
         try:
@@ -85,11 +90,11 @@ class Content(Struct, frozen=True):
         return self
 
 
-def read_content(path: Path, digest: Any = None) -> Content:
+def read_content(path: Path) -> Content:
     """Open a file. A pipe can be read only once, so it is kept in memory."""
     try:
         with path.open("rb") as file:
-            content = Content.of(path if path.is_file() else file.read(), digest)
+            content = Content.of(path if path.is_file() else file.read())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     if content.head().startswith(b"version https://git-lfs"):

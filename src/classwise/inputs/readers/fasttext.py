@@ -9,7 +9,6 @@ from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.table import Table
 from classwise.options import Options
 
-SIGNATURE = rb"__label__[^\s,;|]+( |\t(?!__label__))"
 _LABELS = re.compile(r"^(?:__label__(\S+(?: +__label__\S+)*))?.*\n?", re.MULTILINE)
 
 

@@ -1,10 +1,11 @@
 """Which format a file has, and reading it so that every failure gets one clear message."""
 
-import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from msgspec import Struct
@@ -12,70 +13,64 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.names import flagged_columns, likely_columns
-from classwise.inputs.readers import (
-    archives,
-    arff,
-    columnar,
-    delimited,
-    fasttext,
-    json_text,
-    workbook,
-)
 from classwise.inputs.readers.content import Content, read_content
-from classwise.inputs.readers.logs import inspect_log
 from classwise.inputs.table.table import Table
 from classwise.options import Options
 from classwise.text import shorten
 
 
 class Format(Struct, frozen=True):
-    """A kind of file, and how to recognise and read it."""
+    """A kind of file, and how to recognise it. One that has no `reader` is refused by its name."""
 
     name: str
-    suffixes: str
-    read: Callable[[Content, str, Options], Table]
+    suffixes: str = ""
+    reader: str = ""  # This is MODULE:FUNCTION in this folder, which is imported only if needed.
     signature: bytes = b""  # This is a pattern for how such a file starts.
     is_text: bool = False
 
-
-def _refuse(content: Content, origin: str, options: Options) -> Table:
-    raise InputError(
-        f"{origin} is {_by_signature(content).name}, which classwise does not read",
-        "save the predictions as CSV or Parquet",
-    )
+    def read(self, content: Content, origin: str, options: Options) -> Table:
+        """Make a table of a file of this kind."""
+        if not self.reader:
+            raise InputError(
+                f"{origin} is {self.name}, which classwise does not read",
+                "save the predictions as CSV or Parquet",
+            )
+        table: Table = resolve_name(f"{__package__}.{self.reader}")(content, origin, options)
+        return table
 
 
 ZIP = rb"(?s)PK\x03\x04.{26}"  # The name of its first member follows.
-DELIMITED = Format("delimited text", ".csv .tsv .txt .tab .psv", delimited.read, is_text=True)
+DELIMITED = Format("delimited text", ".csv .tsv .txt .tab .psv", "delimited:read", is_text=True)
 JSON = Format(
-    "JSON", ".json .jsonl .ndjson", json_text.read, rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', True
+    "JSON", ".json .jsonl .ndjson", "json_text:read", rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', True
 )
-FASTTEXT = Format("fastText's lines", "", fasttext.read, fasttext.SIGNATURE, is_text=True)
-INSPECT = Format(
-    "a log of Inspect",
-    ".eval",
-    inspect_log.read_archive,
-    ZIP + rb"(_journal/|samples/|header\.json)",
+FASTTEXT = Format(
+    "fastText's lines", "", "fasttext:read", rb"__label__[^\s,;|]+( |\t(?!__label__))", True
 )
 FORMATS = (
     DELIMITED,
     JSON,
     FASTTEXT,
-    INSPECT,
-    Format("NumPy arrays", ".npz", columnar.read_arrays, ZIP + rb"[ -~]+?\.npy"),
-    Format("ARFF", ".arff", arff.read, is_text=True),
-    Format("Parquet", ".parquet .pq", columnar.read_parquet, rb"PAR1[^ -~]"),
-    Format("Feather", ".feather .arrow", columnar.read_feather, rb"ARROW1\0"),
-    Format("a NumPy array", ".npy", columnar.read_array, rb"\x93NUMPY"),
+    Format(
+        "a log of Inspect",
+        ".eval",
+        "logs.inspect_log:read_archive",
+        ZIP + rb"(_journal/|samples/|header\.json)",
+    ),
+    Format("NumPy arrays", ".npz", "columnar:read_arrays", ZIP + rb"[ -~]+?\.npy"),
+    Format("ARFF", ".arff", "arff:read", is_text=True),
+    Format("Parquet", ".parquet .pq", "columnar:read_parquet", rb"PAR1[^ -~]"),
+    Format("Feather", ".feather .arrow", "columnar:read_feather", rb"ARROW1\0"),
+    Format("a NumPy array", ".npy", "columnar:read_array", rb"\x93NUMPY"),
     Format(
         "a workbook or a zip archive",
         ".xlsx .xlsm .xls .ods",
-        workbook.read,
+        "workbook:read",
         rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     ),
-    Format("a pickle", "", _refuse, rb"\x80[\x02-\x05]"),
-    Format("compressed", "", _refuse, rb"\x1f\x8b|BZh\d1AY|\x28\xb5\x2f\xfd|\xfd7zXZ"),
-    Format("a web page or a PDF", "", _refuse, rb"(?i)\s*<(!doctype|html)|%PDF-"),
+    Format("a pickle", signature=rb"\x80[\x02-\x05]"),
+    Format("compressed", signature=rb"\x1f\x8b|BZh\d1AY|\x28\xb5\x2f\xfd|\xfd7zXZ"),
+    Format("a web page or a PDF", signature=rb"(?i)\s*<(!doctype|html)|%PDF-"),
 )
 BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
@@ -92,14 +87,22 @@ def split_suffixes(name: str) -> tuple[str, Format | None]:
 
 def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
     """Give the file's table, with its likely columns loaded, or None if empty; and its SHA-256."""
-    digest, version = hashlib.sha256(), _version(path)
+    version = _version(path)
+    with guarded(path, "a file", version), ThreadPoolExecutor(1) as beside:
+        content = read_content(path)
+        digest = beside.submit(content.sha256)
+        return _read_table(path, content, version, options), digest.result()
+
+
+def _read_table(path: Path, content: Content, version: object, options: Options) -> Table | None:
     compression = COMPRESSIONS.get(path.suffix.lower())
     with guarded(path, compression or "a file", version):
-        content = read_content(path, digest)
         if compression:
-            content = Content.of(archives.unpacked(content.open(), compression, path))
+            from classwise.inputs.readers.archives import unpacked
+
+            content = Content.of(unpacked(content.open(), compression, path))
         if content.is_blank():
-            return None, digest.hexdigest()
+            return None
         format = _format(path, content)
         content = content.as_utf8(path, options.encoding) if format.is_text else content
     with guarded(path, format.name, version):
@@ -111,7 +114,7 @@ def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
 
     table = replace(parsed, read=read)
     load_likely(table, options)
-    return table, digest.hexdigest()
+    return table
 
 
 def load_likely(table: Table, options: Options) -> None:

@@ -99,7 +99,7 @@ class TestSetMark(Struct, frozen=True):
         if not sample.totals.single:
             rows *= sample.totals.count.astype(np.uint64)
         ids = sample.origins and sample.origins.ids
-        return cls(int(rows.sum()), int(rows @ ids.fingerprints) if ids else None)
+        return cls(int(rows.sum()), ids.checksum(rows) if ids else None)
 
     def matches(self, other: Self) -> bool:
         """Compare by id where both have ids, and otherwise by the sizes of the classes."""

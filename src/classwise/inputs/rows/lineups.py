@@ -10,10 +10,8 @@ from classwise.inputs.names import Role
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.schema.describe import Part
 from classwise.inputs.sources.source import check_run_count
-from classwise.options import Options, suggestion
+from classwise.options import USUAL_BASELINES, Options, suggestion
 from classwise.text import listed, quoted
-
-USUAL_NAMES = ("main", "master", "baseline", "prod", "production")
 
 
 class Lineup(Struct, frozen=True, kw_only=True):
@@ -74,7 +72,7 @@ def _check_runs(runs: Sequence[str], options: Options) -> None:
 
 def _usual_baseline(runs: Sequence[str], options: Options) -> str:
     """Take the run that has a usual name, or else the first."""
-    usual = [run for name in USUAL_NAMES for run in runs if run.casefold() == name]
+    usual = [run for name in USUAL_BASELINES for run in runs if run.casefold() == name]
     # A glob may have chosen the first run, and a gate that faces the wrong way passes a regression.
     # With --against, no baseline is left only on a first pull request, where every run is gated.
     if options.has_gate and len(runs) > 1 and len(usual) != 1 and not options.against:

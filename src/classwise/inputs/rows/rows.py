@@ -10,7 +10,7 @@ from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.table import Table, TableRows
-from classwise.metrics.counts import Codes, Flags, Floats
+from classwise.metrics.counts import Codes, Flags, Floats, look_up
 from classwise.text import shorten
 
 NO_ANSWER = -1  # This is the code of a prediction that a run lacks.
@@ -28,7 +28,7 @@ class Answer(Struct, frozen=True):
 
     def take(self, rows: Codes) -> "Answer":
         """Choose some rows. Row −1 is one that this run lacks."""
-        absent, codes, scores = np.flatnonzero(rows < 0), self.codes[rows], self.scores
+        absent, codes, scores = np.flatnonzero(rows < 0), look_up(self.codes, rows), self.scores
         codes[absent] = NO_ANSWER
         if scores is not None:
             scores = replace(scores, values=scores.values[rows])
@@ -81,7 +81,7 @@ class Rows(Struct, frozen=True, kw_only=True):
         return replace(
             self,
             tables=tuple(table.take(rows) for table in self.tables),
-            truth=None if self.truth is None else self.truth[rows],
+            truth=None if self.truth is None else look_up(self.truth, rows),
             answers=tuple(answer.take(rows) for answer in self.answers),
             ids=self.ids and self.ids.take(rows),
             groups=self.groups and self.groups.take(rows),

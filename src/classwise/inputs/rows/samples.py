@@ -206,9 +206,8 @@ def _group_codes(rows: Rows) -> Codes | None:
         return None
     codes, count = keys.numbered
     if keys.empty.any():
-        codes, count = number(
-            np.where(keys.empty, keys.empty.cumsum(dtype=np.uint64), keys.fingerprints)
-        )
+        own_groups = ~keys.empty.cumsum(dtype=np.uint64)  # These are above any whole number's.
+        codes, count = number(np.where(keys.empty, own_groups, keys.fingerprints))
     if count < 2:
         raise InputError(
             f"all the rows of {rows.origin} are in one group, and an interval needs at least two",

@@ -25,12 +25,10 @@ def own_ids(draft: Draft) -> list[Candidate]:
             strength = Strength.WEAK if column.name else Strength.USUAL
         if strength and _fits(column, strength, draft):
             found.append((column, strength))
-    found.sort(
-        key=lambda pair: (pair[1], pair[0].whole.keys.unique, bool(pair[0].name)), reverse=True
-    )
+    found.sort(key=lambda pair: (pair[1], pair[0].keys.unique, bool(pair[0].name)), reverse=True)
     # Of two ids either will do, unless a wrong join could pass unseen for lack of a truth.
     can_tie = draft.options.truth is not None and found and found[0][1] is Strength.STRONG
-    found[1:] = [pair for pair in found[1:] if can_tie and pair[0].whole.keys.unique]
+    found[1:] = [pair for pair in found[1:] if can_tie and pair[0].keys.unique]
     return [Candidate(Role.ID, (column.index,), strength) for column, strength in found]
 
 
@@ -73,9 +71,9 @@ def _fits(column: ColumnProfile, strength: Strength, draft: Draft) -> bool:
     """A weak id must be unique. A strong one need not be, unless it names folds and not items."""
     if strength < Strength.USUAL:
         is_wanted = draft.options.drop_duplicates and not names.is_unnamed(column.name)
-        is_sound = column.is_key and not column.whole.keys.empty.any()
+        is_sound = column.is_key and not column.keys.empty.any()
         return is_wanted or (is_sound and not draft.schema.columns(Role.COUNT))
-    keys = column.whole.keys
+    keys = column.keys
     return (
         keys.unique or 4 * keys.numbered[1] > len(keys) or draft.has_one_truth_for([column.index])
     )

@@ -45,7 +45,7 @@ def _names_the_items(column: ColumnProfile, draft: Draft) -> bool:
     key = [column.index, *schema.columns(Role.PREDICTION)]
     if not table.top.keys(key).unique or column.is_key:
         return False
-    lines = np.bincount(column.whole.keys.numbered[0])
+    lines = np.bincount(column.keys.numbered[0])
     are_items = len(lines) > 2 and lines.min() > 1 and draft.has_one_truth_for([column.index])
     return bool(are_items and table.keys(key).unique)
 

@@ -50,7 +50,7 @@ def check_not_restarted(truth_file: Draft, run: Draft) -> None:
     if len(ids) != 2 or run.options.id_column or not any(column.is_index for column in ids):
         return
     starts = (0, 1) if any(names.is_unnamed(column.name) for column in ids) else (0,)
-    is_fresh = [any(map(column.whole.keys.counts_from, starts)) for column in ids]
+    is_fresh = [any(map(column.keys.counts_from, starts)) for column in ids]
     if is_fresh[0] != is_fresh[1]:
         counting, other = ids if is_fresh[0] else reversed(ids)
         remedies = [BY_POSITION, "--id-column with its name or number joins on the index"]
@@ -162,7 +162,7 @@ def _is_one_key(pair: Pair) -> bool:
     unique, other = pair if pair[0].is_key else reversed(pair)
     if not unique.is_key or other.top.has_fractions:
         return False
-    [rows] = unique.whole.keys.locate([other.whole.keys])
+    [rows] = unique.keys.locate([other.keys])
     return rows is None or 2 * int((rows >= 0).sum()) > min(len(unique.whole), len(other.whole))
 
 
@@ -171,6 +171,4 @@ def _same_values(pairs: list[Pair]) -> list[Pair]:
     pairs = sorted(pairs, key=lambda pair: -len(pair[0].top.encoded[1]))[:MOST_KEY_COLUMNS]
     for side in zip(*pairs, strict=True):
         side[0].table.load(column.index for column in side)
-    return [
-        (ours, theirs) for ours, theirs in pairs if ours.whole.keys.same_values(theirs.whole.keys)
-    ]
+    return [(ours, theirs) for ours, theirs in pairs if ours.keys.same_values(theirs.keys)]

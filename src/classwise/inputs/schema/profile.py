@@ -14,6 +14,7 @@ from classwise.inputs.schema.schema import Candidate, Schema
 from classwise.inputs.table import spelling
 from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.column import Column
+from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import as_text
@@ -47,6 +48,11 @@ class ColumnProfile(Struct, frozen=True, dict=True):
         return self.table.top[self.index]
 
     @property
+    def keys(self) -> Keys:
+        """All its rows, as ids."""
+        return self.table.keys([self.index])
+
+    @property
     def is_index(self) -> bool:
         """Whether its name says that it numbers the rows, as some tool may have done afresh."""
         is_unnamed = self.index == 0 and names.is_unnamed(self.name) and any(self.table.names)
@@ -55,7 +61,7 @@ class ColumnProfile(Struct, frozen=True, dict=True):
     @property
     def is_key(self) -> bool:
         """Whether it tells all the rows apart, and is no measurement."""
-        return not self.top.has_fractions and self.top.keys.unique and self.whole.keys.unique
+        return not self.top.has_fractions and self.top.keys.unique and self.keys.unique
 
     @lazy
     def class_share(self) -> float:

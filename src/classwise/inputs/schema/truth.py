@@ -64,7 +64,7 @@ def copy_of_truth(draft: Draft) -> Iterator[Candidate]:
         is_sure = is_namesake and not draft.schema.was_beaten(column.index)
         is_sure = is_sure or named.get(column.index) is Strength.STRONG
         is_likely = is_namesake or column.index in named
-        if is_sure or (is_likely and theirs and column.whole.keys.same_values(theirs)):
+        if is_sure or (is_likely and theirs and column.keys.same_values(theirs)):
             yield Candidate(Role.TRUTH, (column.index,), Strength.USUAL)
             return
 

@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from threading import Lock
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -19,13 +18,14 @@ from classwise.inputs.readers.matrices import counted_table
 from classwise.inputs.readers.objects import object_table
 from classwise.inputs.sources.source import Source
 from classwise.inputs.table.arrow import from_numpy, strings
-from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import SIDE_BY_SIDE, Keys
 from classwise.inputs.table.table import Table, concatenate
 from classwise.metrics.counts import rows_by_code
-from classwise.options import Options
+from classwise.options import USUAL_BASELINES, Options
 
 log = logging.getLogger("classwise")
+
+LARGE = 1 << 25  # From this many bytes on, memory matters more than a few idle moments.
 
 
 class SourceTable(Struct, frozen=True):
@@ -37,27 +37,38 @@ class SourceTable(Struct, frozen=True):
 
 
 def read_tables(sources: Sequence[Source], options: Options) -> list[SourceTable]:
-    """Read them all. Equal columns of ids become one, which is checked while the rest are read."""
-    pool = ThreadPoolExecutor(SIDE_BY_SIDE)
-    checks: dict[Column, Future[bool]] = {}
-    lock = Lock()
+    """Read them all, and keep the ids' text of only the one that the others will be joined to."""
+    others = list(sources)
+    place = _likely_reference(sources, options)
+    leader = read_table(others.pop(place), options)
+    leaders_ids = [leader.table[index] for index in _id_columns(leader.table, options)]
 
     def read(source: Source) -> SourceTable:
         result = read_table(source, options)
-        for index, ids in _id_columns(result.table, options).items():
-            with lock:
-                # Arrow's `==` compares whole arrays, and stops at the first difference.
-                if twin := next((known for known in checks if known.data == ids.data), None):
-                    result.table.loaded[index] = twin
-                else:
-                    checks[ids] = pool.submit(_are_unique, ids.keys, will_be_joined=bool(checks))
+        table = result.table
+        for index in _id_columns(table, options):
+            cells = table[index].data
+            # Arrow's `==` compares whole arrays, and stops at the first difference.
+            if twin := next((ids for ids in leaders_ids if ids.data == cells), None):
+                table.loaded[index] = twin
+                continue
+            if source.paths and cells.nbytes > LARGE:
+                table.shelve(index)
+            checks.submit(_are_unique, table.keys([index]))
         return result
 
+    # A large file fills every core, and a second one beside it would only double the memory.
+    is_large = sum(column.data.nbytes for column in leader.table.loaded.values()) > LARGE / 2
+    readers = ThreadPoolExecutor(1 if is_large else SIDE_BY_SIDE)
     try:
-        results = list(pool.map(read, sources))
-        wait(checks.values())
+        with ThreadPoolExecutor(1) as checks:
+            for ids in leaders_ids:
+                checks.submit(_are_unique, ids.keys)
+            results = list(readers.map(read, others))
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        readers.shutdown(wait=False, cancel_futures=True)
+    pa.default_memory_pool().release_unused()  # NumPy cannot use what Arrow has freed and kept.
+    results.insert(place, leader)
     return results
 
 
@@ -113,16 +124,24 @@ def _with_partition(table: Table, partition: dict[str, str]) -> Table:
     return table
 
 
-def _id_columns(table: Table, options: Options) -> dict[int, Column]:
-    return {
-        index: column
+def _likely_reference(sources: Sequence[Source], options: Options) -> int:
+    """Find the truth, which comes last, or else the baseline. A wrong guess costs only time."""
+    if options.truth is not None:
+        return len(sources) - 1
+    wanted = options.baseline or USUAL_BASELINES
+    return next((place for place, source in enumerate(sources) if source.name in wanted), 0)
+
+
+def _are_unique(keys: Keys) -> bool:
+    """Ask early what the schema will ask, since the answer is kept."""
+    return keys.unique
+
+
+def _id_columns(table: Table, options: Options) -> list[int]:
+    return [
+        index
         for index, column in table.loaded.items()
         if names.strength(table.names[index], Role.ID) is Strength.STRONG
         or (index == 0 and names.ends_in_id(column.name))
         or options.id_column == (column.name,)
-    }
-
-
-def _are_unique(keys: Keys, *, will_be_joined: bool) -> bool:
-    """Ids in a second order need sorting for the join, and that sort shows their repeats too."""
-    return bool(keys.ordering and keys.unique) if will_be_joined else keys.unique
+    ]

@@ -13,14 +13,13 @@ from classwise.errors import InputError
 from classwise.inputs.load import load_sources, load_tables, read_sources
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.rows.changes import TestSetMark
-from classwise.inputs.rows.lineups import USUAL_NAMES
 from classwise.inputs.sets import ONLY, TestSets, in_test_set
 from classwise.inputs.sources.arrays import Arrays
 from classwise.inputs.sources.folders import files_by_set
 from classwise.inputs.sources.listing import as_path, data_files, files_under
 from classwise.inputs.sources.source import Source, is_path
 from classwise.inputs.suite.split import check_set_count, lone_models, split_tables
-from classwise.options import Options
+from classwise.options import USUAL_BASELINES, Options
 from classwise.text import counted, listed, quoted
 
 Loader = Callable[[str, Options], Predictions]  # It reads the test set of that name.
@@ -147,12 +146,12 @@ def _check_repeats(by_set: Mapping[str, list[Source]]) -> None:
 def _check_not_transposed(by_set: Mapping[str, list[Source]], options: Options) -> None:
     """Notice a folder of runs that was given as one run, whose runs would be taken for sets."""
     for name, sources in by_set.items():
-        is_a_runs_name = name in options.baseline or name.casefold() in USUAL_NAMES
+        is_a_runs_name = name in options.baseline or name.casefold() in USUAL_BASELINES
         runs = {source.name for source in sources}
         are_inner = (
             len({path.parent for own in sources for path in own.paths}) == 1 and len(runs) > 1
         )
-        if is_a_runs_name and are_inner and not runs & {*options.baseline, *USUAL_NAMES}:
+        if is_a_runs_name and are_inner and not runs & {*options.baseline, *USUAL_BASELINES}:
             raise InputError(
                 f"{quoted(name)} would be a test set, with the runs {listed(sorted(runs), quoted)}",
                 "if it is a run, give each run's own folder; if not, name the --baseline",

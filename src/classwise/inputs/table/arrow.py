@@ -22,7 +22,7 @@ def to_numpy(data: pa.Array | pa.ChunkedArray | list[pa.Array], dtype: Any = Non
         for chunk in chunks
         if len(chunk)
     ]
-    return np.concatenate(parts or [np.empty(0, bool)], dtype=dtype)
+    return np.concatenate(parts or [np.empty(0, bool)], dtype=dtype, casting="unsafe")
 
 
 def from_numpy(values: NDArray[Any]) -> pa.Array:
@@ -42,6 +42,13 @@ def number_lists(numbers: NDArray[Any], lengths: Any) -> pa.Array:
     """Cut numbers into lists of these lengths."""
     offsets = from_numpy(np.append(0, np.cumsum(lengths)))
     return pa.LargeListArray.from_arrays(offsets, from_numpy(numbers.ravel().astype(np.float64)))
+
+
+def text_buffers(text: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
+    """Give where each string starts and the last ends, and the bytes of them all."""
+    _, offsets, data = text.buffers()
+    starts = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].astype(np.intp)
+    return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
 
 
 def chunked(data: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:

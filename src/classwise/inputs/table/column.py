@@ -18,7 +18,6 @@ from classwise.inputs.table.text import as_text, clean, spell
 from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
 
 GLANCE = 100  # This many rows show whether a column is worth parsing as numbers.
-TEXT_DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 
 
 class Labels(Struct, frozen=True):
@@ -57,7 +56,9 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
             return column
         codes, values = column.encoded
         compact = pa.DictionaryArray.from_arrays(from_numpy(codes), values, safe=False)
-        return replace(column, data=chunked(compact))
+        column = replace(column, data=chunked(compact))
+        vars(column)["encoded"] = codes, values
+        return column
 
     def __len__(self) -> int:
         return len(self.data)
@@ -66,13 +67,13 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
     def encoded(self) -> tuple[Codes, pa.Array]:
         """Each row's index into the values that occur, and those values."""
         data = self.data
-        if not _is_plain_dictionary(data):
+        if _is_plain_dictionary(data):
+            codes, values = _with_one_dictionary(data)
+        else:
             is_number = pa.types.is_integer(data.type) or data.type in (pa.float64(), pa.float32())
             data = pc.dictionary_encode(data if is_number else as_text(data), "encode")
-        elif data.num_chunks > 1:  # Narrow indices would overflow as the dictionaries merge.
-            data = data.cast(TEXT_DICTIONARY).unify_dictionaries()
-        values = data.chunks[-1].dictionary
-        codes = to_numpy([chunk.indices for chunk in data.chunks], narrow([], len(values)).dtype)
+            values = data.chunks[-1].dictionary
+            codes = to_numpy([own.indices for own in data.chunks], narrow([], len(values)).dtype)
         used = occurring(codes, len(values))
         if used.all():
             return codes, values
@@ -139,8 +140,19 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
         return start
 
 
+def _with_one_dictionary(data: pa.ChunkedArray) -> tuple[Codes, pa.Array]:
+    """Merge the chunks' dictionaries. Arrow's own way takes four bytes a row, twice over."""
+    merged = pa.concat_arrays([chunk.dictionary for chunk in data.chunks]).dictionary_encode()
+    new_codes = narrow(to_numpy(merged.indices), len(merged.dictionary))
+    codes, row, value = np.empty(len(data), new_codes.dtype), 0, 0
+    for chunk in data.chunks:
+        codes[row : row + len(chunk)] = look_up(new_codes[value:], to_numpy(chunk.indices))
+        row, value = row + len(chunk), value + len(chunk.dictionary)
+    return codes, merged.dictionary
+
+
 def _is_plain_dictionary(data: pa.ChunkedArray) -> bool:
-    """Arrow merges dictionaries only if they hold no null."""
+    """Tell whether a column is a dictionary of text, with no null among its rows or values."""
     return (
         pa.types.is_dictionary(data.type)
         and data.type.value_type in (pa.string(), pa.large_string())

@@ -1,21 +1,25 @@
-"""Text that is only ever compared, as 64-bit fingerprints.
+"""Keys that are only ever compared, as one number each.
 
-Making and sorting them finds the repeats among five million ids in 0.2 s, where Arrow's hash table
-takes 1.4 s. The chance that any two of so many share a fingerprint is under one in a million.
+A whole number's fingerprint is the next number, and other text gets a hash of 64 bits. Making and
+sorting those finds the repeats among five million ids in 0.2 s, where Arrow's hash table takes
+1.4 s. The chance that any two of so many share a hash is under one in a million.
 """
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from classwise.inputs.table.arrow import to_numpy
-from classwise.inputs.table.text import as_text, normal
+from classwise.inputs.table.arrow import from_numpy, text_buffers, to_numpy
+from classwise.inputs.table.text import MOST_DIGITS, as_text, normal, starts_as_whole_number
+from classwise.inputs.table.threads import on_every_core
 from classwise.metrics.counts import BLOCK, Codes, look_up
 
-Words = NDArray[np.uint64]
+Words = NDArray[np.unsignedinteger[Any]]
 
 EMPTY = 0  # This is the fingerprint of "".
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
@@ -24,25 +28,47 @@ _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 def fingerprint(columns: Sequence[pa.ChunkedArray]) -> Words:
     """Give each row one number for its cells in these columns."""
-    return reduce(lambda left, right: _mix(left * _ODD[0] + right), map(_of_column, columns))
+    return reduce(lambda left, right: mixed(left) * _ODD[0] + right, map(_of_column, columns))
+
+
+def mixed(words: Words) -> Words:
+    """Scramble fingerprints, so that neighbours end far apart and different ones still differ."""
+    return _mix(words.astype(np.uint64))
 
 
 def _of_column(data: pa.ChunkedArray) -> Words:
     if pa.types.is_dictionary(data.type):  # A `Column` keeps it in one chunk, with no nulls.
         [chunk] = data.chunks
-        return look_up(_hash(normal(as_text(chunk.dictionary))), to_numpy(chunk.indices))
-    result, done = np.empty(len(data), np.uint64), 0
-    for chunk in data.chunks:
-        for start in range(0, len(chunk), BLOCK):
-            batch = as_text(chunk[start : start + BLOCK])
-            result[done : done + len(batch)] = _hash(batch if _is_normal(batch) else normal(batch))
-            done += len(batch)
+        return look_up(_of_text(as_text(chunk.dictionary)), to_numpy(chunk.indices))
+    if pa.types.is_integer(data.type) and len(data) and not data.null_count:
+        least, most = pc.min_max(data).as_py().values()
+        if least >= 0 and most < 10**MOST_DIGITS:
+            words = to_numpy(data, np.min_scalar_type(most + 1))
+            words += 1
+            return words
+    result = np.empty(len(data), np.uint64)
+
+    def fill(start: int) -> None:
+        batch = as_text(data[start : start + BLOCK]).combine_chunks()
+        result[start : start + BLOCK] = _of_text(batch)
+
+    on_every_core(fill, range(0, len(data), BLOCK))
+    return result
+
+
+def _of_text(text: pa.Array) -> Words:
+    """Give text that spells a whole number that number's fingerprint, and hash the rest."""
+    text = text if _is_normal(text) else normal(text)
+    result, is_whole = _hash(text), starts_as_whole_number(text)
+    if is_whole.any():
+        rows = np.flatnonzero(is_whole & to_numpy(pc.ascii_is_decimal(text)))
+        result[rows] = to_numpy(text.take(from_numpy(rows)).cast(pa.uint64())) + 1
     return result
 
 
 def _is_normal(text: pa.Array) -> bool:
     """Spare most ids the slow `normal`."""
-    offsets, data = _buffers(text)
+    offsets, data = text_buffers(text)
     if not (offsets[1:] > offsets[:-1]).all() or data.max() > 127:
         return False
     first, last = data.take(offsets[:-1]), data.take(offsets[1:] - 1)
@@ -51,16 +77,9 @@ def _is_normal(text: pa.Array) -> bool:
     return min(first.min(), last.min()) > ord(" ") and not (ends_in_zeros or are_times)
 
 
-def _buffers(text: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
-    """Give where each string starts and the last ends, and the bytes of them all."""
-    _, offsets, data = text.buffers()
-    starts = np.frombuffer(offsets, np.int32)[text.offset :][: len(text) + 1].astype(np.intp)
-    return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
-
-
 def _hash(text: pa.Array) -> Words:
     """Mix in the strings eight bytes at a time, all rows at once."""
-    offsets, data = _buffers(text)
+    offsets, data = text_buffers(text)
     padded = np.concatenate([data, np.zeros(8, np.uint8)])
     word_at: Words = np.ndarray(len(data) + 1, "<u8", padded, strides=(1,))
     position, left = offsets[:-1], np.diff(offsets)

@@ -1,7 +1,6 @@
 """Ids and groups, and finding one file's among another's."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -9,10 +8,11 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from classwise.inputs.table.arrow import chunked, from_numpy, to_numpy
-from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint
+from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint, mixed
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.text import as_text, normal
-from classwise.metrics.counts import Codes, Flags, narrow
+from classwise.inputs.table.threads import on_every_core
+from classwise.metrics.counts import BLOCK, Codes, Flags, narrow
 
 # Arrow parses one file on all cores; a second keeps them busy while the first is in NumPy.
 SIDE_BY_SIDE = 2
@@ -22,13 +22,13 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
     """A key for each row, compared by its fingerprint and spelt only for a message."""
 
     compute: Callable[[], Words]
-    cells: Sequence[pa.ChunkedArray]
+    read_cells: Callable[[], Sequence[pa.ChunkedArray]]
     rows: Codes | None = None  # Once rows have been taken, this says where their cells are.
 
     @classmethod
     def of(cls, cells: Sequence[pa.ChunkedArray]) -> "Keys":
         """Make keys of one column or of several together."""
-        return cls(lambda: fingerprint(cells), cells)
+        return cls(lambda: fingerprint(cells), lambda: cells)
 
     @classmethod
     def loose(cls, cells: pa.ChunkedArray) -> "Keys":
@@ -41,6 +41,11 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
         """Each row's key as a number."""
         return self.compute()
 
+    @property
+    def cells(self) -> Sequence[pa.ChunkedArray]:
+        """The columns that spell the keys."""
+        return self.read_cells()
+
     def __len__(self) -> int:
         return len(self.fingerprints)
 
@@ -52,7 +57,7 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
     def take(self, rows: Codes) -> "Keys":
         """Choose some rows' keys."""
         places = rows if self.rows is None else self.rows[rows]
-        return Keys(lambda: self.fingerprints[rows], self.cells, places)
+        return Keys(lambda: self.fingerprints[rows], self.read_cells, places)
 
     @lazy
     def empty(self) -> Flags:
@@ -62,13 +67,11 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
     @lazy
     def unique(self) -> bool:
         """Whether no key repeats."""
-        ordered = self.ordering[1] if "ordering" in vars(self) else np.sort(self.fingerprints)
+        words = self.fingerprints
+        if (words[1:] > words[:-1]).all():  # Row numbers need no sorting.
+            return True
+        ordered = np.sort(words)
         return not (ordered[1:] == ordered[:-1]).any()
-
-    @lazy
-    def ordering(self) -> tuple[Codes, Words]:
-        """The rows sorted by fingerprint, and their fingerprints, as a join needs them."""
-        return _sort(self.fingerprints)
 
     @lazy
     def numbered(self) -> tuple[Codes, int]:
@@ -87,7 +90,13 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
 
     def same_values(self, other: "Keys") -> bool:
         """Tell whether both list each key equally often, in any order."""
-        return self.same_as(other) or np.array_equal(self.ordering[1], other.ordering[1])
+        return self.same_as(other) or np.array_equal(
+            np.sort(self.fingerprints), np.sort(other.fingerprints)
+        )
+
+    def checksum(self, weights: Words) -> int:
+        """Give one number for which key has which weight, in any order of the rows."""
+        return int(weights @ mixed(self.fingerprints))
 
     def counts_from(self, start: int) -> bool:
         """Tell whether the keys are just the rows' numbers."""
@@ -97,12 +106,7 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
     def locate(self, others: Sequence["Keys"]) -> list[Codes | None]:
         """Find each of our rows in each other, or give −1; None means that all are in place."""
         moved = list(dict.fromkeys(other for other in others if not self.same_as(other)))
-        if not moved:
-            return [None] * len(others)
-        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-            sorted_here = pool.submit(lambda: self.ordering)
-            rows = pool.map(lambda other: _match(other.ordering, sorted_here.result()), moved)
-            found = dict(zip(moved, rows, strict=True))
+        found = {other: _find(self.fingerprints, other.fingerprints) for other in moved}
         return [found.get(other) for other in others]
 
 
@@ -112,29 +116,34 @@ def number(fingerprints: Words) -> tuple[Codes, int]:
     return narrow(to_numpy(encoded.indices), len(encoded.dictionary)), len(encoded.dictionary)
 
 
-def _match(other: tuple[Codes, Words], own: tuple[Codes, Words]) -> Codes:
-    (found, theirs), (order, ours) = other, own
-    if not np.array_equal(ours, theirs):
-        place = np.searchsorted(theirs, ours).clip(max=len(theirs) - 1)
-        found = np.where(theirs[place] == ours, found[place], -1)
-    rows = np.empty(len(ours), found.dtype)
-    rows[order] = found
-    return rows
+def _find(wanted: Words, known: Words) -> Codes:
+    """Give a row of `known` for each that is wanted, or −1, by a hash table.
 
+    A key's slot is its lowest bits, so ids that count up never collide. Those that lose their slot
+    to another key are scrambled, and go into a table of their own.
+    """
+    rows = narrow([], len(known)).dtype
+    table = np.full(1 << (len(known) * 3 // 2).bit_length(), -1, rows)
 
-def _sort(fingerprints: Words) -> tuple[Codes, Words]:
-    """Beat `argsort` by sorting the values with their row in the lowest bits."""
-    size = len(fingerprints)
-    low_bits = np.uint64((1 << size.bit_length()) - 1)
-    packed = fingerprints & ~low_bits
-    packed |= np.arange(size, dtype=np.uint64)
-    packed.sort()
-    packed &= low_bits
-    order = narrow(packed, size)
-    ordered = fingerprints[packed.view(np.int64)]
-    # The few that differ only in the bits which the row took may still be out of order.
-    while len(swaps := np.flatnonzero(ordered[1:] < ordered[:-1])):
-        touched = np.union1d(swaps, swaps + 1)
-        mended = touched[ordered[touched].argsort()]
-        order[touched], ordered[touched] = order[mended], ordered[mended]
-    return order, ordered
+    def slots(words: Words) -> Codes:
+        return words.astype(np.intp) & (len(table) - 1)
+
+    for start in range(0, len(known), BLOCK):
+        words = known[start : start + BLOCK]
+        table[slots(words)] = np.arange(start, start + len(words))
+    found, is_taken = np.empty(len(wanted), rows), np.empty(len(wanted), bool)
+
+    def look(start: int) -> None:
+        block = slice(start, start + BLOCK)
+        found[block] = holder = table.take(slots(wanted[block]))
+        is_taken[block] = (holder >= 0) & (known.take(holder) != wanted[block])
+
+    on_every_core(look, range(0, len(wanted), BLOCK))
+    if is_taken.any():
+        has_slot = np.zeros(len(known) + 1, bool)  # The last place takes the empty slots' −1.
+        for start in range(0, len(table), BLOCK):
+            has_slot[table[start : start + BLOCK]] = True
+        lost, retried = np.flatnonzero(~has_slot[:-1]), np.flatnonzero(is_taken)
+        among_lost = _find(mixed(wanted[retried]), mixed(known[lost])) if len(lost) else -1
+        found[retried] = np.append(lost, -1)[among_lost]
+    return found

@@ -19,6 +19,8 @@ from classwise.metrics.counts import Codes, Floats
 from classwise.text import listed, quoted
 
 TOP_ROWS = 500
+FEW_LABELS, LABELS = pa.dictionary(pa.int8(), pa.string()), pa.dictionary(pa.int32(), pa.string())
+_NARROW_AND_WIDE = ({pa.int32(), pa.int64()}, {FEW_LABELS, LABELS})
 
 # A reader gives the Arrow arrays of these columns, down to this many rows or else whole.
 Reader = Callable[[list[int], int | None], Sequence[Any]]
@@ -62,6 +64,11 @@ class Table(Struct, frozen=True, eq=False, dict=True):
         """The columns that have been parsed. A copy of the table starts with none."""
         return {}
 
+    @lazy
+    def shelved(self) -> dict[int, Keys]:
+        """The columns of ids of which only the fingerprints are kept."""
+        return {}
+
     @property
     def columns(self) -> range:
         """The columns' positions."""
@@ -90,9 +97,16 @@ class Table(Struct, frozen=True, eq=False, dict=True):
 
     def keys(self, columns: Sequence[int]) -> Keys:
         """Give these columns together as each row's key."""
+        if len(columns) == 1 and columns[0] in self.shelved:
+            return self.shelved[columns[0]]
         self.load(columns)
         first, *others = (self[index] for index in columns)
         return Keys.of([column.data for column in (first, *others)]) if others else first.keys
+
+    def shelve(self, index: int) -> None:
+        """Free the text of a column of ids. It is parsed again only to spell one in a message."""
+        fingerprints = self.loaded.pop(index).keys.fingerprints
+        self.shelved[index] = Keys(lambda: fingerprints, lambda: [self[index].data])
 
     def numbers(self, columns: Sequence[int]) -> Floats | None:
         """Give these columns as a (rows × columns) array; None if any holds a word."""
@@ -197,7 +211,11 @@ def concatenate(tables: Sequence[Table], origin: str) -> Table:
 
 
 def stack(pieces: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """Put pieces of a column end to end, as text if their types differ."""
-    if len({piece.type for piece in pieces}) > 1:
+    """Put pieces of a column end to end, as text if their types differ by more than width."""
+    kinds = {piece.type for piece in pieces}
+    if kinds in _NARROW_AND_WIDE:
+        widest = max(kinds, key=lambda kind: kind.bit_width)
+        pieces = [piece.cast(widest) for piece in pieces]
+    elif len(kinds) > 1:
         pieces = [as_text(piece) for piece in pieces]
     return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pieces[0].type)

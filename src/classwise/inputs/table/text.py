@@ -10,9 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.table.arrow import from_numpy, number_lists, strings
+from classwise.inputs.table.arrow import from_numpy, number_lists, strings, text_buffers
+from classwise.metrics.counts import Flags
 
 INVISIBLE = "\ufeff\u200b"
+MOST_DIGITS = 18  # Any whole number of so many fits 64 bits.
 _DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d:\d\d"
 _TIMES = {  # Each pattern drops something that one writer adds and another does not.
     rf"^({_DAY})T({_CLOCK})": r"\1 \2",
@@ -34,6 +36,16 @@ def normal(text: pa.Array) -> pa.Array:
     text = pc.utf8_normalize(pc.utf8_trim_whitespace(text), "NFC")
     has_times = pc.any(pc.match_substring(text, ":")).as_py()
     return _rewritten(text, {r"^(-?\d+)\.0+$": r"\1"} | (_TIMES if has_times else {}))
+
+
+def starts_as_whole_number(text: pa.Array) -> Flags:
+    """Find the cells that, if they hold only digits, are a number as Python spells it: not 007."""
+    offsets, data = text_buffers(text)
+    if not len(data):
+        return np.zeros(len(text), bool)
+    lengths, digit = np.diff(offsets), data.take(offsets[:-1], mode="clip") - ord("0")
+    is_short = (lengths > 0) & (lengths <= MOST_DIGITS)
+    return np.asarray(is_short & (digit <= 9) & ((digit > 0) | (lengths == 1)))
 
 
 def is_opaque(kind: pa.DataType) -> bool:
