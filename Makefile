@@ -10,7 +10,7 @@ SUITE := $(BIN)/classwise report sample_runs/suite/* --test-sets --title "Suppor
 SWEEP := $(BIN)/classwise report sample_runs/sweep --title "Forests for digits" \
   --run-info sample_runs/sweep/info.csv --trade-off nodes
 
-.PHONY: demo test lint bench simulations samples pictures
+.PHONY: demo test test-lowest lint bench simulations samples pictures
 .PRECIOUS: $(VENV)/with-%
 
 # Without Pango the PDF is skipped, with the command that installs it; any other failure counts.
@@ -26,6 +26,12 @@ demo: $(VENV)/installed
 
 test: $(VENV)/with-test
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# The tests again, in an environment that has each dependency at its floor in pyproject.toml.
+test-lowest:
+	mkdir -p build
+	sed -n '/^dependencies/,/^]/s/ *"\(.*\)>=\(.*\)",.*/\1==\2/p' pyproject.toml >build/floors.txt
+	PIP_CONSTRAINT=build/floors.txt $(MAKE) test VENV=build/lowest
 
 lint: $(VENV)/with-lint
 	$(BIN)/ruff check .

@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import tomllib
+from collections import defaultdict
 from types import SimpleNamespace
 
 import duckdb
@@ -15,7 +17,9 @@ import classwise
 from classwise.inputs.names import NAMES, Strength
 from classwise.inputs.schema.schema import UNUSED
 from classwise.metrics.catalogue import METRICS
-from samples import ROOT, SAMPLES
+from repositories import commit, git, predictions
+from samples import ROOT, SAMPLES, write_files
+from tools import unavailable
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), SAMPLES / "README.md"]
 
@@ -24,30 +28,102 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-# tests/publish runs the commands that need Git or a server.
-COMMANDS = [
-    line.removeprefix("classwise ")
-    for page in sorted(PAGES)
-    for block in blocks(page, "sh")
+def on_every_page(language):
+    return [block for page in sorted(PAGES) for block in blocks(page, language)]
+
+
+LINES = [
+    line.partition("#")[0].strip()
+    for block in on_every_page("sh")
     for line in block.splitlines()
-    if re.match("classwise (report|score)", line) and not re.search("git show|--against", line)
+    if line and not line.startswith("#")
 ]
+COMMANDS = [line for line in LINES if re.match("classwise (report|score)", line)]
 
 
 @pytest.fixture(autouse=True)
 def checkout(tmp_path, monkeypatch):
+    """The sample runs, and the files that the examples take for the reader's own."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SAMPLES, "sample_runs")
     shutil.copy("sample_runs/faults/main.csv", "main.csv")
     shutil.copy("sample_runs/faults/weighted.csv", "candidate.csv")
+    write_files(tmp_path, {"scores.csv": "y_true,prob\n0,0.1\n1,0.3\n"})
+    for seed in (1, 2, 3):
+        write_files(tmp_path, {f"main/seed{seed}.csv": predictions(70 + seed)})
+        write_files(tmp_path, {f"candidate/seed{seed}.csv": predictions(80 + seed)})
+
+
+@pytest.fixture
+def repository(tmp_path):
+    git(tmp_path, "init", "--quiet")
+    git(tmp_path, "tag", "v1.0", commit(tmp_path, {"predictions.csv": predictions(60)}))
+    base = commit(tmp_path, {"predictions.csv": predictions(70)})
+    git(tmp_path, "update-ref", "refs/remotes/origin/main", base)
+    commit(tmp_path, {"predictions.csv": predictions(80)})
+
+
+@pytest.fixture
+def mlflow_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("DO_NOT_TRACK", "true")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow.db")
+    try:
+        from mlflow.tracking import MlflowClient
+    except ImportError:
+        unavailable("MLflow")
+    client = MlflowClient()
+    experiment = client.create_experiment("churn", str(tmp_path / "artifacts"))
+    for name, caught in {"production": 70, "wide": 80}.items():
+        run = client.create_run(experiment, run_name=name).info.run_id
+        client.log_text(run, predictions(caught), "predictions.csv")
+        client.log_metric(run, "latency_ms", caught)
+        client.set_terminated(run)
 
 
 @pytest.mark.parametrize("line", COMMANDS)
 def test_commands(command, request, line):
-    if ".pdf" in line:
-        request.getfixturevalue("pango")
-    outcome = command(line)
+    needs = {".pdf": "pango", "--against": "repository", "--mlflow": "mlflow_store"}
+    for word, fixture in needs.items():
+        if word in line:
+            request.getfixturevalue(fixture)
+    outcome = command(line.removeprefix("classwise "))
     assert outcome.code == 0, outcome.error
+
+
+def test_no_example_escapes_the_tests():
+    assert set(LINES) - set(COMMANDS) == {
+        "make demo",  # .ci/run runs both.
+        "make test",
+        "classwise comment report.md",  # tests/publish runs it, and the YAML, against a stand-in.
+        "export MLFLOW_TRACKING_URI=sqlite:///mlflow.db",
+    }
+    pages_with = defaultdict(set)
+    for page in PAGES:
+        for language in re.findall(r"(?s)```(\w*)\n.*?```", page.read_text("utf-8")):
+            pages_with[language].add(page.name)
+    assert pages_with.keys() == {"sh", "toml", "python", "sql", "yaml", "csv", "text"}
+    assert pages_with["python"] == {"python.md", "inputs.md"}
+    assert (pages_with["sql"], pages_with["yaml"]) == ({"inputs.md"}, {"pull-requests.md"})
+
+
+@pytest.mark.parametrize("table", on_every_page("toml"))
+def test_configurations(report, table):
+    outcome = report("main/seed1.csv candidate/seed1.csv", {"pyproject.toml": table})
+    assert outcome.code == 0, outcome.error
+    assert outcome.data["metric"] == tomllib.loads(table)["tool"]["classwise"]["metric"]
+
+
+def test_the_sweeps_lines_are_the_samples():
+    [table] = on_every_page("csv")
+    assert set(table.splitlines()) <= set((SAMPLES / "sweep/info.csv").read_text().splitlines())
+
+
+def test_the_readmes_call():
+    [call] = re.findall(r"`(classwise\.compare.*?)`", (ROOT / "README.md").read_text("utf-8"))
+    labels = {"y_test": [0, 1, 1], "svm_labels": [0, 1, 0], "knn_labels": [1, 1, 0]}
+    report = eval(call, {"classwise": classwise, **labels})
+    assert report.leaderboard["balanced_accuracy"].to_dict() == {"svm": 0.75, "knn": 0.25}
 
 
 def test_python_examples(capsys):
@@ -85,7 +161,7 @@ def test_the_warehouse_query(report):
 
 
 def test_the_table_of_names_is_the_codes():
-    page = " ".join((ROOT / "docs/inputs.md").read_text("utf-8").split())
+    page = " ".join((ROOT / "docs/reading.md").read_text("utf-8").split())
     for role, by_strength in NAMES.items():
         cells = [
             " ".join(f"`{name}`" for name in by_strength.get(strength, "").split())

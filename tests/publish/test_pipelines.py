@@ -17,7 +17,8 @@ from tools import require
 
 PAGE = (ROOT / "docs" / "pull-requests.md").read_text()
 WORKFLOW, GITLAB_JOB = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
-[CONFIGURATION] = re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)
+GATE_PAGE = (ROOT / "docs" / "gate.md").read_text()
+[CONFIGURATION] = re.findall(r"```toml\n(.*?)```", GATE_PAGE, re.DOTALL)
 DOCUMENTED = yaml.safe_load(WORKFLOW)["jobs"]["review"]["steps"][-1]["with"]
 SCRIPTS = {step["name"]: step["run"] for step in ACTION["runs"]["steps"] if "run" in step}
 GATE = "Fail if the gate failed"
