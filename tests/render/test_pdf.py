@@ -1,6 +1,6 @@
 """The PDF, read back."""
 
-import builtins
+import os
 import re
 import subprocess
 
@@ -9,7 +9,10 @@ import pandas as pd
 import pytest
 
 import classwise
-from samples import AWKWARD, SAMPLES, simulate
+from classwise.render.page import printer
+from classwise.render.page.styles import print_style
+from outcome import Outcome
+from samples import AWKWARD, CLASSWISE, SAMPLES, simulate
 from tools import require
 
 
@@ -120,17 +123,47 @@ def test_a_letter_that_no_font_has_is_pointed_out(pango, command):
     assert (outcome.code, "no installed font" in outcome.error) == (0, True)
 
 
-def test_without_pango_the_html_is_still_written(command, tmp_path, monkeypatch):
-    real_import = builtins.__import__
-
-    def without_pango(name, *arguments, **keywords):
-        if name == "weasyprint":
-            print("WeasyPrint could not import some external libraries.")
-            raise OSError("cannot load library 'libpango-1.0-0'")
-        return real_import(name, *arguments, **keywords)
-
-    monkeypatch.setattr(builtins, "__import__", without_pango)
-    command(f"report {SAMPLES / 'wafer'} -o r.pdf -o r.html").assert_refused(
-        "apt-get install libpango"
+def test_without_pango_the_html_is_still_written(tmp_path):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken" / "weasyprint.py").write_text(
+        "print('WeasyPrint could not import some external libraries.')\n"
+        "raise OSError(\"cannot load library 'libpango-1.0-0'\")"
     )
-    assert [path.name for path in tmp_path.iterdir()] == ["r.html"]
+    done = subprocess.run(
+        [*CLASSWISE, "report", SAMPLES / "wafer", "-o", "r.pdf", "-o", "r.html"],
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "broken")},
+        cwd=tmp_path,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    Outcome(done.returncode, done.stdout, done.stderr).assert_refused("apt-get install libpango")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "r.html"]
+
+
+def test_a_second_process_prints_the_same_and_loads_nothing_from_the_folder(
+    pango, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "weasyprint.py").write_text("raise SystemExit")
+    page = "<p>正 \U0010fff0"
+    here = printer.print_html(page)
+    monkeypatch.delattr(printer, "_print")
+    with printer.printing_ahead():
+        assert printer.print_html(page) == here
+    assert caplog.text.count("no installed font") == 2
+
+
+def test_a_second_process_that_is_not_needed_is_stopped():
+    with pytest.raises(KeyboardInterrupt), printer.printing_ahead():
+        [process] = printer._waiting
+        raise KeyboardInterrupt
+    assert process.poll() is not None
+
+
+def test_the_style_on_paper_loses_nothing_that_applies(pango, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    report = classwise.compare(SAMPLES / "faults" / "main.csv", slice="site", sign_off="Owner")
+    whole = report.to_html(static=True)
+    assert len(print_style(whole)) < len(whole.partition("</style>")[0]) / 2
+    assert report.to_pdf() == printer.print_html(whole.replace("<wbr>", "\N{ZERO WIDTH SPACE}"))

@@ -17,17 +17,17 @@ from classwise.render.excerpts.suite import SuiteExcerpt, View, view_of
 from classwise.render.page.layouts import heatmaps, many_classes, rows
 from classwise.render.page.scripts import own_script, packed_plotly
 from classwise.render.page.sections import SECTIONS, template, write_sections
-from classwise.render.templating import context, read_template
+from classwise.render.page.styles import browser_style
+from classwise.render.templating import context
 from classwise.review.results.review import Review, Suite
 
 ONE_RUN = Limits(runs=SIDE_BY_SIDE, leaders=2, candidates=1)
 SAME_FOR_EVERY_RUN = [name for name, section in SECTIONS.items() if not section.follows_run]
 SWAPPED = [name for name in SECTIONS if name != "each_set"]  # A picker makes that one needless.
 FOR_EACH_RUN = [name for name in SWAPPED if name not in SAME_FOR_EVERY_RUN]
-STYLES = ("page.css", "screen.css", "phone.css", "print.css")
 
 
-def to_html(review: Review | Suite, *, static: bool = False) -> str:
+def to_html(review: Review | Suite, *, static: bool = False, style: str | None = None) -> str:
     """Write a review as a page that makes no request; `static` leaves out the JavaScript."""
     view = view_of(review, Limits())
     page = _Page(view, is_scripted=not static)
@@ -39,7 +39,7 @@ def to_html(review: Review | Suite, *, static: bool = False) -> str:
     used = [name for name in SECTIONS if name in page.used]
     return template("page").render(
         context(view),
-        style=Markup("\n".join(read_template(f"styles/{name}") for name in STYLES)),
+        style=Markup(browser_style() if style is None else style),
         sections={name: page.first.get(name) for name in used},
         links={name: titles[name] for name in used if titles[name]},
         versions=page.versions,
