@@ -185,7 +185,7 @@ def test_its_jackknife_equals_brute_force(name, design):
     runs = simulate_runs(classes, 20, weighted=weighted)
     units = np.arange(20) % (5 if is_grouped else 20)
     counted = counted_runs(runs, units if is_grouped else None, weighted=weighted)
-    [old], [new] = method(name, classes).paired_influences(*counted)
+    old, new = method(name, classes).paired_influences(*counted)
     [alone] = method(name, classes).influences(counted[0])
 
     before, after = (brute_force(name, run, units) for run in runs)

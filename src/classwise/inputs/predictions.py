@@ -1,6 +1,5 @@
 """What reading hands on: integer codes, whatever the files looked like."""
 
-import math
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
@@ -16,8 +15,6 @@ from classwise.metrics.counts import (
     Totals,
     look_up,
     sums,
-    tabulate,
-    weight_codes,
 )
 from classwise.metrics.kinds import MULTI_LABEL, SINGLE_LABEL, DataKind
 from classwise.metrics.multi_label.label_sets import LabelSets
@@ -115,27 +112,6 @@ class Sample(Struct, frozen=True):
         }
         group = None if self.group is None else np.unique(self.group[rows], return_inverse=True)[1]
         return Sample(self.truth[rows], self.totals.take(rows), runs, group=group, sets=self.sets)
-
-    def counted(self) -> "Sample":
-        """Merge equal rows, if that leaves far fewer. The result has no origins or scores."""
-        columns = [self.truth, *self.slices.values()]
-        columns += [codes for run in self.runs.values() for codes in run.repeats.values()]
-        columns += weight_codes(self.totals) if self.group is None else []
-        sizes = [int(column.max()) + 1 for column in columns]
-        if self.group is not None or math.prod(sizes) > len(self.truth):
-            return self
-        merged, totals = tabulate(columns, self.totals)
-        take = iter(merged).__next__
-        return Sample(
-            truth=take(),
-            slices={name: take() for name in self.slices},
-            runs={
-                name: replace(run, repeats={repeat: take() for repeat in run.repeats}, scores=())
-                for name, run in self.runs.items()
-            },
-            totals=totals,
-            sets=self.sets,
-        )
 
 
 class TestSetChange(Struct, frozen=True, kw_only=True):

@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 Item = TypeVar("Item", bound=np.generic)
 
 BLOCK = 1 << 15  # The arrays of this many rows fit the processor's cache.
+MOST_COMBINATIONS = 2**62  # One code can stand for so many.
 
 
 def blocks(rows: int, size: int = BLOCK) -> list[slice]:
@@ -45,6 +46,11 @@ def ratio_or_zero(numerator: Floats, denominator: Floats) -> Floats:
     """Divide arrays of one shape, and give 0 where the denominator is 0."""
     zeros = np.zeros(len(denominator))
     return np.divide(numerator, denominator, out=zeros, where=denominator != 0)
+
+
+def clamp(values: Floats, least: Floats | float, most: Floats | float) -> Floats:
+    """Return `values.clip(least, most)`, in a third of the time if they are few."""
+    return np.minimum(np.maximum(values, least), most)
 
 
 def lowest_first(values: Floats, chosen: Flags | bool = True) -> list[int]:
@@ -105,12 +111,32 @@ def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, lis
     space, key = math.prod(sizes), combined(columns, sizes)
     if space <= 8 * len(key):  # Marking is then cheaper than sorting.
         found = np.flatnonzero(occurring(key, space))
-        numbers = np.empty(space, np.intp)
+        numbers = np.empty(space, _index_type(len(found)))
         numbers[found] = np.arange(len(found))
-        numbered = look_up(numbers, key)
-    else:
-        found, numbered = np.unique(key, return_inverse=True)
-    return numbered, list(np.unravel_index(found, sizes))
+        return look_up(numbers, key), _separated(found, sizes)
+    # Keys often come as a few sorted stretches, which the stable sort only has to merge.
+    is_nearly_sorted = 8 * np.count_nonzero(key[1:] < key[:-1]) < len(key)
+    order = key.argsort(kind="stable" if is_nearly_sorted else None)
+    key, is_new = key[order], np.ones(len(key), bool)
+    np.not_equal(key[1:], key[:-1], out=is_new[1:])
+    numbers = np.empty(len(key), _index_type(len(key)))
+    numbers[order] = is_new.cumsum(dtype=numbers.dtype) - 1
+    return numbers, _separated(key[is_new], sizes)
+
+
+def _separated(key: Codes, sizes: Sequence[int]) -> list[Codes]:
+    """Undo `combined`."""
+    columns = []
+    for size in sizes[:0:-1]:
+        rest = key // size
+        columns.append((key - rest * size).astype(_index_type(size), copy=False))
+        key = rest
+    return [key.astype(_index_type(sizes[0]), copy=False), *columns[::-1]]
+
+
+def _index_type(size: int) -> type[np.signedinteger[Any]]:
+    """Four bytes halve the memory of NumPy's own indexes, and leave room for arithmetic."""
+    return np.int32 if size < 2**28 else np.int64
 
 
 class Totals(Struct, frozen=True):
@@ -191,8 +217,13 @@ def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Tot
         key = combined(columns, sizes)
         table = totals.total(key, space)
         found = np.flatnonzero(table.count if totals.single else occurring(key, space))
-        return list(np.unravel_index(found, sizes)), table.take(found)
-    if space < 2**62:
+        return _separated(found, sizes), table.take(found)
+    if (
+        space < MOST_COMBINATIONS and totals.single and not totals.weighted
+    ):  # Then no row need be followed.
+        found, count = np.unique(combined(columns, sizes), return_counts=True)
+        return _separated(found, sizes), Totals.of(len(found), count.astype(np.float64))
+    if space < MOST_COMBINATIONS:
         entry, merged = distinct(columns, sizes)
         return merged, totals.total(entry, len(merged[0]))
     # One key cannot hold so many columns, so the first two become one.

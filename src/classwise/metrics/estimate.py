@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.counts import Floats
+from classwise.metrics.counts import Floats, clamp
 
 Number = TypeVar("Number", float, Floats)
 
@@ -41,5 +41,7 @@ class Estimate(Struct, Generic[Number], frozen=True):
 
     def within(self: "Estimate[Floats]", least: float, most: float) -> "Estimate[Floats]":
         """Keep all three inside a range, and the ends around the value, whatever rounding did."""
-        value = self.value.clip(least, most)
-        return Estimate(value, self.low.clip(least, value), self.high.clip(value, most), self.rough)
+        value = clamp(self.value, least, most)
+        return Estimate(
+            value, clamp(self.low, least, value), clamp(self.high, value, most), self.rough
+        )

@@ -1,6 +1,6 @@
 """Defines how a metric is estimated: for one run, and as the change between two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from typing import Self
 
 import numpy as np
@@ -48,7 +48,10 @@ class Method(Struct, frozen=True):
 
     def estimate(self, run: RunRows, alpha: float) -> Estimate[Floats]:
         """Estimate the values."""
-        return with_repeats(self.from_rows(run, alpha), self.by_repeat(run), alpha)
+        from_rows = self.from_rows(run, alpha)
+        if len(run.repeats) == 1:
+            return from_rows
+        return with_repeats(from_rows, self.by_repeat(run), alpha)
 
     def change_from_rows(self, old: RunRows, new: RunRows, alpha: float) -> Estimate[Floats]:
         """Estimate the change, allowing for the test rows alone."""
@@ -59,6 +62,8 @@ class Method(Struct, frozen=True):
     def change(self, old: RunRows, new: RunRows, alpha: float) -> Estimate[Floats]:
         """Estimate the new run's values minus the old one's."""
         from_rows = self.change_from_rows(old, new, alpha)
+        if len(old.repeats) == len(new.repeats) == 1:
+            return from_rows
         return change_with_repeats(from_rows, self.by_repeat(old), self.by_repeat(new), alpha)
 
 
@@ -109,22 +114,22 @@ class Adjusted(Method, frozen=True):
 class Jackknife(Method, frozen=True):
     """Any other metric, from the influence of each unit."""
 
-    def influences(self, run: RunRows) -> Sequence[Influence]:
+    def influences(self, run: RunRows) -> Iterator[Influence]:
         """Give each repeat's influence."""
         raise NotImplementedError
 
-    def paired_influences(self, old: RunRows, new: RunRows) -> Sequence[Sequence[Influence]]:
-        """Give both runs' influences on the same units."""
-        return self.influences(old), self.influences(new)
+    def paired_influences(self, old: RunRows, new: RunRows) -> list[Influence]:
+        """Give both runs' mean influences, on the same units."""
+        return [run.influence(self.influences).mean for run in (old, new)]
 
     def by_repeat(self, run: RunRows) -> Floats:
-        return np.array([own.value for own in self.influences(run)])
+        return run.influence(self.influences).by_repeat
 
     def from_rows(self, run: RunRows, alpha: float) -> Estimate[Floats]:
-        return Influence.mean(self.influences(run)).interval(alpha)
+        return run.influence(self.influences).mean.interval(alpha)
 
     def paired(self, old: RunRows, new: RunRows, alpha: float) -> Estimate[Floats]:
-        before, after = map(Influence.mean, self.paired_influences(old, new))
+        before, after = self.paired_influences(old, new)
         return after.change_from(before, alpha)
 
 
@@ -139,11 +144,13 @@ class OfLabels(Jackknife, frozen=True):
         """Estimate a formula of the classes' margins."""
         return cls(lambda table: table.jackknife(formula), formula.of)
 
-    def influences(self, run: RunRows) -> list[Influence]:
-        return [table.influence(self.influence) for table in run.tables]
+    def influences(self, run: RunRows) -> Iterator[Influence]:
+        return map(self.influence, run.tables)
 
-    def paired_influences(self, old: RunRows, new: RunRows) -> list[list[Influence]]:
-        return [[table.influence(self.influence) for table in own] for own in new.beside(old)]
+    def paired_influences(self, old: RunRows, new: RunRows) -> list[Influence]:
+        if new.has_fixed_units:
+            return super().paired_influences(old, new)
+        return [Influence.mean(map(self.influence, tables)) for tables in new.beside(old)]
 
     def at_margins(self, margins: Margins) -> Floats | None:
         return self.of_margins(*margins) if self.of_margins else None
@@ -166,5 +173,5 @@ class OfScores(Jackknife, frozen=True):
     def is_available(self, run: RunRows) -> bool:
         return bool(run.scores) and all(map(self.suits, run.scores))
 
-    def influences(self, run: RunRows) -> list[Influence]:
-        return [table.influence(self.influence) for table in run.scores]
+    def influences(self, run: RunRows) -> Iterator[Influence]:
+        return map(self.influence, run.scores)

@@ -1,19 +1,28 @@
 """Holds one run's answers on a set of test rows, and counts them once for all the metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Floats, sums, tabulate, weight_codes
+from classwise.metrics.intervals.jackknife import Influence
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.confusion import Confusion
 from classwise.metrics.labels.table import LabelTable
 from classwise.metrics.rates.hits import Hits
+from classwise.metrics.remember import remembered
 from classwise.metrics.scores.table import ScoreTable
 
 Tables = list[LabelTable]  # There is one for each repeat.
+
+
+class RunInfluence(Struct, frozen=True):
+    """A metric's mean influence over a run's repeats, and each repeat's own values."""
+
+    mean: Influence
+    by_repeat: Floats
 
 
 class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
@@ -29,7 +38,6 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     repeats: Sequence[Codes]
     hits: Hits
     scores: Sequence[ScoreTable] = ()
-    _beside: dict["RunRows", tuple[Tables, Tables]] = {}
 
     @property
     def classes(self) -> int:
@@ -65,14 +73,28 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         """Tell whether both runs predicted the same rows."""
         return self.hits.partition is other.hits.partition
 
+    @property
+    def has_fixed_units(self) -> bool:
+        """Whether its tables have the same units as those of any run that it is paired with."""
+        return self.group is not None
+
+    @remembered
     def beside(self, old: "RunRows") -> tuple[Tables, Tables]:
-        """Give a paired run's tables and this one's, on the same units."""
-        if self.group is not None:
-            return old.tables, self.tables
-        if old not in self._beside:
-            both = self._tables([*old.repeats, *self.repeats])
-            self._beside[old] = both[: len(old.repeats)], both[len(old.repeats) :]
-        return self._beside[old]
+        """Give a paired run's tables and this one's, merging the rows that are alike for both."""
+        both = self._tables([*old.repeats, *self.repeats])
+        return both[: len(old.repeats)], both[len(old.repeats) :]
+
+    @remembered
+    def influence(self, influences: Callable[["RunRows"], Iterable[Influence]]) -> RunInfluence:
+        """Average a metric's influences over the repeats, only once for all the comparisons."""
+        values = []
+
+        def noted(own: Influence) -> Influence:
+            values.append(own.value)
+            return own
+
+        mean = Influence.mean(map(noted, influences(self)))
+        return RunInfluence(mean, np.array(values))
 
     def _tables(self, repeats: Sequence[Codes]) -> Tables:
         totals = self.hits.partition.row_totals

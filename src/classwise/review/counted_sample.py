@@ -1,18 +1,28 @@
 """Counts a sample once, for all the runs and rates that need it."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, partial
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs.predictions import Predictions, Sample
-from classwise.metrics.counts import Codes, rows_by_code, sums
+from classwise.metrics.counts import (
+    MOST_COMBINATIONS,
+    Codes,
+    rows_by_code,
+    sums,
+    tabulate,
+    weight_codes,
+)
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.multi_label.label_sets import LabelSets
 from classwise.metrics.multi_label.rows import SetRows
 from classwise.metrics.rates.hits import Hits
 from classwise.metrics.rates.partition import Partition
+from classwise.metrics.remember import remembered
 from classwise.metrics.run_rows import RunRows
 from classwise.review.results.testset import LabelTestSet, TestSet
 from classwise.review.scores import UsableScores, usable_scores
@@ -38,37 +48,27 @@ class CountedSample:
 
     def __init__(self, rows: Sample, classes: Sequence[str], slice_sizes: dict[str, int]) -> None:
         self.rows = rows
-        self.counted = rows.counted()
+        self.counted = _merged(rows)
         self.classes = classes
         self._slice_sizes = slice_sizes
-        self._partitions: dict[str | None, Partition] = {}
-        self._parts: dict[str, list[CountedSample | None]] = {}
-        self._hits: dict[tuple[str, str | None], Hits] = {}
 
-    def partition(self, column: str | None = None) -> Partition:
+    @remembered
+    def partition(self, column: str | None) -> Partition:
         """Return the rows sorted into cells by class, and by a slice column if one is named."""
-        if column not in self._partitions:
-            sample = self.counted
-            row_slice, slices = (
-                (sample.slices[column], self._slice_sizes[column]) if column else (None, 1)
-            )
-            self._partitions[column] = Partition.of(
-                *self._strata(), sample.totals, sample.group, row_slice, slices
-            )
-        return self._partitions[column]
+        sample = self.counted
+        by_slice = (sample.slices[column], self._slice_sizes[column]) if column else (None, 1)
+        return Partition.of(*self._strata(), sample.totals, sample.group, *by_slice)
 
     def _strata(self) -> tuple[Codes, int]:
         """Give each row's class, and their number. Rows with sets of labels are all of one."""
         truth = self.counted.truth
         return (np.zeros(len(truth), np.int8), 1) if self.rows.sets else (truth, len(self.classes))
 
-    def hits(self, run: str, column: str | None = None) -> Hits:
+    @remembered
+    def hits(self, run: str, column: str | None) -> Hits:
         """Return which rows a run gets right, in the partition by that slice column."""
-        if (run, column) not in self._hits:
-            repeats = self.counted.runs[run].repeats.values()
-            right = [codes == self.counted.truth for codes in repeats]
-            self._hits[run, column] = Hits(self.partition(column), right)
-        return self._hits[run, column]
+        repeats = self.counted.runs[run].repeats.values()
+        return Hits(self.partition(column), [codes == self.counted.truth for codes in repeats])
 
     def run(self, name: str) -> CountedRun:
         """Prepare a run for its metrics. It is not kept, so that only a few are held at a time."""
@@ -81,23 +81,21 @@ class CountedSample:
             truth=counted.truth,
             group=counted.group,
             repeats=repeats,
-            hits=self.hits(name),
+            hits=self.hits(name, None),
             scores=scores.tables,
         )
         return CountedRun(name, self, rows, scores)
 
+    @remembered
     def parts(self, column: str) -> list["CountedSample | None"]:
         """Return each slice as a sample of its own, or None if it has no weight."""
-        if column not in self._parts:
-            has_scores = any(run.scores for run in self.rows.runs.values())
-            sample = self.rows if has_scores else self.counted
-            self._parts[column] = [
-                CountedSample(sample.take(rows), self.classes, {})
-                if sample.totals.weight[rows].any()
-                else None
-                for rows in rows_by_code(sample.slices[column], self._slice_sizes[column])
-            ]
-        return self._parts[column]
+        sample = self.rows if any(run.scores for run in self.rows.runs.values()) else self.counted
+        return [
+            CountedSample(sample.take(rows), self.classes, {})
+            if sample.totals.weight[rows].any()
+            else None
+            for rows in rows_by_code(sample.slices[column], self._slice_sizes[column])
+        ]
 
     @cached_property
     def _with_weight(self) -> tuple[Sample, Units]:
@@ -110,13 +108,42 @@ class CountedSample:
     @cached_property
     def test_set(self) -> TestSet:
         """Return the sample's description: each class's rows and weight, and its groups."""
-        totals, group = self.partition().cell_totals, self.counted.group
+        totals, group = self.partition(None).cell_totals, self.counted.group
         groups = None if group is None else int(group.max()) + 1
         if self.counted.sets:
             return _label_test_set(self.counted, self.counted.sets, groups)
         return TestSet(
             support=totals.count, weight=totals.weight, weighted=totals.weighted, groups=groups
         )
+
+
+def _merged(sample: Sample) -> Sample:
+    """Merge equal rows, if that leaves far fewer. The result has no origins or scores.
+
+    Rows in groups are merged even if few are equal, since that also sorts them by group, and so
+    every later pass over them stays in the processor's cache.
+    """
+    first = weight_codes(sample.totals) if sample.group is None else [sample.group]
+    columns = [sample.truth, *sample.slices.values()]
+    columns += [codes for run in sample.runs.values() for codes in run.repeats.values()]
+    combinations = math.prod(int(column.max()) + 1 for column in [*first, *columns])
+    if combinations > (len(sample.truth) if sample.group is None else MOST_COMBINATIONS):
+        return sample
+    merged, totals = tabulate([*first, *columns], sample.totals)
+    narrowed = (
+        own.astype(old.dtype) for own, old in zip(merged[len(first) :], columns, strict=True)
+    )
+    return Sample(
+        truth=next(narrowed),
+        slices={name: next(narrowed) for name in sample.slices},
+        runs={
+            name: replace(run, repeats={own: next(narrowed) for own in run.repeats}, scores=())
+            for name, run in sample.runs.items()
+        },
+        totals=totals,
+        group=None if sample.group is None else merged[0],
+        sets=sample.sets,
+    )
 
 
 def _label_test_set(sample: Sample, sets: LabelSets, groups: int | None) -> TestSet:

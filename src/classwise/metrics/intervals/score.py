@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.metrics.counts import Codes, Floats, ratio, sums
+from classwise.metrics.counts import Codes, Floats, clamp, ratio, sums
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals.quantiles import normal_quantile
 
@@ -182,6 +182,6 @@ def _crossing(rising: Callable[[Floats], Floats], guess: Floats, slope: float) -
 def _largest_root(linear: Floats, constant: Floats) -> Floats:
     """Return the largest root of μ³ − μ² − linear·μ + constant, by Viète's formula."""
     radius = np.sqrt(1 + 3 * linear)
-    cosine = ((2 + 9 * linear - 27 * constant) / (2 * radius * radius * radius)).clip(-1, 1)
+    cosine = clamp((2 + 9 * linear - 27 * constant) / (2 * radius * radius * radius), -1, 1)
     root: Floats = (1 + 2 * radius * np.cos(np.arccos(cosine) / 3)) / 3
     return root

@@ -1,12 +1,20 @@
 """Sorts rows into the units that the jackknife leaves out, and finds their effect on a mean."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, ratio_or_zero, sums
+from classwise.metrics.counts import (
+    Codes,
+    Floats,
+    Totals,
+    distinct,
+    look_up,
+    ratio,
+    ratio_or_zero,
+    sums,
+)
 from classwise.metrics.intervals.jackknife import Influence
 
 
@@ -19,10 +27,12 @@ class Units(Struct, frozen=True, dict=True):
     @cached_property
     def weight(self) -> Floats:
         """Each entry's weight, scaled so that their sum is Kish's effective number of rows."""
+        return self.totals.weight * self._scale if self.totals.weighted else self.totals.weight
+
+    @cached_property
+    def _scale(self) -> float:
         totals = self.totals
-        if not totals.weighted:
-            return totals.weight
-        return totals.weight * ratio(totals.weight.sum(), totals.square.sum())
+        return float(ratio(totals.weight.sum(), totals.square.sum())) if totals.weighted else 1
 
     @cached_property
     def copies(self) -> Floats:
@@ -43,33 +53,47 @@ class Units(Struct, frozen=True, dict=True):
         if self.group is not None:
             return self.weight
         if not self.totals.weighted:
-            return np.ones(len(self.weight))
+            return np.broadcast_to(1.0, len(self.weight))
         return ratio_or_zero(self.weight, self.copies)
 
-    @cached_property
+    @property
+    def are_alike(self) -> bool:
+        """Whether every unit is one row of weight 1."""
+        return self.group is None and not self.totals.weighted
+
+    @property
     def unweighted(self) -> "Units":
         """The same units, with every row weighing the same."""
         count = self.totals.count
         return Units(Totals(count, count, count), self.group) if self.totals.weighted else self
 
-    def within(self, stratum: Codes) -> Callable[[Floats], Floats]:
-        """Make a function from a metric's slope in each entry's weight to each unit's drop.
+    def drops(self, slope: Floats, stratum: Codes | None = None) -> Floats:
+        """Turn a metric's slope in each entry's weight into each unit's drop."""
+        return self.by_unit(slope * self.leverage(stratum))
+
+    def leverage(self, stratum: Codes | None) -> Floats:
+        """Give the factor from a metric's slope in each entry's weight to that entry's drop.
 
         Leaving a unit out scales up the rest of its stratum, so the slope understates the drop.
+        Without strata, all the entries are one.
         """
-        whole, lost, group = sums(stratum, self.weight, 0), self.lost, self.group
-        if group is not None:
-            part, _ = distinct([group, stratum], [len(self.copies), len(whole)])
-            lost = sums(part, lost, 0)[part]
-        left = 1 - ratio(lost, whole[stratum])
-        factor = np.divide(self.lost, left, out=np.zeros(len(left)), where=left > 1e-12)
-        if group is None:
-            return lambda slope: slope * factor
-        return lambda slope: sums(group, slope * factor, len(self.copies))
+        if stratum is None:
+            whole = self.weight.sum(keepdims=True)
+            if self.are_alike:
+                return _scaled_up(np.ones(1), whole)
+            lost = self.lost if self.group is None else self.by_unit(self.lost)[self.group]
+            return self.lost * _scaled_up(lost, whole)
+        whole = self.totals.total(stratum, int(stratum.max()) + 1).weight * self._scale
+        if self.are_alike:
+            return look_up(_scaled_up(np.ones(1), whole), stratum)
+        if self.group is None:
+            return self.lost * _scaled_up(self.lost, whole[stratum])
+        part, (_, its_stratum) = distinct([self.group, stratum], [len(self.copies), len(whole)])
+        return self.lost * look_up(_scaled_up(sums(part, self.lost, 0), whole[its_stratum]), part)
 
-    @cached_property
-    def _drops(self) -> Callable[[Floats], Floats]:
-        return self.within(np.zeros(len(self.weight), np.intp))
+    def by_unit(self, values: Floats) -> Floats:
+        """Add up a value of each entry within each unit."""
+        return values if self.group is None else sums(self.group, values, len(self.copies))
 
     def mean(self, loss: Floats, least: float = 0, most: float = 1) -> Influence:
         """Give the influence on the mean of a loss that lies between two bounds."""
@@ -78,7 +102,7 @@ class Units(Struct, frozen=True, dict=True):
         return Influence(
             value=np.array([value]),
             step=np.array([(most - least) / rows]),
-            drop=self._drops((loss - value) / rows),
+            drop=self.drops((loss - value) / rows),
             copies=self.copies,
             least=least,
             most=most,
@@ -95,8 +119,14 @@ class Units(Struct, frozen=True, dict=True):
         return Influence(
             value=np.array([shares @ means if rows @ shares else np.nan]),
             step=np.nan_to_num(ratio([steps @ steps], steps.sum())),
-            drop=self.within(stratum)((loss - means[stratum]) * per_row[stratum]),
+            drop=self.drops((loss - means[stratum]) * per_row[stratum], stratum),
             copies=self.copies,
             least=float(shares @ least),
             most=float(shares @ most),
         )
+
+
+def _scaled_up(lost: Floats, whole: Floats) -> Floats:
+    """Give the factor by which the rest of a stratum makes up for a loss; 0 if nothing is left."""
+    left = 1 - ratio(lost, whole)
+    return np.divide(1, left, out=np.zeros(len(left)), where=left > 1e-12)

@@ -70,7 +70,12 @@ class Confusion(Struct, frozen=True, kw_only=True, dict=True):
         (true, predicted), cells = tabulate_mean(
             [tabulate([truth, codes], totals) for codes in repeats]
         )
-        return cls(classes=classes, true=true, predicted=predicted, totals=cells)
+        return cls(
+            classes=classes,
+            true=true.astype(np.intp),
+            predicted=predicted.astype(np.intp),
+            totals=cells,
+        )
 
     def merging_others(self) -> "Confusion":
         """Return the matrix with all the predictions that are no class in one column."""

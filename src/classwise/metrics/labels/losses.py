@@ -66,7 +66,7 @@ class FalseAlarms(Struct, frozen=True):
         for index in self.wanted:
             is_other = table.truth != index
             slope = is_other * ((table.predicted == index) - share[index]) * per_alarm[index]
-            drops.append(units.within(is_other.view(np.int8))(np.nan_to_num(slope)))
+            drops.append(units.drops(np.nan_to_num(slope), is_other.view(np.int8)))
             step[index] = per_alarm[index]
         count = len(units.copies)
         return Influence(

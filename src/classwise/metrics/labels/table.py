@@ -1,15 +1,51 @@
 """Finds each class's margins without each unit, and from them any formula's exact jackknife."""
 
-from collections.abc import Callable
+import math
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from classwise.metrics.counts import Codes, Flags, Floats, distinct, sums
+from classwise.metrics.counts import (
+    Codes,
+    Flags,
+    Floats,
+    Item,
+    blocks,
+    distinct,
+    look_up,
+    narrow,
+    sums,
+)
 from classwise.metrics.intervals.jackknife import Influence
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.formulas import Formula
+
+# A pair of an entry and a class has one of four states: in neither, true, predicted, and in both.
+IS_RIGHT, IS_TRUE, IS_PREDICTED = STATES = np.array(
+    [[0, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]], float
+)
+
+
+class _Touches(Struct, frozen=True, kw_only=True):
+    """A touch is one class that one unit is true of, or predicts.
+
+    Attributes:
+        unit: This is each touch's unit.
+        kind: Touches that take as much from the same class are of one kind. Without this, each
+            is a kind of its own.
+        label: This is each kind's class, and `left` are that class's margins without it.
+    """
+
+    unit: Codes
+    kind: Codes | None
+    label: Codes
+    left: list[Floats]
+
+    def of_each(self, by_kind: NDArray[Item]) -> NDArray[Item]:
+        """Give each touch its kind's value."""
+        return by_kind if self.kind is None else look_up(by_kind, self.kind)
 
 
 class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
@@ -19,13 +55,6 @@ class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
     truth: Codes
     predicted: Codes
     classes: int
-    _known: dict[object, Influence] = {}
-
-    def influence(self, measure: Callable[["LabelTable"], Influence]) -> Influence:
-        """Apply a measure only once, however many runs this one is compared with."""
-        if measure not in self._known:
-            self._known[measure] = measure(self)
-        return self._known[measure]
 
     @property
     def is_invalid(self) -> Flags:
@@ -35,61 +64,96 @@ class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def margins(self) -> tuple[Floats, Floats, Floats]:
         """Each class's right, actual and predicted weight."""
-        size, weight = max(self.classes, int(self.predicted.max()) + 1), self.units.weight
-        right = sums(self.truth, weight * (self.truth == self.predicted), size)
-        return right, sums(self.truth, weight, size), sums(self.predicted, weight, size)
-
-    def _touched(self) -> tuple[Codes, Codes, list[Floats]]:
-        """Give each class that an entry touches, its unit, and its part of the class's margins."""
-        lost, group = self.units.lost, self.units.group
-        wrong = np.flatnonzero(self.truth != self.predicted)
-        unit = np.arange(len(lost)) if group is None else group
-        label, unit = np.append(self.truth, self.predicted[wrong]), np.append(unit, unit[wrong])
-        right, nothing = lost * (self.truth == self.predicted), np.zeros(len(wrong))
-        parts = [np.append(right, nothing), np.append(lost, nothing), np.append(right, lost[wrong])]
-        return label, unit, parts
+        entry, kind = self._pairs
+        is_one_row = self.units.totals.single and not self.units.totals.weighted
+        weight = None if is_one_row else self.units.weight[entry]
+        size = max(self.classes, int(kind.max(initial=0)) // 4 + 1)
+        right, actual, predicted = STATES @ sums(kind, weight, 4 * size).reshape(-1, 4).T
+        return right, actual, predicted
 
     @cached_property
-    def _without_units(self) -> tuple[Codes, Codes, list[Floats]]:
-        """Each class that a unit touches, that unit, and the class's margins without it."""
-        label, unit, parts = self._touched()
-        if self.units.group is not None:
-            sizes = [len(self.units.copies), len(self.margins[0])]
-            pair, (unit, label) = distinct([unit, label], sizes)
-            parts = [sums(pair, part, len(unit)) for part in parts]
-        label, unit, left = label.astype(np.intp), unit.astype(np.intp, copy=False), []
-        for margin, part in zip(self.margins, parts, strict=True):
-            whole = margin[label]
-            left.append((whole - part) * (part < whole * (1 - 1e-12)))  # Rounding must leave 0.
-        return label, unit, left
+    def _pairs(self) -> tuple[Codes, Codes]:
+        """Each class that an entry is or predicts: the entry, and 4 × the class plus its state."""
+        is_right = self.truth == self.predicted
+        entry = narrow(np.arange(len(is_right)), len(is_right))
+        wrong = np.flatnonzero(~is_right)
+        size = 4 * (max(self.classes, int(self.predicted.max())) + 1)
+        as_true = 4 * narrow(self.truth, size) + 2 * is_right.view(np.int8) + 1
+        as_predicted = 4 * narrow(self.predicted[wrong], size) + 2
+        return np.append(entry, entry[wrong]), np.append(as_true, as_predicted)
 
-    def _by_unit(self, values: Floats) -> Floats:
-        """Add up, within each unit, a value of each class that it touches."""
-        return sums(self._without_units[1], values, len(self.units.copies))
+    @cached_property
+    def _touches(self) -> _Touches:
+        (unit, kind), size = self._pairs, len(self.margins[0])
+        touch_kind: Codes | None = None
+        label: Codes
+        if self.units.are_alike:
+            touch_kind, label = kind, np.arange(size).repeat(4)
+            parts = np.tile(STATES, size)
+        elif self.units.group is None:
+            label, parts = kind >> 2, STATES[:, kind & 3] * self.units.lost[unit]
+        else:
+            lost, group = self.units.lost[unit], self.units.group[unit]
+            touch, (unit, label) = distinct([group, kind >> 2], [len(self.units.copies), size])
+            parts = STATES @ sums(4 * touch + (kind & 3), lost, 4 * len(unit)).reshape(-1, 4).T
+            if not self.units.totals.weighted:
+                touch_kind, label, parts = _by_kind(label, parts, size)
+        left = []
+        for margin, part in zip(self.margins, parts, strict=True):
+            whole = look_up(margin, label)
+            left.append((whole - part) * (part < whole * (1 - 1e-12)))  # Rounding must leave 0.
+        return _Touches(unit=unit, kind=touch_kind, label=label, left=left)
 
     def jackknife(self, formula: Formula) -> Influence:
         """Give a formula's exact jackknife."""
-        (label, unit, left), (_, actual, predicted) = self._without_units, self.margins
-        value, copies, pairs = np.atleast_1d(formula.of(*self.margins)), self.units.copies, None
+        touches, (_, actual, predicted) = self._touches, self.margins
+        copies, pairs = self.units.copies, None
         step = np.atleast_1d(formula.step(actual, predicted))
         if formula.per_class:
-            known = np.flatnonzero(label < self.classes)
-            value, step = value[: self.classes], step[: self.classes]
-            pairs = label[known], unit[known]
-            drop = value[pairs[0]] - _or_zero(formula.of(*left)[known])
+            value = formula.of(*self.margins)
+            drop = look_up(value, touches.label) - _or_zero(formula.of(*touches.left))
+            drop, pairs = (
+                touches.of_each(_or_zero(drop)),
+                (touches.of_each(touches.label), touches.unit),
+            )
+            if len(value) > self.classes:
+                known = pairs[0] < self.classes
+                drop, pairs = drop[known], (pairs[0][known], pairs[1][known])
+                value, step = value[: self.classes], step[: self.classes]
         else:
-            terms = zip(formula.terms(*self.margins), formula.terms(*left), strict=True)
-            without = [old.sum() + self._by_unit(new - old[label]) for old, new in terms]
-            drop = value - _or_zero(formula.value(*without))
+            wholes, without, unit = [], [], touches.unit.astype(np.intp)
+            for old, new in zip(
+                formula.terms(*self.margins), formula.terms(*touches.left), strict=True
+            ):
+                change = touches.of_each(new - old[touches.label])
+                wholes.append(old.sum(keepdims=True))
+                without.append(wholes[-1] + sums(unit, change, len(copies)))
+            value = formula.value(*wholes)
+            drop = np.concatenate(
+                [
+                    _or_zero(value - _or_zero(formula.value(*(own[block] for own in without))))
+                    for block in blocks(len(copies))
+                ]
+            )
         return Influence(
             value=value,
             step=step,
-            drop=_or_zero(drop),
+            drop=drop,
             copies=copies,
             least=formula.least,
             pairs=pairs,
             rough=formula.is_rough(actual[actual > 0]),
         )
+
+
+def _by_kind(label: Codes, parts: Floats, classes: int) -> tuple[Codes | None, Codes, Floats]:
+    """Merge the touches that take the same whole numbers from one class, as small groups do."""
+    whole_parts = parts.astype(np.int32)
+    sizes = [classes, *(whole_parts.max(axis=1, initial=0) + 1).tolist()]
+    if math.prod(sizes) > len(label) or (whole_parts != parts).any():
+        return None, label, parts
+    kind, (label, *columns) = distinct([label, *whole_parts], sizes)
+    return kind, label, np.array(columns, float)
 
 
 def _or_zero(values: Floats) -> Floats:

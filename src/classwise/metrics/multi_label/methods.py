@@ -42,7 +42,7 @@ def _with_negatives(define: Callable[[float], Formula], *, in_rows: bool = False
 
     def influence(table: LabelTable) -> Influence:
         if in_rows:
-            table = replace(table, units=table.units.unweighted, _known={})
+            table = replace(table, units=table.units.unweighted)
         units, rows = table.units, float(table.margins[1][-1])
         copies = (
             units.copies[table.truth == table.classes - 1] if units.group is None else units.copies
@@ -110,7 +110,7 @@ def _mean_balanced(table: LabelTable) -> Influence:
 
 
 def _adjusted(table: LabelTable) -> Influence:
-    own = table.influence(_mean_balanced)
+    own = _mean_balanced(table)
     return replace(own, value=2 * own.value - 1, step=2 * own.step, drop=2 * own.drop, least=-1)
 
 

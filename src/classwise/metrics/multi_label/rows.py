@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from msgspec import field
 
 from classwise.metrics.counts import (
     Codes,
@@ -13,7 +12,6 @@ from classwise.metrics.counts import (
     Totals,
     look_up,
     narrow,
-    sums,
     tabulate,
     tabulate_mean,
     weight_codes,
@@ -25,10 +23,8 @@ from classwise.metrics.multi_label.confusion import SwapMatrix
 from classwise.metrics.multi_label.label_sets import LabelSets, Overlay
 from classwise.metrics.rates.hits import Hits
 from classwise.metrics.rates.partition import Partition
+from classwise.metrics.remember import remembered
 from classwise.metrics.run_rows import RunRows, Tables
-
-# A pair of a row and a label has one of four states: in neither, true, predicted, and in both.
-IS_RIGHT, IS_TRUE, IS_PREDICTED = np.array([[0, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]], float)
 
 
 class SetTable(LabelTable, frozen=True, kw_only=True, dict=True):
@@ -49,35 +45,14 @@ class SetTable(LabelTable, frozen=True, kw_only=True, dict=True):
         return look_up(self.sets.is_invalid, self.predicted)
 
     @cached_property
-    def margins(self) -> tuple[Floats, Floats, Floats]:
-        """Each label's right, actual and predicted weight."""
-        weight = (
-            None if self._are_alike and self.units.totals.single else self.units.weight[self.row]
-        )
-        by_state = sums(self.kind, weight, 4 * self.classes).reshape(-1, 4)
-        return by_state @ IS_RIGHT, by_state @ IS_TRUE, by_state @ IS_PREDICTED
-
-    @property
-    def _are_alike(self) -> bool:
-        """Whether all the units weigh the same, so that a pair's kind says what it takes along."""
-        return self.units.group is None and not self.units.totals.weighted
-
-    def _touched(self) -> tuple[Codes, Codes, list[Floats]]:
-        kind = np.arange(4 * self.classes) if self._are_alike else self.kind
-        lost = 1.0 if self._are_alike else self.units.lost[self.row]
-        parts = [lost * state[kind & 3] for state in (IS_RIGHT, IS_TRUE, IS_PREDICTED)]
-        unit = self.row if self.units.group is None else self.units.group[self.row]
-        return kind >> 2, unit, parts
-
-    def _by_unit(self, values: Floats) -> Floats:
-        return super()._by_unit(look_up(values, self.kind) if self._are_alike else values)
+    def _pairs(self) -> tuple[Codes, Codes]:
+        return self.row, self.kind
 
 
 class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
     """A run whose codes stand for sets. Its hits are the rows that it gets exactly right."""
 
     sets: LabelSets
-    _labels_beside: dict[RunRows, list[RunRows]] = field(default_factory=dict)
 
     @property
     def classes(self) -> int:
@@ -106,7 +81,7 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
         units, overlay = Units(self.hits.partition.row_totals, self.group), self._overlay
         is_valid = overlay.label < self.classes
         valid = slice(None) if is_valid.all() else is_valid
-        row, has = overlay.row[valid].astype(np.intp), overlay.has[:, valid].view(np.int8)
+        row, has = overlay.row[valid], overlay.has[:, valid].view(np.int8)
         as_true = 4 * narrow(overlay.label[valid], 4 * self.classes) + has[0]
         return [
             SetTable(
@@ -121,9 +96,10 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
             for predicted, is_predicted in zip(self.repeats, has[1:], strict=True)
         ]
 
-    def beside(self, old: RunRows) -> tuple[Tables, Tables]:
-        """Give both runs' tables, whose rows were never merged."""
-        return old.tables, self.tables
+    @property
+    def has_fixed_units(self) -> bool:
+        """Its rows are never merged."""
+        return True
 
     def predicted_rows(self, size: int) -> Floats:
         """Count the rows that are given each label, valid or not."""
@@ -135,14 +111,11 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
         """The run with each pair of a row and a label as a row of one class."""
         return self._laid_out(self._overlay, [len(self.repeats)])[0]
 
+    @remembered
     def by_label_beside(self, old: RunRows) -> Sequence[RunRows]:
         """Give a paired run and this one in that way, on the pairs that either has."""
-        if old not in self._labels_beside:
-            overlay = self.sets.overlay([self.truth, *old.repeats, *self.repeats])
-            self._labels_beside[old] = self._laid_out(
-                overlay, [len(old.repeats), len(self.repeats)]
-            )
-        return self._labels_beside[old]
+        overlay = self.sets.overlay([self.truth, *old.repeats, *self.repeats])
+        return self._laid_out(overlay, [len(old.repeats), len(self.repeats)])
 
     @cached_property
     def _overlay(self) -> Overlay:

@@ -6,7 +6,7 @@ They tend to be right or wrong together, so they hold less evidence than indepen
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.counts import Codes, Floats, Totals, distinct, ratio, sums
+from classwise.metrics.counts import Codes, Floats, Totals, distinct, look_up, narrow, ratio, sums
 from classwise.metrics.intervals.quantiles import normal_quantile, student_quantile
 
 
@@ -76,17 +76,20 @@ class GroupEffect(Struct, frozen=True, kw_only=True):
         cls, clusters: Clusters, stratum: Codes, average: Codes, averages: int, unit_share: Floats
     ) -> "GroupEffect":
         """Work out the effect, given each cell's stratum and each stratum's average."""
-        stratum, weight = stratum[clusters.cell], clusters.totals.weight
+        stratum = look_up(narrow(stratum, len(average)), clusters.cell)
+        weight = clusters.totals.weight
         member, (_, member_average) = distinct(
-            [clusters.group, average[stratum]], [clusters.groups, averages]
+            [clusters.group, look_up(narrow(average, averages), stratum)],
+            [clusters.groups, averages],
         )
-        squared = sums(member, weight * unit_share[stratum], len(member_average)) ** 2
+        squared = sums(member, weight * look_up(unit_share, stratum), len(member_average)) ** 2
         concentration = sums(member_average, squared, averages)
         effective = ratio(concentration**2, sums(member_average, squared**2, averages))
+        total = sums(stratum, weight, len(unit_share))
 
         def left_by_means(squares: Floats) -> Floats:
             """Return the share of the variance that is left without each stratum's mean."""
-            square, total = (sums(stratum, values, len(unit_share)) for values in (squares, weight))
+            square = sums(stratum, squares, len(unit_share))
             variance = square * unit_share**2
             left = variance * np.fmax(1 - ratio(square, total**2), 0).round(12)
             return ratio(sums(average, left, averages), sums(average, variance, averages))
@@ -113,7 +116,8 @@ class GroupEffect(Struct, frozen=True, kw_only=True):
         `net` is each cluster's weighted sum of scores, and `mean` each stratum's mean score.
         `row_spread` and `row_square` are each average's Σu² and Σv² over single rows.
         """
-        residual = (net - self.weight * mean[self.stratum]) * self.unit_share[self.stratum]
+        residual = net - self.weight * look_up(mean, self.stratum)
+        residual *= look_up(self.unit_share, self.stratum)
         by_member = sums(self.member, residual, len(self.average))
         group_spread = sums(self.average, by_member**2, len(self.effective))
         # Where no spread can be seen, assume the worst: that a group's rows are one.

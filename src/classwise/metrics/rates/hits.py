@@ -22,15 +22,14 @@ from classwise.metrics.intervals.combining import change_with_repeats, unpaired_
 from classwise.metrics.intervals.score import Strata, p_value, score_interval
 from classwise.metrics.rates.outcomes import OutcomeCounts
 from classwise.metrics.rates.partition import Averaging, Partition, by_class
+from classwise.metrics.remember import remembered
 
 
-class Hits(Struct, frozen=True, dict=True):
+class Hits(Struct, frozen=True, eq=False, dict=True):
     """Hits say which of a partition's rows a run gets right, in each of its repeats."""
 
     partition: Partition
     repeats: Sequence[Flags]
-    _rates: dict[tuple[Averaging, float], Estimate[Floats]] = {}
-    _pairs: dict[int, "RunPair"] = {}
 
     def rate(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the rates, with intervals that allow for the test rows and for the repeats."""
@@ -38,30 +37,49 @@ class Hits(Struct, frozen=True, dict=True):
         return with_repeats(from_rows, self.by_repeat(averaging), alpha).within(0, 1)
 
     def against(self, baseline: "Hits") -> "RunPair":
-        """Set this run against another, counting their rows only once."""
-        if id(baseline) not in self._pairs:
-            self._pairs[id(baseline)] = RunPair(baseline, self)
-        return self._pairs[id(baseline)]
+        """Set this run against another."""
+        return RunPair(baseline, self)
 
+    @remembered
     def rate_from_counts(self, averaging: Averaging, alpha: float) -> Estimate[Floats]:
         """Estimate the rates, with intervals that allow for the test rows alone."""
-        if (averaging, alpha) not in self._rates:
-            score = score_interval(self.strata(averaging, alpha), alpha)
-            value = self.by_repeat(averaging).mean(axis=0)
-            self._rates[averaging, alpha] = Estimate(
-                value, (1 + score.low) / 2, (1 + score.high) / 2
-            )
-        return self._rates[averaging, alpha]
+        score = score_interval(self.strata(averaging, alpha), alpha)
+        value = self.by_repeat(averaging).mean(axis=0)
+        return Estimate(value, (1 + score.low) / 2, (1 + score.high) / 2)
 
     def strata(self, averaging: Averaging, alpha: float) -> Strata:
         """Return the strata of these rates, in which a right row scores +1 and a wrong one −1."""
         return self._outcomes.strata(self.partition.averages(averaging), alpha)
 
+    @remembered
     def by_repeat(self, averaging: Averaging) -> Floats:
         """Return each repeat's own rates, as a (repeats × averages) array."""
         return np.array(
             [self.partition.averages(averaging).rates(right) for right in self._right_by_cell]
         )
+
+    @remembered
+    def changes(self, baseline: "Hits") -> OutcomeCounts:
+        """Count the rows that this run fixes and breaks, of a baseline on the same rows."""
+        old, new = len(baseline.repeats), len(self.repeats)
+        # The gain in the share of repeats that are right, in steps of 1 ÷ (old × new).
+        steps = old * new
+        gain = narrow(self.times_right, 2 * steps) * old
+        gain += steps - narrow(baseline.times_right, 2 * steps) * new
+        change = np.arange(-steps, steps + 1) / steps
+        return OutcomeCounts.of(self.partition, gain, change.clip(0), (-change).clip(0))
+
+    @remembered
+    def change_strata(self, baseline: "Hits", averaging: Averaging, alpha: float) -> Strata:
+        """Return the strata in which a fixed row scores +1, and a broken one −1."""
+        return self.changes(baseline).strata(self.partition.averages(averaging), alpha)
+
+    @remembered
+    def paired_change(
+        self, baseline: "Hits", averaging: Averaging, alpha: float
+    ) -> Estimate[Floats]:
+        """Estimate these rates minus the baseline's, allowing for the shared test rows alone."""
+        return score_interval(self.change_strata(baseline, averaging, alpha), alpha)
 
     @cached_property
     def times_right(self) -> Codes:
@@ -85,12 +103,11 @@ class Hits(Struct, frozen=True, dict=True):
         ]
 
 
-class RunPair(Struct, frozen=True, dict=True):
+class RunPair(Struct, frozen=True):
     """A run pair sets a candidate against the baseline, row by row if they share their rows."""
 
     baseline: Hits
     candidate: Hits
-    _changes: dict[tuple[Averaging, float], Estimate[Floats]] = {}
 
     @property
     def paired(self) -> bool:
@@ -109,33 +126,17 @@ class RunPair(Struct, frozen=True, dict=True):
             return unpaired_change(
                 *(run.rate_from_counts(averaging, alpha) for run in (self.baseline, self.candidate))
             )
-        if (averaging, alpha) not in self._changes:
-            self._changes[averaging, alpha] = score_interval(self.strata(averaging, alpha), alpha)
-        return self._changes[averaging, alpha]
-
-    def strata(self, averaging: Averaging, alpha: float) -> Strata:
-        """Return paired runs' strata, in which a fixed row scores +1 and a broken one −1."""
-        return self._outcomes.strata(self.baseline.partition.averages(averaging), alpha)
+        return self.candidate.paired_change(self.baseline, averaging, alpha)
 
     def p_value(self, averaging: Averaging, alpha: float) -> float:
         """Test the first average's difference. Unpaired runs and repeats have no test: NaN."""
         if not self.paired or max(len(self.baseline.repeats), len(self.candidate.repeats)) > 1:
             return math.nan
-        return p_value(self.strata(averaging, alpha))
+        return p_value(self.candidate.change_strata(self.baseline, averaging, alpha))
 
     def fixed_and_broken(self) -> tuple[Floats, Floats]:
         """Count each cell's rows that only the candidate gets right, and only the baseline."""
-        return self._outcomes.rows(self.baseline.partition.cells)
-
-    @cached_property
-    def _outcomes(self) -> OutcomeCounts:
-        old, new = len(self.baseline.repeats), len(self.candidate.repeats)
-        # The gain in the share of repeats that are right, in steps of 1 ÷ (old × new).
-        steps = old * new
-        gain = narrow(self.candidate.times_right, 2 * steps) * old
-        gain += steps - narrow(self.baseline.times_right, 2 * steps) * new
-        change = np.arange(-steps, steps + 1) / steps
-        return OutcomeCounts.of(self.baseline.partition, gain, change.clip(0), (-change).clip(0))
+        return self.candidate.changes(self.baseline).rows(self.baseline.partition.cells)
 
 
 def precision(
@@ -149,10 +150,10 @@ def precision(
     """Estimate each class's precision from the rows, as a recall with them sorted by prediction."""
     groups = [] if group is None else [group]
     tables = [
-        tabulate([narrow(codes == truth, 2), codes.clip(max=classes), *groups], totals)
+        tabulate([*groups, codes.clip(max=classes), narrow(codes == truth, 2)], totals)
         for codes in repeats
     ]
-    (is_right, predicted, *grouped), entries = tabulate_mean(tables)
+    (*grouped, predicted, is_right), entries = tabulate_mean(tables)
     partition = Partition.of(predicted, classes + 1, entries, grouped[0] if grouped else None)
     estimate = Hits(partition, [is_right == 1]).rate_from_counts(by_class, alpha)
     return estimate.mapped(lambda values: values[:classes])

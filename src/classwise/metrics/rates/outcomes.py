@@ -7,11 +7,11 @@ from classwise.metrics.counts import (
     Codes,
     Floats,
     Totals,
-    distinct,
     look_up,
     ratio,
     ratio_or_zero,
     sums,
+    tabulate,
 )
 from classwise.metrics.intervals.score import Strata
 from classwise.metrics.rates.partition import Averages, Partition
@@ -39,13 +39,13 @@ class OutcomeCounts(Struct, frozen=True, kw_only=True):
     @classmethod
     def of(cls, partition: Partition, kind: Codes, up: Floats, down: Floats) -> "OutcomeCounts":
         """Count the rows, of which those of kind i score `up[i]` and `down[i]`."""
-        entry, (cell, found) = distinct([partition.cell, kind], [partition.cells, len(up)])
+        (cell, found), totals = tabulate([partition.cell, kind], partition.row_totals)
         net = None
         if partition.clusters is not None:
             net = partition.clusters.total(partition.row_totals.weigh(look_up(up - down, kind)))
         return cls(
             cell=cell,
-            totals=partition.row_totals.total(entry, len(cell)),
+            totals=totals,
             up=up[found],
             down=down[found],
             net_by_cluster=net,

@@ -18,6 +18,7 @@ from classwise.metrics.counts import (
     sums,
 )
 from classwise.metrics.rates.groups import Clusters, GroupEffect
+from classwise.metrics.remember import remembered
 
 HALF_EVIDENCE = 300  # A class of this many rows counts half as much as a very large one.
 
@@ -29,13 +30,15 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
     strata that have weight.
 
     Attributes:
-        stratum: This is the stratum of each of the partition's cells.
+        cell_weight: This is the weight of each of the partition's cells.
+        stratum: This is each cell's stratum.
         average: This is the average that each stratum belongs to.
         count: This is the number of averages.
         emphasis: This is how much each stratum counts in its average.
     """
 
-    partition: "Partition"
+    cell_weight: Floats
+    clusters: Clusters | None
     stratum: Codes
     average: Codes
     count: int
@@ -48,7 +51,7 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def weight(self) -> Floats:
         """Return each stratum's weight."""
-        return self.by_stratum(self.partition.cell_totals.weight)
+        return self.by_stratum(self.cell_weight)
 
     @cached_property
     def strata(self) -> Floats:
@@ -65,7 +68,7 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
         own = ratio_or_zero(self.by_stratum(right_by_cell), self.weight)
         return np.minimum(ratio(self._total(own * self._counted), self._total(self._counted)), 1)
 
-    @property
+    @cached_property
     def _counted(self) -> Floats:
         return np.asarray((self.weight > 0) * self.emphasis, np.float64)
 
@@ -75,12 +78,10 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
     @cached_property
     def group_effect(self) -> GroupEffect | None:
         """Return how the groups divide these averages, or None if the rows have no groups."""
-        if self.partition.clusters is None:
+        if self.clusters is None:
             return None
         unit_share = ratio_or_zero(self.share, self.weight)
-        return GroupEffect.of(
-            self.partition.clusters, self.stratum, self.average, self.count, unit_share
-        )
+        return GroupEffect.of(self.clusters, self.stratum, self.average, self.count, unit_share)
 
 
 # An averaging chooses a kind of rate, such as `balanced`, by saying how it averages the cells.
@@ -105,7 +106,6 @@ class Partition(Struct, frozen=True, kw_only=True, dict=True):
     slice: Codes
     slices: int
     clusters: Clusters | None
-    _averages: dict[Averaging, Averages] = {}
 
     @classmethod
     def of(
@@ -143,41 +143,35 @@ class Partition(Struct, frozen=True, kw_only=True, dict=True):
         """Return each cell's rows and weights."""
         return self.row_totals.total(self.cell, self.cells)
 
+    @remembered
     def averages(self, averaging: Averaging) -> Averages:
         """Apply an averaging to these cells, only once for all the runs that share them."""
-        if averaging not in self._averages:
-            self._averages[averaging] = averaging(self)
-        return self._averages[averaging]
+        return averaging(self)
+
+    def pooled(self, stratum: Codes, average: Codes, count: int) -> Averages:
+        """Pool the cells into strata, and those into so many averages."""
+        return Averages(
+            cell_weight=self.cell_totals.weight,
+            clusters=self.clusters,
+            stratum=stratum,
+            average=average,
+            count=count,
+        )
 
 
 def balanced(partition: Partition) -> Averages:
     """Define balanced accuracy in each slice, in which every class is a stratum."""
-    return Averages(
-        partition=partition,
-        stratum=np.arange(partition.cells),
-        average=partition.slice,
-        count=partition.slices,
-    )
+    return partition.pooled(np.arange(partition.cells), partition.slice, partition.slices)
 
 
 def plain(partition: Partition) -> Averages:
     """Define plain accuracy in each slice, which is one stratum."""
-    return Averages(
-        partition=partition,
-        stratum=partition.slice,
-        average=np.arange(partition.slices),
-        count=partition.slices,
-    )
+    return partition.pooled(partition.slice, np.arange(partition.slices), partition.slices)
 
 
 def by_class(partition: Partition) -> Averages:
     """Define the share of each class's rows that are right."""
-    return Averages(
-        partition=partition,
-        stratum=partition.label,
-        average=np.arange(partition.labels),
-        count=partition.labels,
-    )
+    return partition.pooled(partition.label, np.arange(partition.labels), partition.labels)
 
 
 def by_evidence(partition: Partition) -> Averages:
@@ -188,6 +182,4 @@ def by_evidence(partition: Partition) -> Averages:
 
 def balanced_over(chosen: Flags) -> Averaging:
     """Define two balanced accuracies: one over the chosen classes, and one over the rest."""
-    return lambda partition: Averages(
-        partition=partition, stratum=partition.label, average=np.where(chosen, 0, 1), count=2
-    )
+    return lambda partition: partition.pooled(partition.label, np.where(chosen, 0, 1), 2)

@@ -1,12 +1,11 @@
 """Measures how well one class's score ranks its rows above the others, at every threshold."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
-from classwise.metrics.counts import Codes, Flags, Floats, ratio
+from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
 from classwise.metrics.intervals.jackknife import Influence
 from classwise.metrics.intervals.units import Units
 
@@ -37,8 +36,8 @@ class Ranking(Struct, frozen=True, kw_only=True, dict=True):
         place = np.empty(len(order), np.intp)
         place[order] = 2 * (is_new.cumsum() - 1)
         place += positive
-        cut = ordered[is_new]
-        alarms, hits = flagged(place, units.weight, len(cut))
+        cut, is_one_row = ordered[is_new], units.totals.single and not units.totals.weighted
+        alarms, hits = flagged(place, None if is_one_row else units.weight, len(cut))
         return cls(units=units, cut=cut, place=place, hits=hits, alarms=alarms)
 
     @cached_property
@@ -103,23 +102,24 @@ class Ranking(Struct, frozen=True, kw_only=True, dict=True):
         return self._influence(self.precision[cut], as_negative, as_positive, step=1 / positives)
 
     @cached_property
-    def _drops(self) -> Callable[[Floats], Floats]:
-        return self.units.within(self.place & 1)
+    def _leverage(self) -> Floats:
+        return self.units.leverage(self.place.astype(np.int8) & 1)
 
     def _influence(
         self, value: float, as_negative: Floats, as_positive: Floats, step: float
     ) -> Influence:
         """Make it of the metric's slope in the weight of a negative and a positive at each cut."""
-        slope = np.column_stack([as_negative, as_positive]).ravel()[self.place]
-        drop, copies = self._drops(slope), self.units.copies
+        slope = np.column_stack([as_negative, as_positive]).ravel().take(self.place)
+        slope *= self._leverage
+        drop, copies = self.units.by_unit(slope), self.units.copies
         return Influence(
             value=np.array([value], float), step=np.array([step]), drop=drop, copies=copies
         )
 
 
-def flagged(place: Codes, amounts: Floats, cuts: int) -> tuple[Floats, Floats]:
+def flagged(place: Codes, amounts: Floats | None, cuts: int) -> tuple[Floats, Floats]:
     """Add up the negative and the positive rows' amounts that each cut flags."""
-    by_cut = np.bincount(place, amounts, 2 * cuts)
+    by_cut = sums(place, amounts, 2 * cuts)
     return by_cut[0::2].cumsum(), by_cut[1::2].cumsum()
 
 

@@ -1,6 +1,5 @@
 """Defines the metrics of a model's scores, which do not depend on a threshold."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -41,13 +40,6 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
     units: Units
     scores: Floats
     true_column: Codes
-    _known: dict[object, Influence] = {}
-
-    def influence(self, measure: Callable[["ScoreTable"], Influence]) -> Influence:
-        """Apply a measure only once, however many runs this one is compared with."""
-        if measure not in self._known:
-            self._known[measure] = measure(self)
-        return self._known[measure]
 
     @property
     def has_two_classes(self) -> bool:

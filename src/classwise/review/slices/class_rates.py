@@ -110,8 +110,8 @@ def _side_by_side(
 ) -> CountedSample:
     """Make a sample with two classes for each class in each slice: the rest, and then that one."""
     labels = [sample.truth, *(c for run in runs for c in sample.runs[run].repeats.values())]
-    facts = [sample.slices[column] if column else np.zeros_like(sample.truth)]
-    facts += weight_codes(sample.totals) if sample.group is None else [sample.group]
+    facts = weight_codes(sample.totals) if sample.group is None else [sample.group]
+    facts.append(sample.slices[column] if column else np.zeros_like(sample.truth))
     columns, totals = tabulate([*facts, *labels], sample.totals)
     facts, labels = columns[: len(facts)], columns[len(facts) :]
 
@@ -120,12 +120,12 @@ def _side_by_side(
         for has_class in map(sample.has_class, classes)
     ]
     merged: list[Codes] = list(map(np.concatenate, zip(*(own for own, _ in parts), strict=True)))
-    place = np.repeat(np.arange(len(classes)), [len(own.count) for _, own in parts])
-    codes = (2 * (place * slices + merged[0]) + own for own in merged[len(facts) :])
+    place = np.repeat(np.arange(len(classes), dtype=np.int32), [len(own.count) for _, own in parts])
+    codes = (2 * (place * slices + merged[len(facts) - 1]) + own for own in merged[len(facts) :])
     laid_out = Sample(
         truth=next(codes),
         totals=Totals.joined([own for _, own in parts]),
         runs={run: Run({own: next(codes) for own in sample.runs[run].repeats}) for run in runs},
-        group=None if sample.group is None else merged[1],
+        group=None if sample.group is None else merged[0],
     )
     return CountedSample(laid_out, [""] * (2 * len(classes) * slices), {})
