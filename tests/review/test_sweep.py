@@ -30,8 +30,8 @@ def test_trade_off(report):
         "name": "ms",
         "cheapest_tie": "small",
         "frontier": ["main", "small", "big"],
-        "summary": "Of the 2 runs that tie for best, small has the lowest ms: 12.5 against 80. "
-        "It is 0.5 points behind big.",
+        "summary": "Of the 2 runs that tie for best, small has the lowest ms: 12.5. "
+        "It is 0.5 points behind big, whose own is 80.",
     }
 
 
@@ -73,3 +73,12 @@ def test_comment_has_no_text_that_may_be_a_key(command):
     comment = command(f"report {SWEEP} --format markdown", files).out
     assert "ab12" not in comment
     assert "`plain`" in comment
+
+
+def test_the_trade_off_leads_unless_a_baseline_was_asked_about(report):
+    against_main = "big beats main by 15.0 points, and no class is clearly worse"
+    headline, detail, *_ = report(f"{SWEEP} --trade-off ms", FILES).data["summary"]
+    assert headline == "small ties for best, at the lowest ms"
+    assert detail.startswith(f"{against_main}. ")
+    for option in ("--baseline main", "--fail-on-regression"):
+        assert report(f"{SWEEP} --trade-off ms {option}").data["summary"][0] == against_main

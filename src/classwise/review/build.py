@@ -16,9 +16,9 @@ from classwise.metrics.catalogue import METRICS
 from classwise.metrics.metric import Metric
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
+from classwise.review.findings.collect import add_notes, collect_findings
 from classwise.review.results.review import Cover, Review, Suite
 from classwise.review.terms import Terms
-from classwise.review.wording.findings import add_notes, collect_findings
 from classwise.review.wording.leads import word_leads
 from classwise.review.wording.standings import against_further
 from classwise.review.wording.verdict import word_verdict
@@ -62,7 +62,7 @@ def build_review(
     if info or options.trade_off is not None:
         from classwise.review.sweep import add_sweep
 
-        review = add_sweep(review, info, options.trade_off)
+        review = add_sweep(review, info, options)
     return replace(review, gate=plan.judge(review, info)) if plan else review
 
 

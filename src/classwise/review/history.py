@@ -10,10 +10,10 @@ from classwise.inputs.sets import ONLY
 from classwise.metrics.metric import Metric
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
+from classwise.review.findings.collect import add_notes
 from classwise.review.overall import evaluate_overall
 from classwise.review.results.past import History, Point
 from classwise.review.results.review import Review, Suite
-from classwise.review.wording.findings import add_notes
 from classwise.review.wording.history import note_gaps, word_trend
 
 

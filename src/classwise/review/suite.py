@@ -7,18 +7,15 @@ from msgspec.structs import replace
 
 from classwise.inputs.predictions import Reading
 from classwise.inputs.sets import TestSets
+from classwise.review.findings.collect import in_order
 from classwise.review.overall import evaluate_overall
 from classwise.review.results.judgements import Finding
 from classwise.review.results.overall import Overall
 from classwise.review.results.review import Cover, Review, Suite
-from classwise.review.wording.findings import in_order
 from classwise.review.wording.phrases import naming_set
 from classwise.review.wording.standings import against_further
 from classwise.review.wording.suite import changes_on, word_suite_verdict
 from classwise.text import cell, folded, model
-
-# A set's own title names its classes, and the suite's must be one for all the sets.
-SHARED_TITLES = {"small-class": "Some classes are too small to judge well."}
 
 
 def gather_suite(sets: TestSets, reviews: dict[str, Review], cover: Cover) -> Suite:
@@ -51,10 +48,9 @@ def _sets_regressed(overall: Overall) -> Iterator[Finding]:
         if comparison.losses:
             losses = changes_on(overall, comparison, comparison.losses)
             yield Finding(
-                code="test-set-regressed",
-                severity="warning",
-                title="A test set got worse by more than noise.",
-                message=f"{model(run)} loses on {losses}.",
+                "test-set-regressed",
+                "A test set got worse by more than noise.",
+                f"{model(run)} loses on {losses}.",
                 model=run,
                 is_new=True,
                 test_set=comparison.losses[0],
@@ -65,13 +61,11 @@ def _sets_share_rows(sets: TestSets) -> Iterator[Finding]:
     """Say why the overall intervals are wider than so many rows would give."""
     if twins := [name for name, own in sets.items() if own.twins > 1]:
         yield Finding(
-            code="test-sets-share-rows",
+            "test-sets-share-rows",
+            "Some test sets seem to have the same rows.",
+            f"Each of {folded(twins, cell)} has the same ids or true labels as another set. "
+            "The overall intervals allow for mistakes that they have in common.",
             severity="note",
-            title="Some test sets seem to have the same rows.",
-            message=(
-                f"Each of {folded(twins, cell)} has the same ids or true labels as another set. "
-                "The overall intervals allow for mistakes that they have in common."
-            ),
         )
 
 
@@ -85,9 +79,6 @@ def _findings_of_sets(reviews: Mapping[str, Review]) -> Iterator[Finding]:
 
 
 def _on_set(name: str, found: Finding) -> Finding:
-    if found.code in SHARED_TITLES:
-        message = f"{found.title} {found.message}"
-        found = replace(found, title=SHARED_TITLES[found.code], message=message)
     return replace(
         found,
         test_set=name,

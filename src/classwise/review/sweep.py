@@ -8,20 +8,20 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.run_info import RunInfo
-from classwise.options import suggestion
+from classwise.options import Options, suggestion
 from classwise.review.evaluate import merit
+from classwise.review.findings.collect import add_notes
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.overall import Overall
 from classwise.review.results.review import Review, Suite
 from classwise.review.results.sweep import Sweep, TradeOff, TradePoint
-from classwise.review.wording.findings import add_notes
-from classwise.review.wording.sweep import word_trade_off
+from classwise.review.wording.sweep import lead_with_cheapest, word_trade_off
 from classwise.text import folded, model, quoted
 
 
-def add_sweep(review: Review | Suite, info: RunInfo, cost: str | None) -> Review | Suite:
-    """Describe the runs' settings. `cost` names the number of the trade-off, if there is one."""
-    runs = review.evaluation.models
+def add_sweep(review: Review | Suite, info: RunInfo, options: Options) -> Review | Suite:
+    """Describe the runs' settings, and weigh the trade-off if one was asked for."""
+    runs, cost = review.evaluation.models, options.trade_off
     trade_off = None if cost is None else _trade_off(info, review.evaluation, cost)
     names = [] if cost is None else [cost]
     names += [name for own in info.values() for name in own]
@@ -36,6 +36,9 @@ def add_sweep(review: Review | Suite, info: RunInfo, cost: str | None) -> Review
         constant=shared if is_complete else {},
         trade_off=trade_off,
     )
+    # Where no baseline was asked about, the reader's question is which run to pick.
+    if trade_off and not (options.baseline or options.against or options.has_gate):
+        review = replace(review, verdict=lead_with_cheapest(review.verdict, trade_off))
     every_run = [*runs, *(own.name for own in review.further)]
     return add_notes(replace(review, sweep=sweep), _note_lacking(info, every_run))
 
@@ -61,11 +64,8 @@ def _note_lacking(info: RunInfo, runs: list[str]) -> Iterator[Note]:
 
 
 def _trade_off(info: RunInfo, evaluation: Evaluation | Overall, name: str) -> TradeOff:
-    costs, metric, models = (
-        numbers_of(info, name, "--trade-off"),
-        evaluation.metric,
-        evaluation.models,
-    )
+    costs = numbers_of(info, name, "--trade-off")
+    metric, models = evaluation.metric, evaluation.models
     merits = {
         run: merit(metric, own.headline)
         for run, own in models.items()

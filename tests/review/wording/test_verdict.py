@@ -1,5 +1,7 @@
 """The verdict, of which no sentence claims more than its numbers do."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -132,3 +134,45 @@ def test_an_open_verdict_says_when_lower_is_better():
     runs = {"main": wrong_in(range(20)), "new": wrong_in(range(20, 38))}
     assert ", where lower is better." in words(runs, metric="false_positive_rate[1]")[1]
     assert "lower" not in words(runs, metric="recall[1]")[1]
+
+
+def test_an_open_verdict_names_a_gain_beside_a_loss(report):
+    rows = "x,y,x ×20\nx,x,x ×80\ny,y,x ×190\ny,y,y ×710\n"
+    assert summary(report, rows)[0] == (
+        "This test cannot tell whether new beats main, "
+        "but new gets 190 more y rows wrong, though 20 fewer of x"
+    )
+
+
+@pytest.mark.parametrize(("to_z", "is_named"), [(21, True), (20, False)])
+def test_where_lost_rows_went_is_told_only_if_most_went_there(report, to_z, is_named):
+    rows = f"x,x,z ×{to_z}\nx,x,y ×20\nx,x,x ×60\ny,y,y ×100\nz,z,z ×100\n"
+    assert summary(report, rows)[1].endswith("added mistakes on x mostly call it z.") == is_named
+
+
+def test_a_loss_that_another_threshold_avoids_says_so(score):
+    timid = (score + TRUTH * 0.2) / 2.01  # It ranks better, but seldom passes 0.5.
+    runs = {"main": scored(score), "new": scored(timid)}
+    detail = classwise.compare(runs, metric="average_precision").to_dict()["summary"][1]
+    found = re.search(
+        r"above (\S+), new has (\d+) miss\w* and (\d+) false alarms? for class (\d), "
+        r"where main now has (\d+) and (\d+)\.$",
+        detail,
+    )
+    assert found[4] == "1"
+
+    def mistakes(flagged):
+        return [(~flagged & (TRUTH == 1)).sum(), (flagged & (TRUTH == 0)).sum()]
+
+    new, old = mistakes(timid > float(found[1])), mistakes(score > 0.5)
+    assert [int(found[place]) for place in (2, 3, 5, 6)] == new + old
+    assert np.less_equal(new, old).all()
+
+
+def test_no_threshold_is_offered_for_a_worse_ranking(score):
+    blurred = np.clip(score + np.random.default_rng(1).normal(0, 0.3, 1000), 0, 1)
+    summary = classwise.compare({"main": scored(score), "new": scored(blurred)}).to_dict()[
+        "summary"
+    ]
+    assert "worse than main" in summary[0]
+    assert "threshold" not in summary[1]

@@ -18,8 +18,8 @@ from classwise.render.page import bars, markup
 from classwise.render.page.layouts import axes
 from classwise.render.page.mentions import Mentions
 from classwise.render.templating import context, environment, with_short_names
+from classwise.review.wording.phrases import always_answering
 from classwise.review.wording.sweep import write_setting
-from classwise.review.wording.verdict import always_answering
 
 
 class Section(Struct, frozen=True):

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Predictions, TestSetChange
 from classwise.options import Options
-from classwise.review.evaluate import evaluate
 from classwise.review.gate.regression import PLACES, check_regressions
-from classwise.review.gate.requirements import check_rules
+from classwise.review.gate.requirements import check_rules, on_all_its_rows
 from classwise.review.gate.rules import Rule
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Check
@@ -62,21 +61,18 @@ def _check_floors(
     evaluation: Evaluation, floors: Sequence[Rule], predictions: Predictions, options: Options
 ) -> list[Check]:
     """Hold every run to the floors, even the one that the report compares the others with."""
-    options = replace(options, fail_on_regression=False)
-    others = run_checks(evaluation, floors, replace(predictions, changes={}), options)
+    others = check_rules(evaluation, floors, predictions, options)
     if not (floors and evaluation.comparisons):
         return others
-    checks = run_checks(replace(evaluation, comparisons={}), floors, predictions, options)
-    if alone := predictions.alone(predictions.baseline):
-        named = [evaluation.metric, *(rule.metric for rule in floors)]
-        own = evaluate(alone, options, named, with_rows=False)
-        checks += run_checks(own, floors, alone, options)
+    checks = check_rules(replace(evaluation, comparisons={}), floors, predictions, options)
+    if own := on_all_its_rows(predictions.baseline, predictions, evaluation, floors, options):
+        checks += check_rules(own.evaluation, floors, own.predictions, options)
     return checks + others
 
 
 def _check_lost_rows(run: str, change: TestSetChange, tolerance: float) -> Iterator[Check]:
     """A candidate that drops or relabels its hard rows would pass any other rule."""
-    shares = change.lost / np.maximum(change.rows, 1) * (change.rows >= LEAST_CLASS)
+    shares = np.where(change.rows >= LEAST_CLASS, change.lost / np.maximum(change.rows, 1), 0)
     shares[len(change.classes) :] = 0  # These rows have no known class.
     worst, whole = int(shares.argmax()), change.all_lost / change.all_rows
     bound = max(tolerance, 0.5)

@@ -1,6 +1,6 @@
 """Holds a test set to the rules on false alarms for classes that only other sets have rows of."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from classwise.inputs.predictions import Predictions, Run
 from classwise.inputs.sets import TestSets
 from classwise.inputs.table import spelling
 from classwise.metrics.counts import look_up, narrow
+from classwise.metrics.metric import Metric
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.gate.checks import check_test_set
@@ -28,14 +29,10 @@ def split_rules(
     """Give the rules on a set's own classes, and those on the classes of other sets."""
     native, foreign = [], []
     for rule in rules:
-        label, names = rule.metric.label, []
-        if rule.metric.name in OF_THE_REST and label == EVERY_CLASS:
-            names = list(_answered_without_rows(own, sets, options))
-        elif rule.metric.name in OF_THE_REST and label and own.find_class(label) is None:
-            found = ((other, other.find_class(label)) for other in sets.values())
-            names = [other.classes[index] for other, index in found if index is not None][:1]
+        names = _foreign_classes(rule.metric, own, sets, options)
         foreign += [replace(rule, metric=replace(rule.metric, label=name)) for name in names]
-        native += [rule] if label == EVERY_CLASS or not names else []
+        if rule.metric.label == EVERY_CLASS or not names:
+            native.append(rule)
     return native, foreign
 
 
@@ -55,11 +52,21 @@ def check_foreign(
     return check_test_set(scored, rules, widened, past, options)
 
 
-def _answered_without_rows(own: Predictions, sets: TestSets, options: Options) -> Iterator[str]:
-    answers = {_key(text, options) for text in (*own.classes, *own.strays)}
-    for name in dict.fromkeys(name for other in sets.values() for name in other.classes):
-        if _key(name, options) in answers and not has_class(own, name):
-            yield name
+def _foreign_classes(
+    metric: Metric, own: Predictions, sets: TestSets, options: Options
+) -> list[str]:
+    """List the classes that a metric of false alarms is about, and this set has no rows of."""
+    if metric.name not in OF_THE_REST:
+        return []
+    if metric.label == EVERY_CLASS:
+        answers = {_key(text, options) for text in (*own.classes, *own.strays)}
+        every = dict.fromkeys(name for other in sets.values() for name in other.classes)
+        return [n for n in every if _key(n, options) in answers and not has_class(own, n)]
+    if own.find_class(str(metric.label)) is None:
+        for other in sets.values():
+            if (index := other.find_class(str(metric.label))) is not None:
+                return [other.classes[index]]
+    return []
 
 
 def _with_classes(own: Predictions, names: Sequence[str], options: Options) -> Predictions:

@@ -73,12 +73,11 @@ def check_info(
 def _value(
     rule: InfoRule, numbers: dict[str, float], run: str, baseline: str | None
 ) -> tuple[float, str]:
-    for name in (name for name in (run, baseline) if name is not None and name not in numbers):
-        remedy = f" A line of {code('--run-info')} with that name would give it."
-        return (
-            math.nan,
-            f"{model(name)} has no number for {code(rule.name)}.{remedy * (name == baseline)}",
-        )
+    if run not in numbers:
+        return math.nan, f"{model(run)} has no number for {code(rule.name)}."
+    if baseline is not None and baseline not in numbers:
+        remedy = f"A line of {code('--run-info')} with that name would give it."
+        return math.nan, f"{model(baseline)} has no number for {code(rule.name)}. {remedy}"
     start = f"With {model(run)}, {code(rule.name)} is {numbers[run]:.12g}"
     if baseline is None:
         return numbers[run], f"{start}."

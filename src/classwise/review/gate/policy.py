@@ -1,4 +1,4 @@
-"""Is the way into the gate: reads its rules, shares them out among the test sets, and judges.
+"""Runs the gate: reads its rules, shares them out among the test sets, and judges.
 
 A gate that could check nothing is an error, which is raised as early as it can be known.
 """
@@ -66,10 +66,12 @@ class Policy(Struct, frozen=True, kw_only=True):
                 "give --no-fail-on-regression and no delta rule",
             )
         rules = [rule for rule in self.rules if past.has_baseline or not rule.is_change]
-        by_set = {ONLY: rules} if ONLY in sets else rules_by_set(rules, sets, self.options)
-        native, foreign = {}, {}
+        native: dict[str, list[Rule]] = {ONLY: rules}
+        foreign: dict[str, list[Rule]] = {ONLY: []}
+        if ONLY not in sets:
+            for name, own in rules_by_set(rules, sets, self.options).items():
+                native[name], foreign[name] = split_rules(own, sets[name], sets, self.options)
         for name, predictions in sets.items():
-            native[name], foreign[name] = split_rules(by_set[name], predictions, sets, self.options)
             with in_test_set(name):
                 for lineup in (predictions, *predictions.further):
                     refuse_lacking_scores(lineup, native[name])

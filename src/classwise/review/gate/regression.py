@@ -1,4 +1,8 @@
-"""Holds the rules of `--fail-on-regression`. Each gives its reason to fail, or nothing."""
+"""Holds the rules of `--fail-on-regression`.
+
+A rule is one function under `@RULES.add`, which gives its reason to fail, or nothing. The first
+reason is the one that is told.
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -8,12 +12,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from classwise.metrics.intervals.quantiles import normal_quantile
+from classwise.review.registry import Registry
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Check
 from classwise.review.results.overall import Overall, OverallComparison, OverallModel
 from classwise.review.results.runs import Comparison, Model
-from classwise.review.wording.phrases import after
-from classwise.text import amount, counted, difference, folded, label, model
+from classwise.review.wording.phrases import after, likely_size
+from classwise.text import amount, code, counted, difference, folded, model
 
 FLAG = "--fail-on-regression"
 PLACES = 12  # Rounding to this lets a bound that is met exactly pass, whatever floats say.
@@ -59,6 +64,11 @@ class SetContest(Contest, frozen=True, kw_only=True):
     test_sets: int
 
 
+RULES = Registry[Callable[[SetContest], str | None]]()
+RULES_OF_A_MEAN = Registry[Callable[[Contest], str | None]]()
+
+
+@RULES.add
 def undefined(contest: SetContest) -> str | None:
     """Fail where the headline has no value, since nothing shows that the candidate is sound."""
     new, metric = contest.new, contest.evaluation.metric
@@ -67,22 +77,64 @@ def undefined(contest: SetContest) -> str | None:
     return f"With {model(new.name)}, {metric.in_a_sentence} is undefined{_in_a_repeat(new)}."
 
 
+@RULES.add
+@RULES_OF_A_MEAN.add
 def clear_fall(contest: Contest) -> str | None:
     """Fail where the verdict is worse."""
     if contest.comparison.outcome != "worse" or contest.gain >= -contest.tolerance:
         return None
-    change, unit = contest.comparison.headline, contest.evaluation.metric.unit
-    least, most = sorted(map(abs, (change.low, change.high)))
-    reason = (
-        f"{contest.fall}, "
-        f"which is more than noise (likely {unit.size(least)} to {unit.size(most)})."
-    )
+    size = likely_size(contest.evaluation.metric, contest.comparison.headline)
+    reason = f"{contest.fall}, which is more than noise ({size})."
     is_small = contest.evaluation.metric.most == 1 and contest.gain > -SMALL_FALL
     if is_small and not (contest.old.repeats or contest.new.repeats):
-        reason += " Another seed can differ as much; repeats of the baseline would allow for that."
+        reason += (
+            " Another seed can differ as much. To allow for that, save repeats of the baseline in "
+            f"a folder, as {code('seed1.csv')}, {code('seed2.csv')} and so on, "
+            f"or give {code('--tolerance')}."
+        )
     return reason
 
 
+@RULES.add
+def constant_answer(contest: SetContest) -> str | None:
+    """Fail where the candidate has stopped telling the rows apart."""
+    has_stopped = contest.new.is_constant and not contest.old.is_constant
+    if not (has_stopped and contest.gain < -contest.tolerance):
+        return None
+    # Among many small test sets, some would lose the baseline's few other answers by chance.
+    flagged = contest.old.confusion.flagged.count
+    chance = 0.5 ** (flagged.sum() - flagged.max())
+    if contest.evaluation.kind.is_multi_label:  # Each label is then a yes or a no.
+        chance = 0.5 ** np.minimum(flagged, contest.old.test_set.rows - flagged).max()
+    if contest.test_sets > 1 and chance > 1 - contest.evaluation.levels.second_look:
+        return None
+    return f"{contest.fall}, and gives one answer to every row{_in_a_repeat(contest.new)}."
+
+
+@RULES.add
+def collapse(contest: SetContest) -> str | None:
+    """Fail where a class has lost nearly all the rows that were right, whatever the tolerance."""
+    old, new, evaluation = contest.old, contest.new, contest.evaluation
+    rows = np.minimum(old.test_set.support, new.test_set.support)
+    # The baseline's worst repeat is set against the candidate's best.
+    (lowest, _), (_, highest) = old.recall_range, new.recall_range
+    before, after = np.nan_to_num(rows * lowest).round(9), np.nan_to_num(rows * highest).round(9)
+    both, bar = before + after, normal_quantile(1 - evaluation.levels.classes)
+    is_clear = (before - after) ** 2 > bar**2 * both * (1 - both / np.maximum(2 * rows, 1))
+    is_large = (4 * after <= before) & (before - after >= np.maximum(rows / 2, LEAST_COLLAPSE))
+    found = np.flatnonzero(is_clear & is_large & (rows > 0)).tolist()
+    if not found or contest.comparison.outcome == "better":
+        return None
+
+    def describe(index: int) -> str:
+        right = f"{amount(after[index])} of {counted(rows[index], 'row')} right"
+        return f"{evaluation.class_name(index)} ({right}, down from {amount(before[index])})"
+
+    noun = evaluation.kind.noun
+    return f"With {model(new.name)}, a {noun} has collapsed: {folded(found, describe)}."
+
+
+@RULES.add
 def hidden_fall(contest: SetContest) -> str | None:
     """Fail where small classes blur balanced accuracy, and the well-measured ones clearly fell."""
     look = contest.comparison.by_evidence
@@ -99,28 +151,8 @@ def hidden_fall(contest: SetContest) -> str | None:
     )
 
 
-def collapse(contest: SetContest) -> str | None:
-    """Fail where a class has lost nearly all the rows that were right, whatever the tolerance."""
-    old, new, evaluation = contest.old, contest.new, contest.evaluation
-    rows = np.minimum(old.test_set.support, new.test_set.support)
-    before, after = (
-        np.nan_to_num(rows * own).round(9) for own in (old.recall_range[0], new.recall_range[1])
-    )
-    both, bar = before + after, normal_quantile(1 - evaluation.levels.classes)
-    is_clear = (before - after) ** 2 > bar**2 * both * (1 - both / np.maximum(2 * rows, 1))
-    is_large = (4 * after <= before) & (before - after >= np.maximum(rows / 2, LEAST_COLLAPSE))
-    found = np.flatnonzero(is_clear & is_large & (rows > 0)).tolist()
-    if not found or contest.comparison.outcome == "better":
-        return None
-
-    def describe(index: int) -> str:
-        right = f"{amount(after[index])} of {counted(rows[index], 'row')} right"
-        return f"{label(evaluation.classes[index])} ({right}, down from {amount(before[index])})"
-
-    noun = evaluation.kind.noun
-    return f"With {model(new.name)}, a {noun} has collapsed: {folded(found, describe)}."
-
-
+@RULES.add
+@RULES_OF_A_MEAN.add
 def unsteady_fall(contest: Contest) -> str | None:
     """Fail where only a wide spread between repeats keeps a large fall from being clear."""
     metric, from_rows = contest.evaluation.metric, contest.comparison.from_rows
@@ -129,32 +161,6 @@ def unsteady_fall(contest: Contest) -> str | None:
     if contest.gain >= -MOST_EXCUSED - contest.tolerance:
         return None
     return f"On average {contest.fall}, which no spread between repeats excuses."
-
-
-def constant_answer(contest: SetContest) -> str | None:
-    """Fail where the candidate has stopped telling the rows apart."""
-    has_stopped = contest.new.is_constant and not contest.old.is_constant
-    if not (has_stopped and contest.gain < -contest.tolerance):
-        return None
-    # Among many small test sets, some would lose the baseline's few other answers by chance.
-    flagged = contest.old.confusion.flagged.count
-    chance = 0.5 ** (flagged.sum() - flagged.max())
-    if contest.evaluation.kind.is_multi_label:  # Each label is then a yes or a no.
-        chance = 0.5 ** np.minimum(flagged, contest.old.test_set.rows - flagged).max()
-    if contest.test_sets > 1 and chance > 1 - contest.evaluation.levels.second_look:
-        return None
-    return f"{contest.fall}, and gives one answer to every row{_in_a_repeat(contest.new)}."
-
-
-RULES: tuple[Callable[[SetContest], str | None], ...] = (
-    undefined,
-    clear_fall,
-    constant_answer,
-    collapse,
-    hidden_fall,
-    unsteady_fall,
-)
-RULES_OF_A_MEAN = (clear_fall, unsteady_fall)  # Each set is held to the others by itself.
 
 
 def check_regressions(evaluation: Evaluation, tolerance: float, test_sets: int) -> list[Check]:

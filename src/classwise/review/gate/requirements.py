@@ -44,14 +44,24 @@ def check_rules(
     return [check for same_rule in zip(*by_run, strict=True) for check in same_rule]
 
 
+def on_all_its_rows(
+    run: str, lineup: Predictions, shared: Evaluation, floors: Sequence[Rule], options: Options
+) -> SlicedRows | None:
+    """Score a run alone for its floors, if it has more rows than it shares with the others."""
+    if (alone := lineup.alone(run)) is None:
+        return None
+    named = [shared.metric, *(rule.metric for rule in floors)]
+    return SlicedRows(alone, evaluate(alone, options, named, with_rows=False))
+
+
 def _check_run(
     run: Model, rules: Sequence[Rule], shared: SlicedRows, options: Options
 ) -> Iterator[Check]:
     """A change is judged on the shared rows, and a floor on all that the run has a truth for."""
     floors = [rule for rule in rules if not rule.is_change]
-    alone = shared.predictions.alone(run.name) if floors and shared.evaluation.comparisons else None
-    named = [shared.evaluation.metric, *(rule.metric for rule in floors)]
-    own = alone and SlicedRows(alone, evaluate(alone, options, named, with_rows=False))
+    own = None
+    if floors and shared.evaluation.comparisons:
+        own = on_all_its_rows(run.name, shared.predictions, shared.evaluation, floors, options)
     for rule in rules:
         if rule.is_change or not own:
             yield _check(rule, run, shared, shared)
@@ -81,7 +91,8 @@ def _check(rule: Rule, run: Model, rows: SlicedRows, shared: SlicedRows) -> Chec
         if math.isnan(value):
             return f"undefined{subject}"
         gap = abs(value - rule.bound)
-        margin = f" ({gap:.2g} {'short' if sign > 0 else 'over'})" if failing and gap else ""
+        side = "short" if sign > 0 else "over"
+        margin = f" ({gap:.2g} {side})" if failing and gap else ""
         return f"{_distinct_from(value, rule.bound)}{subject}{margin}"
 
     basis = "" if rows is shared else f", on all its {counted(run.test_set.rows, 'row')}"

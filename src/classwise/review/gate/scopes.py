@@ -17,7 +17,7 @@ from classwise.review.counted_sample import CountedSample, SamplePair, count_sam
 from classwise.review.gate.rules import Rule, Scope
 from classwise.review.measures import Measure, named_classes
 from classwise.review.results.evaluation import Evaluation
-from classwise.text import cell, code, label, quoted
+from classwise.text import cell, code, quoted
 
 OF_THE_REST = ("false_positive_rate", "false_alarms")  # They need no rows of their own class.
 
@@ -49,10 +49,12 @@ class SlicedRows(Struct, frozen=True, dict=True):
         column, names = _column(scope, self.predictions), self.predictions.slice_values
         places = list(range(len(names[column])))
         if scope.value is not None:
-            places = [_place(scope.value, names[column], rule)]
+            places = [place_of(scope.value, names[column], rule, "which no scored row has")]
         levels = self.evaluation.levels
-        alpha = 1 - (levels.classes if rule.metric.per_class else levels.verdict)
-        alpha = alpha / len(places) if rule.is_change else 1 - levels.rate
+        alpha = 1 - levels.rate
+        if rule.is_change:  # The slices share the allowed error.
+            level = levels.classes if rule.metric.per_class else levels.verdict
+            alpha = (1 - level) / len(places)
 
         old_parts, parts = (sample.parts(column) for sample in self._samples[run])
         numbers, skipped = [], []
@@ -63,10 +65,12 @@ class SlicedRows(Struct, frozen=True, dict=True):
             for part in filter(None, (old, new)):
                 present |= part.test_set.present
             judged = list(self._judged(rule, self._estimate(rule, run, old, new, alpha), present))
-            if not judged and scope.value is None:
+            if judged:
+                numbers += [(value, subject + _where(column, name)) for value, subject in judged]
+            elif scope.value is None:
                 skipped.append(name)
             else:
-                numbers += [(x, of + _where(column, name)) for x, of in judged or [(math.nan, "")]]
+                numbers.append((math.nan, _where(column, name)))
         if not numbers:
             raise InputError(
                 f"the rule {quoted(rule.text)} could check nothing: "
@@ -128,13 +132,15 @@ class SlicedRows(Struct, frozen=True, dict=True):
         elif metric.name == "production_cost" and prevalence is not None:
             has_classes = not prevalence[~present].any()
         else:
-            has_classes = bool(present.sum() > (1 if math.isnan(values[0]) else 0))
+            # A number that is undefined for want of a second class is no fault of the run's.
+            has_classes = bool(present.sum() >= (2 if math.isnan(values[0]) else 1))
         if not metric.per_class and has_classes:
             yield float(values[0]), ""
         for index in named_classes(metric, self.predictions):
             has_rest = has_labels or present.sum() > present[index]
-            if has_rest if metric.name in OF_THE_REST else present[index]:
-                yield float(values[index]), f" for {label(self.predictions.classes[index])}"
+            has_rows = has_rest if metric.name in OF_THE_REST else present[index]
+            if has_rows:
+                yield float(values[index]), f" for {self.evaluation.class_name(index)}"
 
 
 def _where(column: str, value: str) -> str:
@@ -150,10 +156,10 @@ def _column(scope: Scope, predictions: Predictions) -> str:
 def has_slice(scope: Scope, predictions: Predictions) -> bool:
     """Tell whether any row is within a scope."""
     names = predictions.slice_values.get(_column(scope, predictions), [])
-    return bool(names if scope.value is None else matching_places(scope.value, names))
+    return bool(names if scope.value is None else _matching_places(scope.value, names))
 
 
-def matching_places(value: str, names: list[str]) -> list[int]:
+def _matching_places(value: str, names: list[str]) -> list[int]:
     """Find a name as spelt, or else whatever its case and its quotes."""
     loose = (value.strip("'\"") or "(empty)").casefold()
     return [i for i, name in enumerate(names) if name == value] or [
@@ -161,11 +167,12 @@ def matching_places(value: str, names: list[str]) -> list[int]:
     ]
 
 
-def _place(value: str, names: list[str], rule: Rule) -> int:
-    found = matching_places(value, names)
+def place_of(value: str, names: list[str], rule: Rule, fault: str) -> int:
+    """Find the one name that a rule's value means, or refuse the rule with these words."""
+    found = _matching_places(value, names)
     if len(found) != 1:
         raise InputError(
-            f"the rule {quoted(rule.text)} names {quoted(value)}, which no scored row has",
+            f"the rule {quoted(rule.text)} names {quoted(value)}, {fault}",
             suggestion(value, names),
         )
     return found[0]

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.sets import TestSets
-from classwise.options import Options, suggestion
+from classwise.options import Options
 from classwise.review.gate.rules import Rule, Scope
-from classwise.review.gate.scopes import OF_THE_REST, has_slice, matching_places
+from classwise.review.gate.scopes import OF_THE_REST, has_slice, place_of
 from classwise.review.metric_names import EVERY_CLASS
 from classwise.review.results.judgements import Check
 from classwise.review.wording.phrases import naming_set
@@ -27,25 +27,30 @@ def rules_by_set(rules: Sequence[Rule], sets: TestSets, options: Options) -> dic
     """Give each set the rules that must hold on it. A rule that no set would check is an error."""
     by_set: dict[str, list[Rule]] = {name: [] for name in sets}
     for rule in rules:
-        scope, names = rule.scope, list(sets)
-        if scope and is_about_sets(scope, options):
-            rule = replace(rule, scope=None)
-        if scope and not rule.scope and scope.value is not None:
-            chosen = [names[place] for place in matching_places(scope.value, names)]
-            if len(chosen) != 1:
-                raise InputError(
-                    f"the rule {quoted(rule.text)} names {quoted(scope.value)}, "
-                    "which is no test set",
-                    suggestion(scope.value, names),
-                )
-        elif not (chosen := [name for name in names if _applies(rule, sets[name])]):
-            raise InputError(
-                f"the rule {quoted(rule.text)} could check nothing: "
-                "no test set has both the class and the rows that it names"
-            )
+        if rule.scope and is_about_sets(rule.scope, options):
+            chosen = _named_sets(rule, rule.scope, sets)
+            rule = replace(rule, scope=None)  # It holds on all the rows of those sets.
+        else:
+            chosen = _applying_sets(rule, sets)
         for name in chosen:
             by_set[name].append(rule)
     return by_set
+
+
+def _named_sets(rule: Rule, scope: Scope, sets: TestSets) -> list[str]:
+    if scope.value is None:
+        return _applying_sets(replace(rule, scope=None), sets)
+    names = list(sets)
+    return [names[place_of(scope.value, names, rule, "which is no test set")]]
+
+
+def _applying_sets(rule: Rule, sets: TestSets) -> list[str]:
+    if names := [name for name, own in sets.items() if _applies(rule, own)]:
+        return names
+    raise InputError(
+        f"the rule {quoted(rule.text)} could check nothing: "
+        "no test set has both the class and the rows that it names"
+    )
 
 
 def checks_of_sets(
@@ -61,9 +66,8 @@ def checks_of_sets(
         places = [place for place, check in enumerate(checks) if check.rule == rule.text]
         checked = {checks[place].test_set for place in places}
         skipped = [name for name in by_set if name not in checked]
-        names_one = (
-            rule.scope and is_about_sets(rule.scope, options) and rule.scope.value is not None
-        )
+        scope = rule.scope
+        names_one = scope and scope.value is not None and is_about_sets(scope, options)
         if places and skipped and not names_one:
             first = checks[places[0]]
             message = f"{first.message} The rule does not apply to {folded(skipped, cell)}."

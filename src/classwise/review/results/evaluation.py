@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.kinds import DataKind
-from classwise.metrics.metric import Metric
+from classwise.metrics.methods import OfScores
+from classwise.metrics.metric import Given, Metric
 from classwise.review.results.examples import ExampleRows
 from classwise.review.results.runs import Comparison, Model, Outcome
-from classwise.review.results.slices import ClassRates, SliceSearch
+from classwise.review.results.slices import ClassRates, FoundSlice, SliceSearch
 from classwise.review.results.testset import TestSet
 from classwise.text import label
 
@@ -151,6 +152,11 @@ class Evaluation(Standings[Model, Comparison], frozen=True, kw_only=True):
         return self.metrics.get("production_cost") or self.metrics.get("cost")
 
     @property
+    def judges_scores(self) -> bool:
+        """Tell whether the headline is about the scores, so that no threshold moves it."""
+        return isinstance(self.metric.method(Given()), OfScores)
+
+    @property
     def test_set(self) -> TestSet:
         """Return the baseline's test set."""
         return self.baseline.test_set
@@ -160,6 +166,11 @@ class Evaluation(Standings[Model, Comparison], frozen=True, kw_only=True):
         """Tell whether every run was scored on the same number of rows of each class."""
         support = self.test_set.support
         return all(np.array_equal(m.test_set.support, support) for m in self.models.values())
+
+    @property
+    def found_slices(self) -> tuple[FoundSlice, ...]:
+        """Return what the search found, if there was one."""
+        return self.search.found if self.search else ()
 
     @property
     def search_may_help(self) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from classwise.inputs.predictions import Note
 
 
-class Finding(Struct, frozen=True, kw_only=True):
+class Finding(Struct, frozen=True):
     """A finding is one thing that a reviewer should know before shipping.
 
     Attributes:
@@ -24,9 +24,9 @@ class Finding(Struct, frozen=True, kw_only=True):
     """
 
     code: str
-    severity: Literal["warning", "note"]
     title: str
     message: str
+    severity: Literal["warning", "note"] = "warning"
     model: str | None = None
     subjects: frozenset[int] = frozenset()
     is_new: bool = False

@@ -7,7 +7,7 @@ from msgspec import Struct
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 
-Operator = Literal["=", "<=", ">", "length <=", "length >", "has word"]
+Operator = Literal["=", "<=", ">", "length <=", "length >", "has word", "has character"]
 
 
 class RateTable(Struct, frozen=True, kw_only=True):
@@ -42,7 +42,8 @@ class Condition(Struct, frozen=True, kw_only=True):
     """A condition picks rows by one column. Its texts are the user's, and are not escaped.
 
     Attributes:
-        value: An empty text stands for the empty cells.
+        value: An empty text stands for the empty cells. A character is one punctuation mark, or
+            the name of a kind, such as "a digit".
         is_public: It is true if the user slices by the column, so that a comment may name values.
     """
 
@@ -72,6 +73,11 @@ class FoundSlice(Struct, frozen=True, kw_only=True):
     expected: float
     mistakes: int
     all_mistakes: int
+
+    @property
+    def columns(self) -> set[str]:
+        """Return the columns that pick its rows."""
+        return {condition.column for condition in self.conditions}
 
 
 class SliceSearch(Struct, frozen=True, kw_only=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from classwise.inputs.predictions import Note
 from classwise.metrics.metric import Metric
 from classwise.review.results.past import Point
-from classwise.text import code, counted, folded
+from classwise.text import code, folded
 
 MOST_STEPS = 6  # A trend of more values than this is for the chart to show.
 
@@ -18,10 +18,12 @@ def word_trend(points: Sequence[Point], metric: Metric, *, reaches_this_test_set
         return "No past version could be read." if points else "The run has no past commits."
     if len(values) > MOST_STEPS:
         values[1 : 1 - MOST_STEPS] = ["…"]
-    commits = counted(len(points) - start, "commit")
-    span = f"the last {commits}".replace("last 1 ", "last ")
+    commits = len(points) - start
     if start:
-        span = f"the {commits} since the test set changed".replace("the 1 ", "the one ")
+        span = f"the {commits:,} commits" if commits > 1 else "the one commit"
+        span += " since the test set changed"
+    else:
+        span = f"the last {commits:,} commits" if commits > 1 else "the last commit"
     moved = "went" if len(values) > 1 else "was"
     other_rows = "" if reaches_this_test_set else " This review has another test set."
     return f"Over {span}, {metric.in_a_sentence} {moved} {' → '.join(values)}.{other_rows}"

@@ -11,8 +11,8 @@ from classwise.metrics.catalogue import METRICS
 from classwise.metrics.counts import Flags, ratio
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals.quantiles import normal_quantile
-from classwise.metrics.methods import OfScores
-from classwise.metrics.metric import ROWS, Given
+from classwise.metrics.metric import ROWS
+from classwise.review.registry import Registry
 from classwise.review.results.evaluation import Evaluation, Slicing
 from classwise.review.results.runs import Model
 from classwise.review.results.testset import SMALL_CLASS
@@ -29,9 +29,11 @@ from classwise.text import (
     signed,
 )
 
+SECTIONS = Registry[Callable[[Evaluation], str | None]]()  # Each is named as its section is.
 FEW_ROWS = 10  # With fewer rows of the headline's class, a slice is not called weak.
 
 
+@SECTIONS.add
 def changes(evaluation: Evaluation) -> str | None:
     """Name the class that moves the usual headline most."""
     if all(comparison.same_labels for comparison in evaluation.comparisons.values()):
@@ -46,13 +48,32 @@ def changes(evaluation: Evaluation) -> str | None:
             f"{model(evaluation.baseline.name)}."
         )
     return (
-        f"For {name}, {label(evaluation.classes[most_changed])} moves "
+        f"For {name}, {evaluation.class_name(most_changed)} moves "
         f"{kind.metrics[kind.headline].in_a_sentence} most: "
         f"{signed(comparison.contribution[most_changed])} points, "
         f"in a net change of {signed(comparison.metrics[kind.headline].value)}."
     )
 
 
+@SECTIONS.add
+def swaps(evaluation: Evaluation) -> str | None:
+    """Name the label that a multi-label run most often adds in place of another."""
+    if not evaluation.kind.is_multi_label:
+        return None
+    run, cells = evaluation.focus, evaluation.focus.confusion
+    is_swap = np.maximum(cells.true, cells.predicted) < len(evaluation.classes)
+    rows = np.where(is_swap, cells.totals.count, 0)
+    if not rows.any():
+        return f"{model(run.name)} never adds one label in place of another."
+    most = int(rows.argmax())
+    return (
+        f"On {counted(rows[most], 'row')}, {model(run.name)} misses "
+        f"{evaluation.class_name(cells.true[most])} "
+        f"and adds {evaluation.class_name(cells.predicted[most])} instead."
+    )
+
+
+@SECTIONS.add
 def alarms(evaluation: Evaluation) -> str | None:
     """Name the class that has the largest share of false alarms."""
     run = evaluation.focus
@@ -65,12 +86,13 @@ def alarms(evaluation: Evaluation) -> str | None:
     return (
         f"Of the {counted(wrong[noisiest] + right[noisiest], 'row')} "
         f"that {model(run.name)} flags as "
-        f"{label(evaluation.classes[noisiest])}, {amount(wrong[noisiest])} "
+        f"{evaluation.class_name(noisiest)}, {amount(wrong[noisiest])} "
         f"{'is' if amount(wrong[noisiest]) == '1' else 'are'} not, "
         f"the highest share of any {evaluation.kind.noun}."
     )
 
 
+@SECTIONS.add
 def costs(evaluation: Evaluation) -> str | None:
     """Name the cheapest run, and set it against the cheapest constant answer."""
     if evaluation.cost is None:
@@ -90,11 +112,12 @@ def costs(evaluation: Evaluation) -> str | None:
     answer, constant = evaluation.cheapest_constants[name]
     but = ", but" if constant < cost else ";"
     return (
-        f"{sentence}{but} always answering {label(evaluation.classes[answer])} costs "
+        f"{sentence}{but} always answering {evaluation.class_name(answer)} costs "
         f"{decimal(constant)}."
     )
 
 
+@SECTIONS.add
 def prevalence(evaluation: Evaluation) -> str | None:
     """Say what accuracy and precision would be in production's class mix."""
     run = evaluation.focus
@@ -107,15 +130,15 @@ def prevalence(evaluation: Evaluation) -> str | None:
         return f"{sentence}."
     moved = int(np.nanargmax(abs(there - here)))
     return (
-        f"{sentence}, and its precision for {label(evaluation.classes[moved])} "
+        f"{sentence}, and its precision for {evaluation.class_name(moved)} "
         f"would go from {percent(here[moved])} to {percent(there[moved])}."
     )
 
 
+@SECTIONS.add
 def scores(evaluation: Evaluation) -> str | None:
     """Say how good the scores of the verdict's run are, and what another threshold would do."""
-    is_of_scores = isinstance(evaluation.metric.method(Given()), OfScores)
-    metric = evaluation.metric if is_of_scores else METRICS["average_precision"]
+    metric = evaluation.metric if evaluation.judges_scores else METRICS["average_precision"]
     runs = (evaluation.focus, *evaluation.models.values())
     if not (run := next((run for run in runs if metric.name in run.metrics), None)):
         return None
@@ -157,32 +180,16 @@ def _label_threshold(evaluation: Evaluation, run: Model) -> str:
         return ""
     best = run.label_scores[index].best
     return (
-        f" A threshold of {best.threshold:g} for {label(evaluation.classes[index])} would take its "
+        f" A threshold of {best.threshold:g} for {evaluation.class_name(index)} would take its "
         f"F1 from {percent(now[index])} to as much as {percent(best.f1)}."
     )
 
 
-def swaps(evaluation: Evaluation) -> str | None:
-    """Name the label that a multi-label run most often adds in place of another."""
-    if not evaluation.kind.is_multi_label:
-        return None
-    run, classes = evaluation.focus, evaluation.classes
-    cells = run.confusion
-    rows = cells.totals.count * (np.maximum(cells.true, cells.predicted) < len(classes))
-    if not rows.any():
-        return f"{model(run.name)} never adds one label in place of another."
-    most = int(rows.argmax())
-    return (
-        f"On {counted(rows[most], 'row')}, {model(run.name)} misses "
-        f"{label(classes[cells.true[most]])} "
-        f"and adds {label(classes[cells.predicted[most]])} instead."
-    )
-
-
+@SECTIONS.add
 def slices(evaluation: Evaluation) -> str | None:
     """Name the slice in which the verdict's run is weakest, if it is clearly weak there."""
-    metric, run, search = evaluation.metric, evaluation.focus, evaluation.search
-    if found := search and next((own for own in search.found if own.model == run.name), None):
+    run = evaluation.focus
+    if found := next((own for own in evaluation.found_slices if own.model == run.name), None):
         size, mistakes = found.rows / run.test_set.rows, found.mistakes / max(found.all_mistakes, 1)
         return (
             f"The rows where {describe(found.conditions)} are {percent(size, 0)} of all, and "
@@ -190,7 +197,12 @@ def slices(evaluation: Evaluation) -> str | None:
             f"{'breaks' if found.against else 'gets wrong'}."
         )
     if not evaluation.slices:
-        return f"The search found no slice for {model(run.name)}." if search else None
+        return f"The search found no slice for {model(run.name)}." if evaluation.search else None
+    return _weakest_slice(evaluation)
+
+
+def _weakest_slice(evaluation: Evaluation) -> str:
+    metric, run = evaluation.metric, evaluation.focus
     comparable = [_comparable(evaluation, slicing) for slicing in evaluation.slices]
     if not any(own.any() for own in comparable):
         return (
@@ -203,8 +215,8 @@ def slices(evaluation: Evaluation) -> str | None:
     for slicing, is_comparable in zip(evaluation.slices, comparable, strict=True):
         own = slicing.headline[run.name]
         gap = own.value - run.headline.value
-        ends = (gap + widening * (end - own.value) for end in (own.low, own.high))
-        is_weak = is_comparable & metric.fell(Estimate(gap, next(ends), next(ends)))
+        low, high = (gap + widening * (end - own.value) for end in (own.low, own.high))
+        is_weak = is_comparable & metric.fell(Estimate(gap, low, high))
         weak += [(metric.sign * own.value[i], slicing, i) for i in np.flatnonzero(is_weak)]
     overall = f"{metric.unit.write(run.headline.value)} overall"
     if not weak:
@@ -241,17 +253,6 @@ def _near_rival(evaluation: Evaluation, cost: str, cheapest: Model, second: Mode
     if change.direction != "inconclusive" or np.isnan(change.value):
         return ""
     return f" (within noise of {model(rival.name)}'s {decimal(rival.metrics[cost].value)})"
-
-
-SECTIONS: tuple[Callable[[Evaluation], str | None], ...] = (
-    changes,
-    swaps,
-    alarms,
-    slices,
-    costs,
-    prevalence,
-    scores,
-)
 
 
 def word_leads(evaluation: Evaluation) -> dict[str, str]:

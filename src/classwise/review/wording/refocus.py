@@ -9,10 +9,6 @@ from classwise.review.wording.verdict import word_verdict
 
 def about(review: Review, run: str) -> Review:
     """Return the review with this run's verdict and leads. The numbers and the gate stay."""
-    evaluation = review.evaluation.about(run)
-    return replace(
-        review,
-        evaluation=evaluation,
-        verdict=word_verdict(evaluation),
-        leads=word_leads(evaluation),
-    )
+    evaluation, is_same = review.evaluation.about(run), run == review.evaluation.focus.name
+    verdict = review.verdict if is_same else word_verdict(evaluation)
+    return replace(review, evaluation=evaluation, verdict=verdict, leads=word_leads(evaluation))

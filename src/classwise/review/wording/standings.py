@@ -8,23 +8,27 @@ from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.overall import Overall, OverallComparison
 from classwise.review.results.past import FurtherBaseline, Numbers
 from classwise.review.results.runs import Comparison, Model
+from classwise.review.wording.phrases import likely_size, signed_ends, standing
 from classwise.text import amount, better, folded, model, worse
 
 
 def word_standings(evaluation: Evaluation, focus: Comparison) -> str:
     """Word the paragraph that follows the verdict on one candidate."""
     others = [other for other in evaluation.comparisons.values() if other is not focus]
-    gentler = _gentler(evaluation, focus, others)
-    sentences = [*_lead(evaluation, focus), *(_fallback(evaluation, focus, own) for own in gentler)]
-    sentences += _outcomes(evaluation, [other for other in others if other not in gentler])
-    pair = [evaluation.models[focus.candidate], evaluation.baseline]
-    sentences += [
-        f"{model(run.name)} was trained once, "
-        f"so its spread between seeds is taken to be {model(other.name)}'s."
-        for run, other in (pair, pair[::-1])
-        if other.repeats and not run.repeats
-    ]
-    return " ".join([*sentences, *few_repeats(pair)])
+    sentences = list(_lead(evaluation, focus))
+    paying = focus.most_regressed_class
+    if paying is not None and (gentler := _gentler(evaluation, focus, paying)):
+        sentences.append(_fallback(evaluation, gentler, paying))
+        others.remove(gentler)
+    sentences += _outcomes(evaluation, others)
+    old, new = evaluation.baseline, evaluation.models[focus.candidate]
+    if bool(old.repeats) != bool(new.repeats):
+        once, repeated = (new, old) if old.repeats else (old, new)
+        sentences.append(
+            f"{model(once.name)} was trained once, "
+            f"so its spread between seeds is taken to be {model(repeated.name)}'s."
+        )
+    return " ".join([*sentences, *few_repeats([new, old])])
 
 
 def few_repeats(runs: list[Model]) -> Iterator[str]:
@@ -46,8 +50,8 @@ def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
     if evaluation.focus is not evaluation.best_candidate:
         if best.name != focus.candidate:
             is_tied = evaluation.focus.tied_with_best
-            standing = "cannot be told from" if is_tied else "is clearly behind"
-            yield f"{model(focus.candidate)} {standing} {model(best.name)}, which scores best."
+            relation = "cannot be told from" if is_tied else "is clearly behind"
+            yield f"{model(focus.candidate)} {relation} {model(best.name)}, which scores best."
         return
     if best.name != focus.candidate:
         yield (
@@ -64,25 +68,21 @@ def _lead(evaluation: Evaluation, focus: Comparison) -> Iterator[str]:
             yield f"{model(best.name)} also clearly beats {model(second.name)}, the runner-up."
 
 
-def _gentler(
-    evaluation: Evaluation, focus: Comparison, others: list[Comparison]
-) -> list[Comparison]:
+def _gentler(evaluation: Evaluation, focus: Comparison, index: int) -> Comparison | None:
     """Find the best other winner that keeps half the gain, at under half the price to a class."""
-    index, sign = focus.most_regressed_class, evaluation.metric.sign
-    if focus.outcome != "better" or index is None:
-        return []
-    return [
-        other
-        for other in others
-        if other.outcome == "better"
-        and sign * other.headline.value >= sign * focus.headline.value / 2
-        and not (evaluation.kind.is_multi_label and other.regressed[index])
-        and other.class_change.value[index] > focus.class_change.value[index] / 2
-    ][:1]
+    if focus.outcome != "better":
+        return None
+    for other in evaluation.comparisons.values():
+        keeps_half = abs(other.headline.value) >= abs(focus.headline.value) / 2
+        is_cheaper = other.class_change.value[index] > focus.class_change.value[index] / 2
+        if evaluation.kind.is_multi_label:  # A label may fall in its recall, whatever its F1 does.
+            is_cheaper = is_cheaper and not other.regressed[index]
+        if other is not focus and other.outcome == "better" and keeps_half and is_cheaper:
+            return other
+    return None
 
 
-def _fallback(evaluation: Evaluation, focus: Comparison, gentler: Comparison) -> str:
-    index = focus.most_regressed_class or 0
+def _fallback(evaluation: Evaluation, gentler: Comparison, index: int) -> str:
     rows, kind = evaluation.rows_lost(gentler), evaluation.kind
     price = (
         f"costs that {kind.noun} less"
@@ -136,12 +136,9 @@ def _standing(evaluation: Evaluation | Overall, comparison: Comparison | Overall
     start = f"Against {model(baseline.name)} ({unit.write(baseline.headline.value)}), {candidate}"
     if comparison.outcome == "identical":
         return f"{start} gives the same labels."
-    size = unit.amount(change.value)
     if comparison.outcome == "inconclusive":
-        side = "ahead" if metric.sign * change.value > 0 else "behind"
-        standing = f"{size} {side}" if round(change.value, 12) else "level"
-        ends = f"{unit.signed(change.low)} to {unit.signed(change.high)}"
-        return f"{start} is {standing}, which could be noise ({ends})."
-    least, most = map(unit.size, sorted(map(abs, (change.low, change.high))))
-    size = better(size) if comparison.outcome == "better" else worse(size)
-    return f"{start} is {size} {comparison.outcome} (likely {least} to {most})."
+        ends = signed_ends(metric, change)
+        return f"{start} is {standing(metric, change.value)}, which could be noise ({ends})."
+    mark = better if comparison.outcome == "better" else worse
+    size = mark(unit.amount(change.value))
+    return f"{start} is {size} {comparison.outcome} ({likely_size(metric, change)})."

@@ -10,13 +10,15 @@ from classwise.review.evaluate import merit
 from classwise.review.results.judgements import Verdict
 from classwise.review.results.overall import Overall, OverallComparison
 from classwise.review.results.review import Review, Suite
+from classwise.review.wording.phrases import likely_score, likely_size, signed_ends, standing
 from classwise.text import better, cell, counted, folded, model, worse
 
 
 def about(suite: Suite, run: str) -> Suite:
     """Return the suite with this run's verdict. The sets' own reviews and the gate stay."""
-    overall = suite.evaluation.about(run)
-    return replace(suite, evaluation=overall, verdict=word_suite_verdict(overall, suite.reviews))
+    overall, is_same = suite.evaluation.about(run), run == suite.evaluation.focus.name
+    verdict = suite.verdict if is_same else word_suite_verdict(overall, suite.reviews)
+    return replace(suite, evaluation=overall, verdict=verdict)
 
 
 def word_suite_verdict(overall: Overall, reviews: Mapping[str, Review]) -> Verdict:
@@ -47,11 +49,7 @@ def _single_run(overall: Overall, reviews: Mapping[str, Review]) -> Verdict:
     scores = {own: review.evaluation.models[run.name].headline for own, review in reviews.items()}
     worst, *others = sorted(scores, key=lambda own: merit(metric, scores[own]))
     headline = f"{name} scores {write(score.value)} in {metric.in_a_sentence} over {sets}"
-    detail = (
-        f"That is the mean of the sets, each counted the same: "
-        f"{'roughly' if score.rough else 'likely'} {metric.unit.bare(score.low)} to "
-        f"{write(score.high)}."
-    )
+    detail = f"That is the mean of the sets, each counted the same: {likely_score(metric, score)}."
     if others and merit(metric, scores[worst]) < merit(metric, scores[best := others[-1]]):
         detail += (
             f" It goes from {write(scores[worst].value)} on {cell(worst)} to "
@@ -104,14 +102,11 @@ def _overall_change(
     scope = "Over the other sets" if overall.baseline.lacks_headline else "Overall"
     start = f"{scope}, with each set counted the same, {model(comparison.candidate)} is"
     if comparison.outcome == "inconclusive":
-        side = "ahead" if metric.sign * change.value > 0 else "behind"
-        standing = f"{unit.amount(change.value)} {side}" if round(change.value, 12) else "level"
-        ends = f"{unit.signed(change.low)} to {unit.signed(change.high)}"
-        yield f"{start} {standing} in {metric.in_a_sentence}, which could be noise ({ends})."
+        place, ends = standing(metric, change.value), signed_ends(metric, change)
+        yield f"{start} {place} in {metric.in_a_sentence}, which could be noise ({ends})."
     else:
-        least, most = map(unit.size, sorted(map(abs, (change.low, change.high))))
         size = f"{unit.amount(change.value)} {comparison.outcome}"
-        yield f"{start} {size} in {metric.in_a_sentence}: likely {least} to {most}."
+        yield f"{start} {size} in {metric.in_a_sentence}: {likely_size(metric, change)}."
 
 
 def _undefined_on(overall: Overall, run: str, reviews: Mapping[str, Review]) -> Iterator[str]:
@@ -122,9 +117,8 @@ def _undefined_on(overall: Overall, run: str, reviews: Mapping[str, Review]) -> 
 
 def _by_set(overall: Overall, comparison: OverallComparison) -> Iterator[str]:
     kinds = {"gains": comparison.gains, "loses": comparison.losses}
-    if parts := [
-        f"{verb} on {changes_on(overall, comparison, s)}" for verb, s in kinds.items() if s
-    ]:
+    parts = [f"{verb} on {changes_on(overall, comparison, s)}" for verb, s in kinds.items() if s]
+    if parts:
         yield f"{model(comparison.candidate)} clearly {', and '.join(parts)}."
     elif comparison.outcome in ("better", "worse"):
         yield "No one set shows that by itself."

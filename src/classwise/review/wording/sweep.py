@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 from classwise.inputs.run_info import Setting
 from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.judgements import Verdict
 from classwise.review.results.overall import Overall
+from classwise.review.results.sweep import TradeOff
 from classwise.text import UNDEFINED, cell, code, folded, model, shorten
 
 
@@ -37,7 +39,18 @@ def word_trade_off(
     )
     if cheapest == best.name:
         return f"{start}, {cost}, and also scores best.{unknown}"
-    against = f" against {write_setting(costs[best.name])}" if best.name in costs else ""
+    against = f", whose own is {write_setting(costs[best.name])}" if best.name in costs else ""
     gap = evaluation.models[cheapest].headline.value - best.headline.value
     standing = f"{metric.unit.amount(gap)} behind" if round(gap, 12) else "level with"
-    return f"{start}: {cost}{against}. It is {standing} {model(best.name)}.{unknown}"
+    return f"{start}: {cost}. It is {standing} {model(best.name)}{against}.{unknown}"
+
+
+def lead_with_cheapest(verdict: Verdict, trade_off: TradeOff) -> Verdict:
+    """Put the trade-off's answer above the verdict, if there are tied runs to choose from."""
+    if trade_off.cheapest is None or sum(point.tied_with_best for point in trade_off.points) < 2:
+        return verdict
+    first, *others = verdict.details or ("",)
+    return Verdict(
+        headline=f"{model(trade_off.cheapest)} ties for best, at the lowest {code(trade_off.name)}",
+        details=(f"{verdict.headline}. {first}".strip(), *others),
+    )

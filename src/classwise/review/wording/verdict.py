@@ -9,9 +9,16 @@ from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Verdict
 from classwise.review.results.review import Review, Suite
 from classwise.review.results.runs import Comparison, Model
-from classwise.review.results.testset import TestSet
+from classwise.review.wording.phrases import (
+    always_answering,
+    likely_score,
+    likely_size,
+    signed_ends,
+    standing,
+)
 from classwise.review.wording.standings import few_repeats, word_standings
-from classwise.text import amount, better, counted, difference, folded, label, model, percent, worse
+from classwise.review.wording.trade import class_gain, class_loss, other_threshold, where_rows_went
+from classwise.text import amount, better, counted, difference, folded, model, percent, worse
 
 LARGE_FALL = 0.1  # Such a fall in a class's recall is worth a mention, even if it may be noise.
 DOMINANT = 2 / 3  # A class with this part of the uncertainty is named as its cause.
@@ -27,23 +34,24 @@ def word_verdict(evaluation: Evaluation) -> Verdict:
         "worse": _worse,
         "inconclusive": _inconclusive,
         "identical": _identical,
-    }
-    is_undefined = math.isnan(comparison.headline.value)
-    headline, detail = (_undefined if is_undefined else word[comparison.outcome])(
-        evaluation, comparison
-    )
-    return Verdict(
-        headline=headline,
-        details=tuple(filter(None, [detail, word_standings(evaluation, comparison)])),
-    )
+    }[comparison.outcome]
+    if math.isnan(comparison.headline.value):
+        word = _undefined
+    headline, detail = word(evaluation, comparison)
+    causes = where_rows_went(evaluation, comparison), other_threshold(evaluation, comparison)
+    paragraphs = _joined(detail, *causes), word_standings(evaluation, comparison)
+    return Verdict(headline=headline, details=tuple(filter(None, paragraphs)))
 
 
 def asides(review: Review | Suite) -> list[str]:
     """List what follows the verdict: the further baselines, the trend and the trade-off."""
-    run, trade_off = review.evaluation.focus.name, review.sweep and review.sweep.trade_off
+    run = review.evaluation.focus.name
     sentences = [further.standings[run] for further in review.further if run in further.standings]
-    sentences += [review.history.trend] if review.history else []
-    return sentences + ([trade_off.sentence] if trade_off else [])
+    if review.history:
+        sentences.append(review.history.trend)
+    if review.sweep and review.sweep.trade_off:
+        sentences.append(review.sweep.trade_off.sentence)
+    return sentences
 
 
 def least_certain_class(comparison: Comparison) -> tuple[int, float]:
@@ -53,29 +61,22 @@ def least_certain_class(comparison: Comparison) -> tuple[int, float]:
     return int(variance.argmax()), float(variance.max() / max(variance.sum(), 1e-300))
 
 
-def always_answering(evaluation: Evaluation, test_set: TestSet) -> str:
-    """Word the one answer that gets most rows right."""
-    names = folded([evaluation.classes[index] for index in test_set.commonest], label)
-    return f"always answering {names or 'no label'}"
-
-
 def _single_run(evaluation: Evaluation, run: Model) -> Verdict:
     metric, score, test_set = evaluation.metric, run.headline, run.test_set
     headline = (
         f"{model(run.name)} scores {metric.unit.write(score.value)} in {metric.in_a_sentence}"
     )
-    surely = "roughly" if score.rough else "likely"
-    interval = f"{surely} {metric.unit.bare(score.low)} to {metric.unit.write(score.high)}"
+    interval = likely_score(metric, score)
     if math.isnan(score.value):
         headline = f"For {model(run.name)}, {metric.in_a_sentence} is undefined"
         interval = "undefined"
     weakest = int(np.nanargmin(run.recall.high))  # One unlucky row must not sink a class.
-    recall, name = run.recall.value[weakest], label(evaluation.classes[weakest])
+    recall, name = run.recall.value[weakest], evaluation.class_name(weakest)
     if test_set.class_count > 1 and recall < min(np.nanmean(run.recall.value) - 0.05, 0.9):
         few = "" if test_set.large[weakest] else f" ({counted(test_set.support[weakest], 'row')})"
         headline += f", but misses {worse(percent(1 - recall, 0))} of {name}{few}"
     # With one true class, such as a right choice that always comes first, guessing means nothing.
-    guessing = f", where guessing gets {percent(test_set.chance)}" * (test_set.chance < 1)
+    guessing = f", where guessing gets {percent(test_set.chance)}" if test_set.chance < 1 else ""
     if metric.name == DEFAULT.name:
         noun = evaluation.kind.noun
         detail = f"Balanced accuracy counts every {noun} the same: {interval}{guessing}."
@@ -101,10 +102,10 @@ def _better(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
     headline = f"{candidate} beats {baseline} by {gain}{_in(evaluation)}"
     change = np.nan_to_num(comparison.class_change.value)
     weakest = int(change.argmin())
-    if loss := _class_loss(evaluation, comparison):
+    if loss := class_loss(evaluation, comparison):
         headline += f", but {loss}"
     elif change[weakest] <= -LARGE_FALL:
-        headline += f", but may be worse on {label(evaluation.classes[weakest])}"
+        headline += f", but may be worse on {evaluation.class_name(weakest)}"
     else:
         headline += f", and no {evaluation.kind.noun} is clearly worse"
     return headline, _clear_change(evaluation, comparison, "gain")
@@ -119,7 +120,7 @@ def _worse(evaluation: Evaluation, comparison: Comparison) -> tuple[str, str]:
             f"No candidate beats {baseline}{_in(evaluation)}: the best, {candidate}, "
             f"is {fall} worse"
         )
-    elif loss := _class_loss(evaluation, comparison):
+    elif loss := class_loss(evaluation, comparison):
         headline += f", and {loss}"
     return headline, _clear_change(evaluation, comparison, "loss")
 
@@ -128,14 +129,12 @@ def _inconclusive(evaluation: Evaluation, comparison: Comparison) -> tuple[str, 
     metric, change, candidate = evaluation.metric, comparison.headline, model(comparison.candidate)
     baseline = model(evaluation.baseline.name)
     headline = f"This test cannot tell whether {candidate} beats {baseline}{_in(evaluation)}"
-    if loss := _class_loss(evaluation, comparison):
-        headline += f", but it {loss}"
-    side = "ahead" if metric.sign * change.value > 0 else "behind"
-    standing = f"{metric.unit.amount(change.value)} {side}" if round(change.value, 12) else "level"
+    if loss := class_loss(evaluation, comparison):
+        headline += f", but {candidate} {loss}{class_gain(evaluation, comparison)}"
     detail = (
-        f"{candidate} is {standing} in {metric.in_a_sentence}, "
+        f"{candidate} is {standing(metric, change.value)} in {metric.in_a_sentence}, "
         f"{metric.meaning}, but the true difference could be anywhere from "
-        f"{metric.unit.signed(change.low)} to {metric.unit.signed(change.high)}"
+        f"{signed_ends(metric, change)}"
         f"{', where lower is better' if metric.lower_is_better else ''}."
     )
     return headline, _joined(
@@ -182,49 +181,12 @@ def _in(evaluation: Evaluation) -> str:
 
 
 def _clear_change(evaluation: Evaluation, comparison: Comparison, kind: str) -> str:
-    metric, change = evaluation.metric, comparison.headline
-    least, most = sorted(map(abs, (change.low, change.high)))
+    metric = evaluation.metric
+    size = f"{likely_size(metric, comparison.headline)} {metric.unit.noun}".strip()
     return (
-        f"The {kind} is in {metric.in_a_sentence}, {metric.meaning}. It is more than noise: likely "
-        f"{metric.unit.size(least)} to {metric.unit.amount(most)}. {_rows(evaluation, comparison)}"
+        f"The {kind} is more than noise: {size} in {metric.in_a_sentence}, {metric.meaning}. "
+        f"{_rows(evaluation, comparison)}"
     )
-
-
-def _class_loss(evaluation: Evaluation, comparison: Comparison) -> str:
-    """Word what the class that clearly fell most has lost, and what the others that did have."""
-    if (index := comparison.most_regressed_class) is None:
-        return ""
-    if evaluation.kind.is_multi_label:
-        return _label_loss(evaluation, comparison, index)
-    name, rows = label(evaluation.classes[index]), evaluation.rows_lost(comparison)
-    others = int(comparison.regressed.sum()) - 1
-    other_classes = counted(others, "other class", "other classes")
-    if rows is None:
-        fall = worse(f"{difference(comparison.recall.value[index])} points")
-        loss, rest = f"loses {fall} of recall on {name}", f"some on {other_classes}"
-    else:
-        here, elsewhere = rows[index], rows[comparison.regressed].sum() - rows[index]
-        noun = "row" if here == 1 else "rows"
-        loss = f"gets {worse(f'{amount(here)} more')} {name} {noun} wrong"
-        rest = f"{worse(f'{amount(elsewhere)} more')} in {other_classes}"
-    return f"{loss}, and {rest}" if others else loss
-
-
-def _label_loss(evaluation: Evaluation, comparison: Comparison, index: int) -> str:
-    """A label may pay in misses or in false alarms, and the larger rise is named."""
-    name, rows = label(evaluation.classes[index]), evaluation.rows_lost(comparison)
-    if rows is None:
-        metric = next(
-            m for m in evaluation.kind.class_metrics if comparison.per_class[m].high[index] < 0
-        )
-        fall = worse(f"{difference(comparison.per_class[metric].value[index])} points")
-        loss = f"loses {fall} of {evaluation.metrics[metric].in_a_sentence} on {name}"
-    else:
-        alarms = round(comparison.per_class["false_alarms"].value[index])
-        verb, more = ("misses", rows[index]) if rows[index] >= alarms else ("wrongly adds", alarms)
-        loss = f"{verb} {name} on {worse(f'{amount(more)} more')} {'row' if more == 1 else 'rows'}"
-    others = int(comparison.regressed.sum()) - 1
-    return f"{loss}, and falls on {counted(others, 'other label')}" if others else loss
 
 
 def _rows(evaluation: Evaluation, comparison: Comparison) -> str:
@@ -255,12 +217,11 @@ def _why_wide(evaluation: Evaluation, comparison: Comparison) -> str:
     more = "groups" if test_set.groups else "rows"
     if comparison.spread_dominates:
         return "Most of that doubt is the spread between repeats, so train more of them."
-    if (
-        evaluation.metric.name != evaluation.kind.headline
-    ):  # No other has each class's part of the doubt.
+    # Only the usual headline has each class's part of the doubt.
+    if evaluation.metric.name != evaluation.kind.headline:
         return f"More test {more} would narrow that."
     widest, part = least_certain_class(comparison)
-    name, rows = label(evaluation.classes[widest]), counted(test_set.support[widest], "row")
+    name, rows = evaluation.class_name(widest), counted(test_set.support[widest], "row")
     if part >= DOMINANT:
         return f"Most of that doubt comes from {name}, which has {rows}: collect more {more} of it."
     return f"More test {more} would narrow that, above all of {name} ({rows})."
