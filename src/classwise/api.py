@@ -61,7 +61,7 @@ def _from_mlflow(runs: Any, options: Options) -> tuple[Any, RunInfo, list[Note]]
         return runs, {}, []
     from classwise.inputs.sources.mlflow import fetch_experiment
 
-    experiment = fetch_experiment(options.mlflow, runs)
+    experiment = fetch_experiment(options.mlflow, runs, is_gated=options.has_gate)
     return experiment.runs, experiment.info, list(experiment.notes)
 
 

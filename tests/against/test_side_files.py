@@ -2,7 +2,7 @@
 
 import pytest
 
-from repositories import commit, predictions
+from repositories import commit, predictions, with_ids
 
 GATE = "--against main --fail-on-regression"
 SCORES = {"p.csv": "y_true,score\n0,0.1 ×90\n0,0.55 ×10\n1,0.7 ×50\n1,0.95 ×50\n"}
@@ -41,6 +41,83 @@ def test_another_configured_column_stops_a_gate(branch, report):
     branch(both | configured("prediction-column = 'a'"), configured("prediction-column = 'b'"))
     report(f"p.csv {GATE}").assert_refused("--prediction-column")
     assert report(f"p.csv {GATE} --prediction-column b").code == 0
+
+
+SENTENCES = "y_true,y_pred\ncat,cat and no dog ×20\ndog,dog ×20\n"
+NUMBERS = "y_true,y_pred\ncat,0 ×20\ndog,1 ×15\ndog,0 ×5\n"
+WORDS = "y_true,score\nok,0.1 ×20\nbad,0.9 ×20\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "option", "before", "after", "old"),
+    [
+        (SENTENCES, "extract", "'first'", "'last'", 1),
+        (NUMBERS, "label-names", "['cat', 'dog']", "['dog', 'cat']", 0.875),
+        (WORDS, "positive", "'bad'", "'ok'", 1),
+    ],
+)
+def test_todays_way_to_make_labels_never_changes_a_baseline(
+    branch, report, repository, rows, option, before, after, old
+):
+    then, now = (configured(f"{option} = {value}") for value in (before, after))
+    branch({"p.csv": rows} | then, now)
+    for options in (GATE, "--against main"):
+        report(f"p.csv {options}").assert_refused(f"--{option} has changed since main")
+    commit(repository, {"p.csv": rows + rows.splitlines()[-1].partition(" ×")[0] + "\n"})
+    history = report("p.csv --against HEAD --history 2").data["history"]
+    assert history[0]["headline"]["value"] == old
+
+
+def test_a_committed_file_of_names_that_changed_with_the_model(branch, report):
+    swapped = "y_true,y_pred\ncat,1 ×20\ndog,0 ×5\ndog,1 ×15\n"
+    branch({"p.csv": NUMBERS, "n.txt": "cat\ndog\n"}, {"p.csv": swapped, "n.txt": "dog\ncat\n"})
+    report(f"p.csv --label-names n.txt {GATE}").assert_refused("--label-names has changed")
+
+
+@pytest.mark.parametrize(
+    ("rows", "before", "after"),
+    [
+        (SENTENCES, configured(), configured("extract = 'first'")),
+        (predictions(90), configured("positive = 'fine'"), configured("positive = 'fraud'")),
+    ],
+)
+def test_an_option_that_takes_no_answer_from_the_baseline_may_change(
+    branch, report, rows, before, after
+):
+    branch({"p.csv": rows} | before, after)
+    assert report(f"p.csv {GATE}").code == 0
+
+
+def answers(caught, column="y_pred"):
+    return with_ids("\n".join([column, *["fraud"] * caught, *["fine"] * (200 - caught)]))
+
+
+OLD = {"p.csv": answers(95), "t.csv": answers(100, "y_true")}
+AGREEING = answers(40, "y_true")
+
+
+@pytest.mark.parametrize("is_on_main", [True, False])
+def test_the_old_truth_is_the_one_that_the_revision_configured(branch, report, is_on_main):
+    other = {"u.csv": AGREEING}
+    base = OLD | configured("truth = 't.csv'") | (other if is_on_main else {})
+    branch(base, {"p.csv": answers(40)} | configured("truth = 'u.csv'"))
+    assert report(f"p.csv {GATE}", other).code == 1
+
+
+def test_the_old_truth_is_the_column_that_the_revision_configured(branch, report):
+    rows = "a,b,y_pred\nfine,fine,fine ×100\nfraud,fraud,fraud ×40\nfraud,fine,{} ×60\n"
+    before, after = (configured(f"truth-column = '{name}'") for name in "ab")
+    branch({"p.csv": rows.format("fraud")} | before, {"p.csv": rows.format("fine")} | after)
+    assert report(f"p.csv {GATE}").code == 1
+
+
+def test_an_uncommitted_truth_cannot_stand_in_for_a_deleted_one(branch, report, repository):
+    branch(OLD, {"p.csv": answers(40)})
+    gate, made = f"p.csv --truth made.csv {GATE}", {"made.csv": AGREEING}
+    assert "not committed" in report(gate, made).findings["new-truth"]
+    (repository / "made.csv").unlink()
+    commit(repository, {"t.csv": None})
+    report(gate, made).assert_refused("deletes t.csv", "--test-set-tolerance 1")
 
 
 def test_configured_path_starts_at_the_configuration(branch, report, repository, monkeypatch):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from classwise.inputs.sources import mlflow as tracking
+from classwise.inputs.sources import mlflow
 from repositories import predictions
 from suites import failures
 from tools import unavailable
@@ -33,7 +33,8 @@ def fill(client, folder):
     experiment = client.create_experiment("sweep", str(folder / "artifacts"))
     names = ["main", "wide", "wide", "empty", "deleted", "failed"]
     for number, name in enumerate(names):
-        run = client.create_run(experiment, start_time=number + 1, run_name=name).info.run_id
+        start = 1 if name == "empty" else number + 2
+        run = client.create_run(experiment, start_time=start, run_name=name).info.run_id
         if name != "empty":
             client.log_text(run, predictions(60 + 10 * min(number, 4)), "eval/predictions.csv")
             client.log_text(run, predictions(60 + number), "sets/a.csv")
@@ -50,7 +51,7 @@ def fill(client, folder):
 
 
 def test_every_page_of_finished_runs(report, monkeypatch):
-    monkeypatch.setattr(tracking, "PAGE", 1)
+    monkeypatch.setattr(mlflow, "PAGE", 1)
     outcome = report(SWEEP)
     best, second, main = models = outcome.data["models"]
     assert (best[:6], second[:6], main) == ("wide (", "wide (", "main")
@@ -77,6 +78,24 @@ def test_no_secret_and_no_path_of_the_store(command, format):
 def test_folder_of_test_sets(report):
     outcome = report("sets --mlflow sweep --test-sets --fail-on-regression")
     assert {name for _, name in failures(outcome)} == {"b", None}
+
+
+def test_a_gate_needs_the_artifact_of_each_later_run_but_a_parent(report, client, tmp_path):
+    experiment = client.create_experiment("later", str(tmp_path / "artifacts"))
+
+    def finished(name, start, has_artifact, **tags):
+        run = client.create_run(experiment, start, tags, name).info.run_id
+        if has_artifact:
+            client.log_text(run, predictions(90), "p.csv")
+        client.set_terminated(run)
+        return run
+
+    finished("main", 1, True)
+    finished("child", 3, True, **{"mlflow.parentRunId": finished("parent", 2, False)})
+    assert report("p.csv --mlflow later --fail-on-regression").code == 0
+    finished("newest", 4, False)
+    report("p.csv --mlflow later --fail-on-regression").assert_refused("cannot check 'newest'")
+    assert "newest" in report("p.csv --mlflow later").findings["artifact-missing"]
 
 
 def test_rows_outlive_the_download(report, tmp_path):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from msgspec import Struct
+
 from classwise.errors import InputError
 from classwise.inputs.against.git import FOLDER, Commit, Entry
 from classwise.inputs.readers.files import COMPRESSIONS, split_suffixes
@@ -11,6 +13,14 @@ from classwise.inputs.sources.listing import PRIVATE
 from classwise.text import listed
 
 FEWEST_ROWS = 10
+
+
+class Change(Struct, frozen=True):
+    """A commit that changed a run, with the path that the run had in it."""
+
+    commit: Commit
+    date: datetime
+    path: str
 
 
 def find_data(commit: Commit, path: str) -> Entry | None:
@@ -44,7 +54,15 @@ def find_renamed(current: Entry, older: Commit, remedy: str) -> Entry | None:
     return None
 
 
-def versions(commit: Commit, path: str, *limits: str) -> Iterator[tuple[Commit, datetime, str]]:
+def deleted_since(older: Commit, like: str) -> list[str]:
+    """List the files that this branch has deleted, and that have the suffix of another."""
+    head = older.repository.commit("HEAD")
+    removed = head.removed_since(head.merge_base(older) or older)
+    suffix = _suffix(like)
+    return [old for old, new in removed.items() if not new and suffix and _suffix(old) == suffix]
+
+
+def versions(commit: Commit, path: str, *limits: str) -> Iterator[Change]:
     """List the commits that changed a path, newest first, with the name that it had in each."""
     entry = commit.find(path)
     is_here = entry and entry.commit is commit
@@ -52,7 +70,7 @@ def versions(commit: Commit, path: str, *limits: str) -> Iterator[tuple[Commit, 
     folders = [str(folder) for folder in PurePosixPath(path).parents[:-1]]
     watched = [entry.path] if entry and is_here else []
     changes = commit.log([path, *watched, *filter(commit.is_pointer, folders)], *limits)
-    yield from ((change, date, path) for change, date in changes)
+    yield from (Change(change, date, path) for change, date in changes)
     if changes and (before := _before_rename(changes[-1][0], path)):
         yield from versions(*before, *limits)
 

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,13 @@ from typing import Any
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.inputs.against.committed import CommittedPath
-from classwise.inputs.against.git import Commit, Entry, LinkOutError, Repository
+from classwise.inputs.against.git import FOLDER, Commit, Entry, LinkOutError, Repository
 from classwise.inputs.against.renames import find_data, find_renamed
 from classwise.inputs.predictions import Note
+from classwise.inputs.readers.files import split_suffixes
 from classwise.inputs.sources.arguments import find_sources, input_files, named_runs
 from classwise.inputs.sources.source import Source, is_path
+from classwise.inputs.sources.stored import StoredPath
 from classwise.options import Options
 from classwise.text import code, counted, listed, model, quoted
 
@@ -30,12 +31,14 @@ class Revision(Struct, frozen=True, kw_only=True):
     """A revision is one `--against`, looked up.
 
     Attributes:
+        run: This is the name by which the commit's own files call the run.
         path: This is where the run is in the commit, or would be.
         sources: There are none if the run is newer than the commit.
     """
 
     name: str
     commit: Commit
+    run: str
     path: str
     sources: list[Source]
     notes: tuple[Note, ...]
@@ -43,8 +46,10 @@ class Revision(Struct, frozen=True, kw_only=True):
 
 def find_revisions(runs: Any, sources: Sequence[Source], options: Options) -> list[Revision]:
     """Look up every `--against`, each under a name that no other run has."""
-    revisions = [_find_revision(text, runs, options) for text in dict.fromkeys(options.against)]
     taken = {source.name for source in sources}
+    only_run = sources[0].name if len(taken) == 1 else None
+    texts = dict.fromkeys(options.against)
+    revisions = [_find_revision(text, runs, only_run, options) for text in texts]
     for revision in revisions:
         if revision.name in taken:
             raise InputError(
@@ -59,7 +64,7 @@ def find_revisions(runs: Any, sources: Sequence[Source], options: Options) -> li
 def committed_sources(name: str, entry: Entry, spelling: str, options: Options) -> list[Source]:
     """List the tables of one run in a commit, by the same rules as on disk."""
     side_files = {file.resolve() for file in input_files([], options)}
-    sources = find_sources({name: CommittedPath.of(entry, spelling, side_files)}, options)
+    sources = find_sources({name: _as_path(entry, spelling, side_files)}, options)
     if len(names := list(dict.fromkeys(source.name for source in sources))) > 1:
         raise InputError(
             f"{spelling} holds several runs ({listed(names, quoted)}), and a baseline is one",
@@ -77,15 +82,6 @@ def starting_at(folder: Path, text: str) -> str:
     return text[: parts.start("path")] + str(folder / os.path.expanduser(parts["path"]))
 
 
-def committed_truth(commit: Commit, options: Options) -> Path | None:
-    """Find the `--truth` file as it was in a commit, if Git had it then."""
-    remedy = (
-        "rename the truth in a commit that changes nothing else; "
-        "--test-set-tolerance 1 lets a gate do without the old truth"
-    )
-    return committed_file(commit, options.truth, remedy)
-
-
 def committed_file(commit: Commit, given: Any, remedy: str = "") -> Path | None:
     """Find an option's file as it was in a commit. The remedy is for a rename that is in doubt."""
     repository = commit.repository
@@ -94,10 +90,10 @@ def committed_file(commit: Commit, given: Any, remedy: str = "") -> Path | None:
         return None
     with suppress(LinkOutError):
         if entry := find_data(commit, path):
-            return CommittedPath.of(entry, f"{commit.name}:{path}")
+            return _as_path(entry, f"{commit.name}:{path}")
         current = find_data(repository.commit("HEAD"), path)
         if current and (entry := find_renamed(current, commit, remedy)):
-            return CommittedPath.of(entry, str(entry))
+            return _as_path(entry, str(entry))
     return None
 
 
@@ -106,7 +102,25 @@ def is_committed(repository: Repository, given: Any) -> bool:
     return committed_file(repository.commit("HEAD"), given) is not None
 
 
-def _find_revision(text: str, runs: Any, options: Options) -> Revision:
+def _as_path(entry: Entry | None, spelling: str, hidden: Collection[Path] = ()) -> StoredPath:
+    """Let readers open an entry. A folder does not list the files that are `hidden` on disk."""
+    if entry is None:
+        return StoredPath(spelling)
+    if entry.mode != FOLDER:
+        return StoredPath.file(spelling, entry.read)
+    on_disk = entry.commit.repository.root / entry.path
+
+    def entries() -> dict[str, StoredPath]:
+        return {
+            name: _as_path(child, f"{StoredPath(spelling)}/{name}", hidden)
+            for name, child in entry.commit.children(entry.path).items()
+            if on_disk / name not in hidden
+        }
+
+    return StoredPath.folder(spelling, entries)
+
+
+def _find_revision(text: str, runs: Any, only_run: str | None, options: Options) -> Revision:
     parts = _AGAINST.fullmatch(text)
     if not parts or not re.fullmatch(r"[^-\0][^\0]*", parts["revision"]) or parts["path"] == "":
         raise InputError(
@@ -128,7 +142,10 @@ def _find_revision(text: str, runs: Any, options: Options) -> Revision:
         notes.append(_renamed(entry, path) if entry else _first_version(name, commit, path))
         path = entry.path if entry else path
     sources = committed_sources(name, entry, f"{revision}:{path}", options) if entry else []
-    return Revision(name=name, commit=commit, path=path, sources=sources, notes=tuple(notes))
+    run = only_run or split_suffixes(path)[0]
+    return Revision(
+        name=name, commit=commit, run=run, path=path, sources=sources, notes=tuple(notes)
+    )
 
 
 def _only_path(runs: Any, revision: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs.readers.content import read_text
+from classwise.inputs.sources.listing import as_path
 from classwise.inputs.sources.source import is_path
 from classwise.inputs.table import spelling
 from classwise.inputs.table.text import clean
@@ -18,7 +19,7 @@ def read_label_names(options: Options) -> dict[str, str]:
     """Read each number's name from a list, a mapping, or a file that holds either."""
     names = options.label_names
     if is_path(names):
-        names = _parse_names(Path(names), options)
+        names = _parse_names(as_path(names), options)
     if names is None:
         return {}
     if isinstance(names, Mapping):

@@ -1,15 +1,15 @@
 """Fetches an MLflow experiment's runs: one artifact of each, with its name and its settings."""
 
-import io
 import logging
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import dropwhile
 from pathlib import Path, PurePosixPath
-from typing import Any, Self
+from typing import Any
 
 from msgspec import Struct
 
@@ -17,56 +17,14 @@ from classwise.errors import ClasswiseError, InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.run_info import RunInfo, settings, without_credentials
 from classwise.inputs.sources.source import check_run_count, is_path
+from classwise.inputs.sources.stored import StoredPath
 from classwise.options import suggestion
-from classwise.text import code, folded, model, quoted, shorten
+from classwise.text import code, folded, listed, model, quoted, shorten
 
 log = logging.getLogger("classwise")
 
 PAGE = 1000
 AT_ONCE = 4  # So many runs are fetched side by side.
-Content = bytes | dict[str, "Content"]
-
-
-class FetchedPath(type(Path())):  # type: ignore[misc]
-    """This path is spelt `runs:/ID/PATH`, as MLflow does, and holds its own content.
-
-    So no copy is left on disk, and no message shows where the store is.
-    """
-
-    content: Content | None = None
-
-    @classmethod
-    def of(cls, content: Content | None, spelling: str) -> Self:
-        """Make the path of a file's bytes, or of a folder's entries."""
-        path = cls(spelling)
-        path.content = content
-        return path
-
-    def exists(self) -> bool:
-        """Tell whether the run has this artifact."""
-        return self.content is not None
-
-    def is_dir(self) -> bool:
-        """Tell whether it is a folder."""
-        return isinstance(self.content, dict)
-
-    def is_file(self) -> bool:
-        """Deny it, so that no reader looks on disk."""
-        return False
-
-    def iterdir(self) -> Iterator[Self]:
-        """List the folder."""
-        return (self / name for name in (self.content if isinstance(self.content, dict) else ()))
-
-    def open(self, *_: Any, **__: Any) -> io.BytesIO:
-        """Open the file, for reading bytes only."""
-        if not isinstance(self.content, bytes):
-            raise FileNotFoundError(str(self))
-        return io.BytesIO(self.content)
-
-    def __truediv__(self, name: Any) -> Self:
-        entries = self.content if isinstance(self.content, dict) else {}
-        return self.of(entries.get(str(name)), f"{self}/{name}")
 
 
 class Experiment(Struct, frozen=True, kw_only=True):
@@ -77,7 +35,7 @@ class Experiment(Struct, frozen=True, kw_only=True):
     notes: tuple[Note, ...]
 
 
-def fetch_experiment(name: str, given: Any) -> Experiment:
+def fetch_experiment(name: str, given: Any, *, is_gated: bool) -> Experiment:
     """Fetch the artifact that is `given` from each finished run of an experiment."""
     artifact = _artifact_path(given)
     try:
@@ -106,6 +64,8 @@ def fetch_experiment(name: str, given: Any) -> Experiment:
             f"none of the {len(runs):,} finished runs of {quoted(name)} has {quoted(artifact)}",
             "RUN is the artifact's path within a run, as in predictions.csv or eval/rows.parquet",
         )
+    if is_gated:
+        _check_none_escapes(runs, having, artifact)
     return Experiment(
         runs=fetched,
         info={own: settings(_logged(run.data)) for own, run in having.items()},
@@ -175,16 +135,30 @@ def _has(client: Any, run_id: str, artifact: str) -> bool:
 
 
 def _fetch(client: Any, run_id: str, artifact: str) -> Path:
-    def content(path: Path) -> Content:
-        return (
-            {own.name: content(own) for own in path.iterdir()}
-            if path.is_dir()
-            else path.read_bytes()
-        )
-
+    """Spell the path as MLflow does, so that no message shows where the store is."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(client.download_artifacts(run_id, artifact, folder))
-        return FetchedPath.of(content(copy), f"runs:/{run_id}/{artifact}")
+        return _in_memory(copy, f"runs:/{run_id}/{artifact}")
+
+
+def _in_memory(path: Path, spelling: str) -> StoredPath:
+    if path.is_dir():
+        entries = {own.name: _in_memory(own, f"{spelling}/{own.name}") for own in path.iterdir()}
+        return StoredPath.folder(spelling, lambda: entries)
+    content = path.read_bytes()
+    return StoredPath.file(spelling, lambda: content)
+
+
+def _check_none_escapes(runs: dict[str, Any], having: Collection[str], artifact: str) -> None:
+    """Refuse to gate without a run that lacks the artifact, though an older run has it."""
+    parents = {run.data.tags.get("mlflow.parentRunId") for run in runs.values()}
+    since_first = dropwhile(lambda name: name not in having, runs)
+    lacking = [name for name in since_first if name not in having]
+    if lacking := [name for name in lacking if runs[name].info.run_id not in parents]:
+        raise InputError(
+            f"a gate cannot check {listed(lacking, quoted)}, which did not log {quoted(artifact)}",
+            "log it, or delete the run or mark it failed",
+        )
 
 
 def _logged(data: Any) -> dict[str, str]:
