@@ -38,7 +38,7 @@ def test_a_name_that_is_not_there_gets_a_suggestion(report):
 
 def test_the_truth_is_never_its_own_prediction(report):
     files = {"a.csv": table("y_true,y_pred")}
-    report("a.csv --prediction-column y_true", files).assert_refused("no column of true labels")
+    report("a.csv --prediction-column y_true", files).assert_refused("'y_true' cannot be both")
     report("a.csv --prediction-column y_true --truth-column y_true").assert_refused("both")
 
 
@@ -189,3 +189,16 @@ def test_the_rest_of_a_column_settles_a_comma(report, separator, cells, score):
 def test_a_cost_whose_comma_is_in_doubt_stops(report):
     files = {"a.csv": table("y_true,y_pred"), "c.csv": ";x;y\nx;0;1,000\ny;1;0\n"}
     report("a.csv --costs c.csv", files).assert_refused("'1,000'", "thousands")
+
+
+def test_a_column_given_as_the_truth_file_gets_its_flag(report):
+    files = {"a.csv": "fraud,y_pred\nx,x\ny,x\n"}
+    report("a.csv --truth fraud", files).assert_refused("give --truth-column fraud")
+
+
+@pytest.mark.parametrize(("high", "low", "is_used"), [(0.9, 0.2, True), (0.2, 0.9, False)])
+def test_a_probability_named_after_its_class_must_give_the_labels(report, high, low, is_used):
+    rows = f"y_true,y_pred,fraud_probability\n1,1,{high} ×8\n1,0,{low} ×2\n0,0,{low} ×10\n"
+    outcome = report("a.csv", {"a.csv": rows})
+    assert ("score" in outcome.data["inputs"][0]["columns"]) == is_used
+    assert ("scores-skipped" in outcome.findings) != is_used

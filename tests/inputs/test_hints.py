@@ -56,6 +56,11 @@ CASES = {
         "",
         "--count-column n",
     ),
+    "a truth of 0 and 1 with a name of its own": (
+        csv(is_fraud=TRUTH, prediction=GUESS, fraud_probability=PROB),
+        "",
+        "--truth-column is_fraud",
+    ),
     "a crosstab": (lines("y_true,0,1/0,30,10/1,2,6"), "", "--matrix"),
     "percentages": (csv(y_true=TRUTH, y_pred=(100 * PROB).astype(int)), "", "--threshold 50"),
     "shuffled models": (

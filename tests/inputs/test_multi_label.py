@@ -208,8 +208,11 @@ def test_lists_of_one_label_are_one_class_a_row():
 
 @pytest.mark.parametrize("column", [[0, 1, 1] * 10, ["a", "b", "b"] * 10])
 def test_a_whole_column_in_a_cell_is_no_row(report, column):
-    text = json.dumps({"results": {"y_true": column, "y_pred": column}})
-    assert report("a.json", {"a.json": text}).code == 2
+    lists = {"y_true": column, "y_pred": column}
+    for value in ([lists], {"fold 1": lists, "fold 2": lists}):
+        assert report("a.json", {"a.json": json.dumps(value)}).code == 2
+    data = report("a.json", {"a.json": json.dumps({"results": lists})}).data
+    assert (data["rows"], data["multi_label"]) == (30, False)
 
 
 def test_logits_need_a_threshold(report):

@@ -171,3 +171,10 @@ def test_a_broken_line_is_named_in_any_block(report, monkeypatch):
     rows = lines([{"y_true": truth, "y_pred": answer} for truth, answer in PAIRS * 5])
     report("a.jsonl", {"a.jsonl": f'{rows}\n{{"y_true":\n{rows}'}).assert_refused("line 22")
     report("a.jsonl", {"a.jsonl": f"{rows}[1]\n"}).assert_refused("item 21")
+
+
+def test_lists_of_labels_within_an_object(report):
+    columns = {"y_true": ["a", "a", "b", "b"], "y_pred": ["a", "b", "b", "b"], "accuracy": 0.75}
+    for value in ({"results": columns}, {"name": "x", "sizes": [8], "eval": {"test": columns}}):
+        assert report("a.json", {"a.json": json.dumps(value)}).score() == 0.75
+    report("a.json", {"a.json": json.dumps({"train": columns, "test": columns})}).assert_refused()

@@ -144,6 +144,30 @@ def test_a_vector_in_another_order_is_never_taken_as_sorted(report):
     assert results(report("a.csv --label-names names.json", names).data) == EXPECTED
 
 
+def test_two_classes_that_trade_places_in_a_good_runs_vector(report):
+    names = np.array([f"c{number}" for number in range(1, 9)])
+    truth = np.random.default_rng(0).permutation(np.repeat(np.arange(8), 30))
+    scores = np.eye(8)[np.where(np.arange(240) % 10, truth, (truth + 3) % 8)] * 0.92 + 0.01
+
+    def file(order):
+        rows = pd.DataFrame({"y_true": names[truth], "probs": scores[:, order].tolist()})
+        return {"a.csv": rows.to_csv(index=False)}
+
+    right = report("a.csv", file(np.arange(8))).score()
+    hint = report("a.csv", file([1, 0, *range(2, 8)])).hint
+    order = {"names.json": hint[hint.index("{") : hint.index("}") + 1]}
+    assert report("a.csv --label-names names.json", order).score() == right
+
+
+def test_classes_are_shown_by_number_and_a_vector_goes_as_libraries_sort(report):
+    rows = 'y_true,probs\nc1,"[0.8,0.1,0.1]"\nc10,"[0.1,0.8,0.1]"\nc2,"[0.1,0.1,0.8]"\n'
+    outcome = report("a.csv", {"a.csv": rows})
+    assert (list(outcome.data["models"]["a"]["classes"]), outcome.score()) == (
+        ["c1", "c2", "c10"],
+        1,
+    )
+
+
 def test_ranked_scores_need_their_classes(report):
     ranked, classes = (-np.sort(-SCORES)).tolist(), CLASSES[ORDERS].tolist()
     report("a.csv", csv(top_scores=ranked, best=classes)).assert_refused("top scores")

@@ -151,6 +151,11 @@ def may_list_scores(name: str) -> bool:
     return bool(strength(name, Role.SCORE, Role.PREDICTION) or _LISTS_SCORES.search(name))
 
 
+def ends_in_probability(name: str) -> bool:
+    """Recognise a name such as fraud_probability."""
+    return name.lower().endswith(("prob", "proba", "probability"))
+
+
 def predicted_truth(name: str) -> str:
     """Give the simplified x of predicted_x, prediction(x) or x_predictions, or else ""."""
     return simplify(_captured(_NAMED_AFTER_TRUTH, name))
@@ -242,7 +247,11 @@ def likely_columns(names: Sequence[str], options: Options) -> list[int]:
         for index, name in enumerate(names)
         if is_known(name) or is_unnamed(name) or simplify(name) in truths or len(names) <= 2
     ]
-    likely += [index for index, name in enumerate(names) if _LISTS_SCORES.search(name)]
+    likely += [
+        index
+        for index, name in enumerate(names)
+        if _LISTS_SCORES.search(name) or ends_in_probability(name)
+    ]
     likely += flagged_columns(names, options)
     return [0, *likely] if names and (ends_in_id(names[0]) or not likely) else likely
 

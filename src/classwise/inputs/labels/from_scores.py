@@ -55,7 +55,9 @@ def classes_in_order(vocabulary: Vocabulary, count: int, origin: str) -> tuple[s
     if len(vocabulary.label_names) == count:
         return tuple(map(vocabulary.true_spelling, sorted(vocabulary.label_names, key=int)))
     if len(true_labels) == count:
-        return tuple(true_labels)
+        # Libraries sort words as text, with class_10 before class_2.
+        numbers = [text for text in true_labels if spelling.is_number(text)]
+        return (*numbers, *sorted(true_labels[len(numbers) :]))
     numbered = tuple(vocabulary.true_spelling(str(number)) for number in range(count))
     if set(true_labels) <= set(numbered):
         return numbered

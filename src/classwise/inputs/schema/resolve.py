@@ -39,6 +39,7 @@ RULES: dict[Role, tuple[Rule, ...]] = {
         scores.family_scores,
         class_scores.array_scores,
         scores.lone_scores,
+        scores.class_probability,
         scores.listed_scores,
         scores.models_scores,
     ),
@@ -116,14 +117,11 @@ def _with_truth(draft: Draft) -> Draft:
         return draft
     from classwise.inputs.schema.multi_label.truth import true_labels
 
-    hint = "name it with --truth-column"
-    if not draft.is_truth_file:
-        hint += ", or give them as --truth FILE"
     if draft.options.multi_label:
         draft = decide(draft, Role.TRUTH, [true_labels])
-    elif any(true_labels(draft)):
-        hint = f"for tags, or a 0 or 1 for each label, give --multi-label; or {hint}"
     if not draft.schema.columns(Role.TRUTH):
+        truth.check_not_taken(draft)
+        hint = truth.ways_to_name_it(draft, may_be_multi_label=any(true_labels(draft)))
         raise no_column(draft.table, "true labels", hint)
     return draft
 

@@ -181,7 +181,7 @@ def _from_one_hot(table: Table, columns: tuple[int, ...]) -> Labels:
     cells = table.numbers(columns)
     if cells is None or not is_one_hot(cells):
         raise InputError(
-            f"{table.origin} has {len(columns)} columns of truth, but not a single 1 in each row",
+            f"{table.origin} has {len(columns)} columns of truth, but not exactly one 1 a row",
             "for a 0 or 1 for each of several labels, give --multi-label; or choose a column with "
             "--truth-column. Soft labels are not supported",
         )

@@ -50,6 +50,16 @@ def lone_scores(draft: Draft) -> Iterator[Candidate]:
             yield _tested(draft, Candidate(Role.SCORE, (column.index,), strength))
 
 
+def class_probability(draft: Draft) -> Iterator[Candidate]:
+    """Beside labels of two classes, propose the one column that is named as fraud_prob is."""
+    found = [column for column in draft.unused if names.ends_in_probability(column.name)]
+    if len(found) != 1 or not draft.labels or len(draft.vocabulary.classes) != 2:
+        return
+    [column] = found
+    if column.top.has_fractions and not names.is_known(column.name):
+        yield _tested(draft, Candidate(Role.SCORE, (column.index,), Strength.LAST_RESORT))
+
+
 def listed_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose each column that lists scores. A vector needs a name, as it may be an embedding."""
     has_labels = bool(draft.schema.columns(Role.PREDICTION))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.labels.from_lists import class_column
 from classwise.inputs.names import Role, Strength
@@ -14,6 +15,7 @@ from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table import spelling
 from classwise.inputs.table.amounts import is_one_hot
 from classwise.metrics.counts import Codes
+from classwise.text import quoted
 
 OPENML = {"repeat", "fold", "rowid"}  # Beside these, "correct" is the truth, even of 0 and 1.
 KAGGLE_SPLIT = "Usage"  # It says which rows of a solution are public.
@@ -27,7 +29,7 @@ def named_truth(draft: Draft) -> Iterator[Candidate]:
     for column, strength in named:
         if len(named) > 1 and not _fits(column, strength, draft):
             strength = Strength.LAST_RESORT
-        elif len(named) > 1 and draft.options.truth is not None and strength is Strength.USUAL:
+        elif len(named) > 1 and draft.is_truth_file and strength is Strength.USUAL:
             strength = Strength.WEAK  # A truth file has no predictions to bear such a name out.
         yield Candidate(Role.TRUTH, (column.index,), strength)
 
@@ -35,10 +37,11 @@ def named_truth(draft: Draft) -> Iterator[Candidate]:
 def one_hot_truth(draft: Draft) -> Iterator[Candidate]:
     """Propose columns such as label_cat and label_dog that have a single 1 in each row."""
     families = defaultdict(list)
-    for column in draft.free if not _named(draft) else ():
+    for column in draft.free:
         families[names.one_hot_prefix(column.name)].append(column.index)
     for prefix, columns in families.items():
-        if prefix and len(columns) > 1 and is_one_hot(draft.table.numbers(columns)):
+        is_family = prefix and len(columns) > 1 and not _named(draft)
+        if is_family and is_one_hot(draft.table.numbers(columns)):
             yield Candidate(Role.TRUTH, tuple(columns), Strength.WEAK)
 
 
@@ -80,6 +83,33 @@ def may_be_lists(draft: Draft) -> bool:
     return has_bracket and bool(re.match(r"(?:\w+\()?[\[{(]|set\(\)", first))
 
 
+def check_not_taken(draft: Draft) -> None:
+    """Stop where the truth is lacking because a flag gave its column another role."""
+    for winner in draft.schema.chosen:
+        for column in map(draft.profile, winner.columns):
+            if column.strength(Role.TRUTH):
+                raise InputError(
+                    f"in {draft.table.origin}, {quoted(column.name)} cannot be both the "
+                    f"{winner.role} and the truth",
+                    "name the true labels with --truth-column, or give them as --truth FILE",
+                )
+
+
+def ways_to_name_it(draft: Draft, *, may_be_multi_label: bool) -> str:
+    """Give the hint for a table in which no rule found the truth, the likeliest way first."""
+    predictions = _predictions(draft)
+    others = [c for c in draft.features if c.index not in {own.index for own in predictions}]
+    alike = [c.index for c in others if any(_have_same_labels(c, own) for own in predictions)]
+    ways = [f"give {draft.schema.flags(Role.TRUTH, index)}" for index in alike[:3]]
+    if may_be_multi_label:
+        ways.append("if a row may have several labels, give --multi-label")
+    if not 0 < len(alike) <= 3:
+        ways.append("name it with --truth-column")
+    if not draft.is_truth_file:
+        ways.append("give the true labels as --truth FILE")
+    return "; or ".join(ways)
+
+
 def _holds_flags(column: ColumnProfile) -> bool:
     return column.top.numbers is not None and bool(np.isin(column.top.numbers, (0, 1)).all())
 
@@ -110,17 +140,26 @@ def _named(draft: Draft) -> list[tuple[ColumnProfile, Strength]]:
     return found
 
 
+def _predictions(draft: Draft) -> list[ColumnProfile]:
+    """List the columns that a flag gives as predictions, or else those that are named so."""
+    if draft.is_truth_file:
+        return []
+    flagged = [draft.profile(index) for index in draft.schema.columns(Role.PREDICTION)]
+    return flagged or [column for column in draft.free if draft.prediction_strength(column)]
+
+
+def _have_same_labels(one: ColumnProfile, other: ColumnProfile) -> bool:
+    ours, theirs = ({*map(spelling.key, column.top.labels.values)} for column in (one, other))
+    return not one.top.has_fractions and 2 * len(ours & theirs) > len(ours | theirs)
+
+
 def _fits(column: ColumnProfile, strength: Strength, draft: Draft) -> bool:
     """True labels are mostly values that a prediction has too. Failing that, they are few."""
     if strength is Strength.STRONG and not column.whole.has_fractions:
         return True
-    predictions = [*map(draft.profile, draft.schema.columns(Role.PREDICTION))] or [
-        other for other in draft.free if draft.prediction_strength(other)
-    ]
-    if draft.options.truth is not None:
-        predictions = []
+    predictions = _predictions(draft)
     for other in predictions:
-        ours, theirs = (_keys(c, draft) for c in (column, other))
+        ours, theirs = _keys(column, draft), _keys(other, draft)
         if min(np.isin(ours, theirs).mean(), np.isin(theirs, ours).mean()) >= 0.5:
             return True
     is_few = 2 * len(column.top.labels.values) <= len(column.top)

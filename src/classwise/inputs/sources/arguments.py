@@ -32,7 +32,10 @@ def side_source(name: str, given: Any, options: Options) -> Source:
     """Give the source of the truth or the costs. A folder here is the pieces of one table."""
     if not is_path(given):
         return Source(name, name, data=given)
-    if not (path := as_path(given)).is_dir():
+    path = as_path(given)
+    if name == "truth" and not path.suffix and not path.exists():
+        raise InputError(f"{path} does not exist", f"if it is a column, give --truth-column {path}")
+    if not path.is_dir():
         return Source(name, str(given), (path,))
     from classwise.inputs.sources.folders import as_one_table
 

@@ -60,6 +60,9 @@ def are_numbers(texts: list[str]) -> bool:
     return bool(filled) and all(map(is_number, filled))
 
 
-def sort_order(label: str) -> tuple[bool, Decimal, str]:
-    """Sort numbers first, by value, and then words."""
-    return (False, Decimal(label), label) if is_number(label) else (True, Decimal(0), label)
+def sort_order(label: str) -> tuple[bool, list[str | Decimal], str]:
+    """Sort numbers first, by value, and then words, with class_2 before class_10."""
+    if is_number(label):
+        return False, [Decimal(label)], label
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", label)
+    return True, [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], label

@@ -33,6 +33,8 @@ def value_table(value: Any, origin: str, options: Options) -> Table:
     # The rest are facts about the run, unless the records are an extract, such as its mistakes.
     if records and not any(is_known(key) and plain[key] >= len(records) for key in plain):
         return list_table(records, origin, options)
+    if not any(map(is_known, lists)) and (inner := _inner_columns(value, options)):
+        return value_table(inner, origin, options)
     if lists:
         return _list_columns(lists, origin)
     if value and all(isinstance(item, dict) for item in value.values()):
@@ -119,9 +121,29 @@ def _record_lists(value: Any, steps: nested.Steps) -> Iterator[tuple[nested.Step
             yield from _record_lists(item, (*steps, key))
 
 
+def _inner_columns(value: dict[str, Any], options: Options) -> dict[str, Any] | None:
+    """Find the one object within another that lists the answers, as under "results"."""
+    found = [own for own in _inner_objects(value) if _has_answers(_first_keys(own), options)]
+    if len(found) != 1:  # Several may be the rows, each under its id.
+        return None
+    lists = [str(key) for key, item in found[0].items() if isinstance(item, list)]
+    return found[0] if _has_answers(lists, options) else None
+
+
+def _inner_objects(value: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for item in islice(value.values(), MOST_KEYS):
+        if isinstance(item, dict):
+            yield item
+            yield from _inner_objects(item)
+
+
+def _first_keys(value: dict[str, Any]) -> list[str]:
+    return [str(key) for key in islice(value, MOST_KEYS)]
+
+
 def _by_keys(value: dict[str, dict[str, Any]], origin: str, options: Options) -> Table:
     """Read rows by id, or columns by name and then by index; pandas writes both."""
-    outer = [str(key) for key in islice(value, MOST_KEYS)]
+    outer = _first_keys(value)
     if not _has_roles(outer, options):
         some = [dict(islice(row.items(), MOST_KEYS)) for row in islice(value.values(), MOST_KEYS)]
         if _has_roles(list_table(some, origin, options).names, options):
