@@ -9,13 +9,14 @@ import pytest
 from samples import ROOT
 
 SOURCE = ROOT / "src" / "classwise"
-BASE = {"errors", "text", "options"}
+BASE = {"errors", "text", "threads", "options"}
 MAY_IMPORT = {
     "errors": set(),
     "text": set(),
+    "threads": set(),
     "options": {"errors", "text"},
     "outputs": {"errors"},
-    "metrics": {"text"},
+    "metrics": {"text", "threads"},
     "publish": {"errors"},
     "inputs": BASE | {"metrics"},
     "review": BASE

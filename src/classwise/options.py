@@ -40,9 +40,9 @@ class Options(Struct, frozen=True, kw_only=True):
         "Write a .html, .pdf, .md or .json report, or every row to a .csv or .parquet file. "
         "Repeatable.", "-o")] = ()
     metric: Annotated[str | None, Help(MOST_USED, "NAME",
-        "The headline, which orders the runs and decides the verdict: roc_auc, 'recall[fraud]', "
-        "or any other that a rule takes. By default balanced_accuracy, or for multi-label data "
-        "macro_f1.")] = None
+        "What to judge by: balanced_accuracy (the default), macro_f1 (the default for multi-label "
+        "data), accuracy, mcc, roc_auc, average_precision, log_loss, cost, 'recall[CLASS]', "
+        "'precision_at_recall(0.8)' and more.")] = None
     baseline: Annotated[Texts, Help(MOST_USED, "NAME",
         "The run that the others are compared with. By default the one named main, master, "
         "baseline, prod or production, or else (never in a gate) the first. Repeat it to gate "
@@ -101,7 +101,8 @@ class Options(Struct, frozen=True, kw_only=True):
     matrix: Annotated[bool, Help(FILES, None,
         "Each run is a confusion matrix, true classes down.")] = False
     repeats: Annotated[bool, Help(FILES, None,
-        "A folder's files are repeats of one recipe.")] = False
+        "A folder's files are one run, trained with several seeds. Files named seed1, seed2 and "
+        "so on need no flag.")] = False
     header: Annotated[bool | None, Help(FILES, None,
         "Whether the first line names the columns.")] = None
     encoding: Annotated[str | None, Help(FILES, "NAME",
@@ -143,7 +144,7 @@ class Options(Struct, frozen=True, kw_only=True):
     label_separator: Annotated[str | None, Help(LABELS, "TEXT",
         "What stands between a row's labels. By default a comma.")] = None
     threshold: Annotated[Texts, Help(LABELS, "[RUN=]X",
-        "A score above X predicts the positive class. Repeatable.")] = ()
+        "A score above X predicts the positive class. The report suggests some. Repeatable.")] = ()
     positive: Annotated[str | None, Help(LABELS, "LABEL",
         "The class that a high score stands for.")] = None
 

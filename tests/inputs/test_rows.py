@@ -43,6 +43,12 @@ def test_a_number_is_one_id_as_text_and_as_a_number(number):
     assert stored.locate([keys(["a", "2", str(number)])])[0].tolist() == [2, -1, 1]
 
 
+def test_a_repeated_key_is_found_in_its_first_row():
+    texts = [f"x{number}" for number in range(40_000)]
+    [rows] = keys(texts[::-1]).locate([keys(texts * 3)])
+    assert rows.tolist() == list(reversed(range(40_000)))
+
+
 def test_ids_are_trimmed_text_and_whole_numbers():
     assert keys(["7.0", " a ", "e\u0301"]).same_as(keys(["7", "a", "é"]))
     assert keys(["7", "07", "7.5", "7.50", "A", "a"]).unique

@@ -1,5 +1,7 @@
 """`classwise report`, a thin layer over `compare()`."""
 
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +59,8 @@ def report(runs: tuple[str, ...], config: Path | None, **flags: Any) -> None:
         raise InputError(f"--format cannot be {quoted(shown)}", suggestion(str(shown), FORMATS))
 
     configuration = Configuration(path=config or PYPROJECT, flags=frozenset(given))
-    with showing_progress():
+    outputs = Options.of(options).output
+    with _preparing(outputs), showing_progress():
         result = classwise.compare(list(runs), _configuration=configuration, **options)
     if shown == "terminal":
         from classwise.render.terminal.layout import show
@@ -66,7 +69,7 @@ def report(runs: tuple[str, ...], config: Path | None, **flags: Any) -> None:
     else:
         click.echo(result.to_json() if shown == "json" else result.to_markdown(), nl=False)
 
-    written = dict.fromkeys(Options.of(options).output)
+    written = dict.fromkeys(outputs)
     for path in written:
         click.echo(f"Wrote {printable(str(path))}", err=shown != "terminal")
     if not written and shown == "terminal":
@@ -75,3 +78,12 @@ def report(runs: tuple[str, ...], config: Path | None, **flags: Any) -> None:
         click.echo("To search the unused columns for where it fell, add --find-slices.")
     if not result.passed:
         raise GateFailed
+
+
+def _preparing(outputs: Iterable[Path]) -> AbstractContextManager[None]:
+    """Load WeasyPrint on another core while the review is computed, if a PDF is asked for."""
+    if not any(path.suffix.lower() == ".pdf" for path in outputs):
+        return nullcontext()
+    from classwise.render.page.printer import printing_ahead
+
+    return printing_ahead()

@@ -4,12 +4,14 @@ A code is a small integer that stands for a value, such as a class or a slice.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike, NDArray
+
+from classwise.threads import on_every_core
 
 Codes = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
@@ -17,12 +19,24 @@ Floats = NDArray[np.float64]
 Item = TypeVar("Item", bound=np.generic)
 
 BLOCK = 1 << 15  # The arrays of this many rows fit the processor's cache.
+BLOCKS_FOR_A_THREAD = 16  # Fewer would not repay its start.
 MOST_COMBINATIONS = 2**62  # One code can stand for so many.
 
 
 def blocks(rows: int, size: int = BLOCK) -> list[slice]:
     """Cut so many rows into blocks."""
     return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def for_each_block(rows: int, work: Callable[[slice], object]) -> None:
+    """Work on each block of so many rows, in no fixed order: on every core if they are many."""
+    every = blocks(rows)
+
+    def work_on(some: slice) -> None:
+        for block in every[some]:
+            work(block)
+
+    on_every_core(work_on, blocks(len(every), BLOCKS_FOR_A_THREAD))
 
 
 def sums(codes: Codes, values: NDArray[Any] | None, size: int) -> Floats:
@@ -70,8 +84,7 @@ def look_up(table: NDArray[Item], codes: Codes) -> NDArray[Item]:
     It works in blocks, because NumPy first widens narrow codes, which is quick only in cache.
     """
     found = np.empty(len(codes), table.dtype)
-    for rows in blocks(len(codes)):
-        table.take(codes[rows], out=found[rows], mode="wrap")
+    for_each_block(len(codes), lambda rows: table.take(codes[rows], out=found[rows], mode="wrap"))
     return found
 
 

@@ -70,7 +70,10 @@ def classes_in_order(vocabulary: Vocabulary, count: int, origin: str) -> tuple[s
 
 def highest_scoring(scores: Scores) -> Labels:
     """Predict the class with the highest score, and nothing where a score is empty."""
-    return _labels(scores.values.argmax(axis=1), list(scores.labels), scores.values)
+    # NumPy copies an array that is stored by columns, so it gets a few rows at a time.
+    parts = np.array_split(scores.values, scores.values.size // (1 << 20) + 1)
+    highest = np.concatenate([part.argmax(axis=1) for part in parts])
+    return _labels(highest, list(scores.labels), scores.values)
 
 
 def above_threshold(

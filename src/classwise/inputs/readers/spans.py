@@ -15,7 +15,7 @@ from classwise.inputs.readers.content import Content
 from classwise.inputs.table.arrow import chunked
 from classwise.inputs.table.table import FEW_LABELS, LABELS, TOP_ROWS, stack
 from classwise.inputs.table.text import starts_as_whole_number
-from classwise.inputs.table.threads import on_every_core
+from classwise.threads import on_every_core
 
 SPAN = 1 << 21  # This many bytes and their cells fit the processor's cache.
 SPAN_FOR_A_COLUMN = 1 << 14  # With less, a wide table would be a great many tiny arrays.
@@ -69,13 +69,14 @@ def _cuts(file: pa.NativeFile, start: int, step: int, has_quotes: bool) -> Itera
 
 def _compact(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Narrow the codes of labels, and make whole numbers of text that is spelt just as they are."""
-    if column.type == LABELS and all(len(own.dictionary) < 128 for own in column.chunks):
-        return column.cast(FEW_LABELS)
-    if column.type != pa.string() or not len(column):
+    if not len(column):
         return column
-    text = pa.concat_arrays(column.chunks)  # Arrow gave it room for all the span's columns.
-    if starts_as_whole_number(text).all():
+    if column.type == LABELS:
+        are_few = all(len(own.dictionary) < 128 for own in column.chunks)
+        return column.cast(FEW_LABELS) if are_few else column
+    cells = pa.concat_arrays(column.chunks)  # The parser's own arrays have much room to spare.
+    if cells.type == pa.string() and starts_as_whole_number(cells).all():
         for kind in (pa.int32(), pa.int64()):
             with suppress(pa.ArrowInvalid):
-                return chunked(text.cast(kind))
-    return chunked(text)
+                return chunked(cells.cast(kind))
+    return chunked(cells)

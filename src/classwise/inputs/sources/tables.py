@@ -25,7 +25,7 @@ from classwise.options import USUAL_BASELINES, Options
 
 log = logging.getLogger("classwise")
 
-LARGE = 1 << 25  # From this many bytes on, memory matters more than a few idle moments.
+LARGE = 25_000_000  # From this many bytes in memory on, a table or a column is worth saving on.
 
 
 class SourceTable(Struct, frozen=True):
@@ -58,7 +58,7 @@ def read_tables(sources: Sequence[Source], options: Options) -> list[SourceTable
         return result
 
     # A large file fills every core, and a second one beside it would only double the memory.
-    is_large = sum(column.data.nbytes for column in leader.table.loaded.values()) > LARGE / 2
+    is_large = sum(column.data.nbytes for column in leader.table.loaded.values()) > LARGE
     readers = ThreadPoolExecutor(1 if is_large else SIDE_BY_SIDE)
     try:
         with ThreadPoolExecutor(1) as checks:

@@ -16,8 +16,7 @@ from numpy.typing import NDArray
 
 from classwise.inputs.table.arrow import from_numpy, text_buffers, to_numpy
 from classwise.inputs.table.text import MOST_DIGITS, as_text, normal, starts_as_whole_number
-from classwise.inputs.table.threads import on_every_core
-from classwise.metrics.counts import BLOCK, Codes, look_up
+from classwise.metrics.counts import Codes, for_each_block, look_up
 
 Words = NDArray[np.unsignedinteger[Any]]
 
@@ -48,11 +47,10 @@ def _of_column(data: pa.ChunkedArray) -> Words:
             return words
     result = np.empty(len(data), np.uint64)
 
-    def fill(start: int) -> None:
-        batch = as_text(data[start : start + BLOCK]).combine_chunks()
-        result[start : start + BLOCK] = _of_text(batch)
+    def fill(rows: slice) -> None:
+        result[rows] = _of_text(as_text(data[rows]).combine_chunks())
 
-    on_every_core(fill, range(0, len(data), BLOCK))
+    for_each_block(len(data), fill)
     return result
 
 

@@ -11,8 +11,7 @@ from classwise.inputs.table.arrow import chunked, from_numpy, to_numpy
 from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint, mixed
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.text import as_text, normal
-from classwise.inputs.table.threads import on_every_core
-from classwise.metrics.counts import BLOCK, Codes, Flags, narrow
+from classwise.metrics.counts import Codes, Flags, blocks, for_each_block, narrow
 
 # Arrow parses one file on all cores; a second keeps them busy while the first is in NumPy.
 SIDE_BY_SIDE = 2
@@ -68,8 +67,8 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
     def unique(self) -> bool:
         """Whether no key repeats."""
         words = self.fingerprints
-        if (words[1:] > words[:-1]).all():  # Row numbers need no sorting.
-            return True
+        if (largest := int(words.max(initial=0))) < 8 * len(words):  # Marking then beats sorting.
+            return bool(np.count_nonzero(_among(words, largest + 1)) == len(words))
         ordered = np.sort(words)
         return not (ordered[1:] == ordered[:-1]).any()
 
@@ -116,34 +115,38 @@ def number(fingerprints: Words) -> tuple[Codes, int]:
     return narrow(to_numpy(encoded.indices), len(encoded.dictionary)), len(encoded.dictionary)
 
 
+def _among(codes: Codes, size: int) -> Flags:
+    """Tell for each code under `size` whether it is one of these."""
+    is_there = np.zeros(size, bool)
+    for rows in blocks(len(codes)):
+        is_there[codes[rows]] = True
+    return is_there
+
+
 def _find(wanted: Words, known: Words) -> Codes:
-    """Give a row of `known` for each that is wanted, or −1, by a hash table.
+    """Give the first row of `known` for each that is wanted, or −1, by a hash table.
 
     A key's slot is its lowest bits, so ids that count up never collide. Those that lose their slot
     to another key are scrambled, and go into a table of their own.
     """
-    rows = narrow([], len(known)).dtype
-    table = np.full(1 << (len(known) * 3 // 2).bit_length(), -1, rows)
+    table = np.full(1 << (len(known) * 3 // 2).bit_length(), -1, narrow([], len(known)).dtype)
+    found, is_taken = np.empty(len(wanted), table.dtype), np.zeros(len(wanted), bool)
+    can_collide = max(known.max(initial=0), wanted.max(initial=0)) >= len(table)
 
     def slots(words: Words) -> Codes:
         return words.astype(np.intp) & (len(table) - 1)
 
-    for start in range(0, len(known), BLOCK):
-        words = known[start : start + BLOCK]
-        table[slots(words)] = np.arange(start, start + len(words))
-    found, is_taken = np.empty(len(wanted), rows), np.empty(len(wanted), bool)
+    def look(rows: slice) -> None:
+        found[rows] = holders = table.take(slots(wanted[rows]))
+        if can_collide:
+            is_taken[rows] = (holders >= 0) & (known.take(holders) != wanted[rows])
 
-    def look(start: int) -> None:
-        block = slice(start, start + BLOCK)
-        found[block] = holder = table.take(slots(wanted[block]))
-        is_taken[block] = (holder >= 0) & (known.take(holder) != wanted[block])
-
-    on_every_core(look, range(0, len(wanted), BLOCK))
+    for rows in reversed(blocks(len(known))):  # The row that is entered last keeps the slot.
+        table[slots(known[rows])[::-1]] = np.arange(*rows.indices(len(known)))[::-1]
+    for_each_block(len(wanted), look)
     if is_taken.any():
-        has_slot = np.zeros(len(known) + 1, bool)  # The last place takes the empty slots' −1.
-        for start in range(0, len(table), BLOCK):
-            has_slot[table[start : start + BLOCK]] = True
-        lost, retried = np.flatnonzero(~has_slot[:-1]), np.flatnonzero(is_taken)
+        has_slot = _among(table, len(known) + 1)[:-1]  # The last place takes the empty slots' −1.
+        lost, retried = np.flatnonzero(~has_slot), np.flatnonzero(is_taken)
         among_lost = _find(mixed(wanted[retried]), mixed(known[lost])) if len(lost) else -1
         found[retried] = np.append(lost, -1)[among_lost]
     return found

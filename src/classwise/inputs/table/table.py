@@ -110,9 +110,14 @@ class Table(Struct, frozen=True, eq=False, dict=True):
 
     def numbers(self, columns: Sequence[int]) -> Floats | None:
         """Give these columns as a (rows × columns) array; None if any holds a word."""
-        self.load(columns)
-        found = [self[index].numbers for index in columns]
-        return None if any(numbers is None for numbers in found) else np.array(found).T
+        if (wanted := tuple(columns)) not in self._matrices:
+            self.load(wanted)
+            self._matrices[wanted] = _matrix([self[index] for index in wanted])
+        return self._matrices[wanted]
+
+    @lazy
+    def _matrices(self) -> dict[tuple[int, ...], Floats | None]:
+        return {}
 
     def title(self, index: int) -> str:
         """Name a column in a message."""
@@ -208,6 +213,20 @@ def concatenate(tables: Sequence[Table], origin: str) -> Table:
         may_have_header=any(table.may_have_header for table in tables),
         pieces=tuple(table.size for table in tables),
     )
+
+
+def _matrix(columns: Sequence[Column]) -> Floats | None:
+    """Put columns' numbers side by side. Each column then shares them, and keeps no copy."""
+    if len(columns) == 1:
+        numbers = columns[0].numbers
+        return None if numbers is None else numbers[:, None]
+    matrix = np.empty((len(columns), len(columns[0]) if columns else 0))
+    for column, numbers in zip(columns, matrix, strict=True):
+        if column.numbers is None:
+            return None
+        numbers[:] = column.numbers
+        vars(column)["numbers"] = numbers
+    return matrix.T
 
 
 def stack(pieces: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
