@@ -53,6 +53,17 @@ def test_the_best_threshold_follows_a_headline_that_depends_on_it(metric, target
     assert REFERENCES[target](at(best)) == pytest.approx(highest)
 
 
+def test_a_headline_of_scores_also_offers_the_best_f1_and_the_baselines_recall():
+    runs = {"main": FRAME.assign(prob_c1=(SCORE + 0.2).clip(0, 1)), "new": FRAME}
+    models = classwise.compare(runs, metric="average_precision").to_dict()["models"]
+    old, new = (models[name]["operating_points"] for name in runs)
+    highest = max(REFERENCES["f1"](at(threshold)) for threshold in np.unique(SCORE))
+    assert REFERENCES["f1"](at(new["best_f1"]["threshold"])) == pytest.approx(highest)
+    assert new["baseline_recall"]["missed"] == old["current"]["missed"] < new["current"]["missed"]
+    assert new["baseline_recall"]["false_alarms"] == old["current"]["false_alarms"]
+    assert "baseline_recall" not in old
+
+
 @pytest.mark.parametrize("cost", ["cost", "production_cost"])
 def test_the_cheapest_threshold_uses_productions_mix_where_it_is_known(cost):
     options = assumptions(2) | ({"prevalence": None} if cost == "cost" else {})

@@ -139,7 +139,7 @@ def distinct(columns: Sequence[Codes], sizes: Sequence[int]) -> tuple[Codes, lis
 
 def _separated(key: Codes, sizes: Sequence[int]) -> list[Codes]:
     """Undo `combined`."""
-    columns = []
+    columns, key = [], key.astype(_index_type(math.prod(sizes)), copy=False)
     for size in sizes[:0:-1]:
         rest = key // size
         columns.append((key - rest * size).astype(_index_type(size), copy=False))

@@ -14,7 +14,7 @@ from classwise.metrics.labels.formulas import Formula
 from classwise.metrics.labels.table import LabelTable
 from classwise.metrics.rates.hits import precision
 from classwise.metrics.rates.partition import Averaging, balanced
-from classwise.metrics.run_rows import RunRows
+from classwise.metrics.run_rows import RunInfluence, RunRows
 from classwise.metrics.scores.table import ScoreTable
 
 Margins = tuple[Floats, Floats, Floats]  # Each class has a right, an actual and a predicted weight.
@@ -107,7 +107,7 @@ class Adjusted(Method, frozen=True):
 
     @staticmethod
     def _scaled(values: Floats, run: RunRows) -> Floats:
-        classes = int((run.confusion.actual.weight > 0).sum())
+        classes = int((run.hits.partition.cell_totals.weight > 0).sum())
         return (classes * values - 1) / (classes - 1) if classes > 1 else values * np.nan
 
 
@@ -120,17 +120,30 @@ class Jackknife(Method, frozen=True):
 
     def paired_influences(self, old: RunRows, new: RunRows) -> list[Influence]:
         """Give both runs' mean influences, on the same units."""
-        return [run.influence(self.influences).mean for run in (old, new)]
+        return [self._of_run(run).mean for run in (old, new)]
 
     def by_repeat(self, run: RunRows) -> Floats:
-        return run.influence(self.influences).by_repeat
+        return self._of_run(run).by_repeat
 
     def from_rows(self, run: RunRows, alpha: float) -> Estimate[Floats]:
-        return run.influence(self.influences).mean.interval(alpha)
+        return self._of_run(run).mean.interval(alpha)
 
     def paired(self, old: RunRows, new: RunRows, alpha: float) -> Estimate[Floats]:
         before, after = self.paired_influences(old, new)
         return after.change_from(before, alpha)
+
+    def _of_run(self, run: RunRows) -> RunInfluence:
+        """Average the repeats' influences, only once for all the comparisons."""
+        values = []
+
+        def noted(own: Influence) -> Influence:
+            values.append(own.value)
+            return own
+
+        if self not in run.influences:
+            mean = Influence.mean(map(noted, self.influences(run)))
+            run.influences[self] = RunInfluence(mean, np.array(values))
+        return run.influences[self]
 
 
 class OfLabels(Jackknife, frozen=True):

@@ -1,10 +1,12 @@
 """Holds one run's answers on a set of test rows, and counts them once for all the metrics."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Floats, sums, tabulate, weight_codes
 from classwise.metrics.intervals.jackknife import Influence
@@ -31,6 +33,7 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     Attributes:
         repeats: These are each repeat's predicted classes.
         scores: These are each repeat's scores, if the run has usable ones.
+        influences: These have been worked out so far, by method.
     """
 
     truth: Codes
@@ -38,6 +41,7 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     repeats: Sequence[Codes]
     hits: Hits
     scores: Sequence[ScoreTable] = ()
+    influences: dict[object, RunInfluence] = {}
 
     @property
     def classes(self) -> int:
@@ -84,17 +88,10 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         both = self._tables([*old.repeats, *self.repeats])
         return both[: len(old.repeats)], both[len(old.repeats) :]
 
-    @remembered
-    def influence(self, influences: Callable[["RunRows"], Iterable[Influence]]) -> RunInfluence:
-        """Average a metric's influences over the repeats, only once for all the comparisons."""
-        values = []
-
-        def noted(own: Influence) -> Influence:
-            values.append(own.value)
-            return own
-
-        mean = Influence.mean(map(noted, influences(self)))
-        return RunInfluence(mean, np.array(values))
+    def lightened(self, kept: Container[object]) -> Self:
+        """Give the run without its rankings and tables, and with only these methods' influences."""
+        influences = {method: own for method, own in self.influences.items() if method in kept}
+        return replace(self, scores=[replace(own) for own in self.scores], influences=influences)
 
     def _tables(self, repeats: Sequence[Codes]) -> Tables:
         totals = self.hits.partition.row_totals

@@ -1,7 +1,7 @@
 """Counts a sample once, for all the runs and rates that need it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -35,6 +35,11 @@ class CountedRun(Struct, frozen=True):
     sample: "CountedSample"
     rows: RunRows
     scores: UsableScores
+
+    def lightened(self, kept: Container[object]) -> "CountedRun":
+        """Give it without what only its own numbers needed, but for these methods' influences."""
+        rows = self.rows.lightened(kept)
+        return replace(self, rows=rows, scores=replace(self.scores, tables=rows.scores))
 
 
 class CountedSample:
@@ -71,7 +76,7 @@ class CountedSample:
         return Hits(self.partition(column), [codes == self.counted.truth for codes in repeats])
 
     def run(self, name: str) -> CountedRun:
-        """Prepare a run for its metrics. It is not kept, so that only a few are held at a time."""
+        """Prepare a run for its metrics. It is not kept here, as it grows with every one."""
         counted, scores = self.counted, UsableScores()
         if self.rows.runs[name].scores:
             sample, units = self._with_weight

@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
@@ -57,25 +56,33 @@ def evaluate(
 
     search, examples = _look_at_rows(predictions, counted, options) if with_rows else (None, None)
 
+    scored: dict[tuple[CountedSample, str], CountedRun] = {}
+
+    def run_on(sample: CountedSample, name: str) -> CountedRun:
+        return scored.get((sample, name)) or sample.run(name)
+
     models: dict[str, Model] = {}
     comparisons = {}
-    run_on = lru_cache(2)(CountedSample.run)  # Each is as large as the rows, so few are kept.
     for name, (old_sample, sample) in sorted(samples.items(), key=lambda item: item[0] != baseline):
         log.info("Scoring %s", name)
-        old, run = run_on(old_sample, baseline), run_on(sample, name)
+        run = sample.run(name)
         models[name] = review_model(
-            run, headline, measures, predictions, prevalence, 1 - levels.rate
+            run, headline, measures, predictions, prevalence, 1 - levels.rate, models.get(baseline)
         )
+        run = run.lightened({measure.method for measure in measures.values()})
         if name != baseline:
             comparisons[name] = compare_models(
                 (models[baseline], models[name]),
-                (old, run),
+                (run_on(old_sample, baseline), run),
                 headline,
                 measures,
                 levels,
                 predictions.kind,
                 is_gated=bool(options.fail_on_regression),
             )
+            # The ties need only the headline. A class's own would be too large to keep.
+            run = run.lightened([] if headline.metric.per_class else [headline.method])
+        scored[sample, name] = run
 
     ranked = sorted(samples, key=lambda name: -merit(headline.metric, models[name].headline))
     tied = _tied_with(ranked[0], baseline, samples, run_on, headline, 1 - levels.ties)
@@ -167,9 +174,9 @@ def _tied_with(
     tied = {best}
     for name in samples.keys() - {best}:
         ours, theirs = shared_samples(samples, baseline, best, name)
-        change = headline.change(run_on(ours, best).rows, run_on(theirs, name).rows, alpha).at(
-            headline.index
-        )
+        # What this comparison works out goes with a copy, and so is not kept for every run.
+        other = run_on(theirs, name).rows.lightened([headline.method])
+        change = headline.change(run_on(ours, best).rows, other, alpha).at(headline.index)
         if headline.metric.judge(change) != "worse" and not math.isnan(change.value):
             tied.add(name)
     return tied

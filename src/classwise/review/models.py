@@ -19,8 +19,12 @@ def review_model(
     predictions: Predictions,
     prevalence: Floats | None,
     alpha: float,
+    baseline: Model | None,
 ) -> Model:
-    """Estimate every metric that the run has, overall and for each class."""
+    """Estimate every metric that the run has, overall and for each class.
+
+    `baseline` has the results of the baseline, unless this run is that.
+    """
     rows, given = run.rows, run.sample.rows.runs[run.name]
     estimates = {
         name: measure.estimate(rows, alpha)
@@ -29,12 +33,16 @@ def review_model(
     }
     thresholds = None
     if run.scores.positive is not None:
-        thresholds = find_thresholds(rows, run.scores.positive, given.threshold, headline, measures)
+        thresholds = find_thresholds(
+            rows, run.scores.positive, given.threshold, headline, measures, baseline
+        )
     recalls, repeats, headline_by_repeat = measures["recall"].method.by_repeat(rows), {}, []
     if len(given.repeats) > 1:
         each = measures[DEFAULT.name].method.by_repeat(rows)[:, 0].tolist()
         repeats = dict(zip(given.repeats, each, strict=True))
         headline_by_repeat = headline.method.by_repeat(rows)[:, headline.index].tolist()
+    areas = run.scores.tables[0].areas if run.scores.tables else None
+    curves = areas.curves if areas else {}
     return Model(
         name=run.name,
         test_set=run.sample.test_set,
@@ -54,11 +62,9 @@ def review_model(
         at_prevalence=None if prevalence is None else rows.confusion.at_prevalence(prevalence),
         thresholds=thresholds,
         class_curves={
-            run.scores.classes[column]: curve
-            for table in run.scores.tables[:1]
-            for column, curve in table.curves().items()
+            code: curves[column] for column, code in run.scores.classes.items() if column in curves
         },
-        label_scores=run.scores.tables[0].label_scores() if run.scores.tables else {},
+        label_scores=areas.label_scores if areas else {},
         threshold=given.threshold,
         scores_problem=run.scores.problem,
     )

@@ -6,10 +6,11 @@ import numpy as np
 from msgspec import Struct
 
 from classwise.inputs.predictions import Run, Sample, Scores
+from classwise.metrics.counts import Codes, Floats, look_up, narrow
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.multi_label.label_sets import LabelSets
 from classwise.metrics.multi_label.scores import SetScoreTable
-from classwise.metrics.scores.table import ScoreTable
+from classwise.metrics.scores.table import ScoreTable, row_blocks
 from classwise.text import counted
 
 
@@ -34,21 +35,28 @@ def usable_scores(run: Run, sample: Sample, units: Units, classes: Sequence[str]
         return UsableScores(problem="its repeats do not all have the same scores")
     if truth.min() == truth.max():
         return UsableScores(problem="there is only one true class to rank")
-    if gaps := max((~np.isfinite(scores.values)).any(axis=1).sum() for scores in run.scores):
+    if gaps := max(map(_rows_with_gaps, run.scores)):
         return UsableScores(problem=f"they are empty or infinite in {counted(gaps, 'row')}")
     if sample.sets:
         return _of_labels(run, sample, sample.sets, units)
 
-    tables = []
-    for scores in map(_in_sorted_order, run.scores):
-        place = {label: column for column, label in enumerate(scores.labels)}
-        true_column = np.array([place.get(label, -1) for label in classes], np.int32)[truth]
-        if len(place) > 1 and true_column.min() < 0:
-            return UsableScores(problem="a true class has no score")
-        tables.append(ScoreTable(units=units, scores=scores.values, true_column=true_column))
-    [first, *others] = run.scores[0].labels
-    if not others:
-        return UsableScores(tables=tables, positive=list(classes).index(first))
+    labels = run.scores[0].labels
+    place = {label: column for column, label in enumerate(labels)}
+    columns = narrow([place.get(label, -1) for label in classes], len(labels))
+    true_column = look_up(columns, truth)
+    if len(labels) > 1 and true_column.min() < 0:
+        return UsableScores(problem="a true class has no score")
+    tables = [
+        ScoreTable(
+            units=units,
+            scores=_in_order_of(labels, scores),
+            true_column=true_column,
+            tie_rank=_sorted_places(labels),
+        )
+        for scores in run.scores
+    ]
+    if len(labels) == 1:
+        return UsableScores(tables=tables, positive=list(classes).index(labels[0]))
     by_column = {place[label]: code for code, label in enumerate(classes) if label in place}
     return UsableScores(tables=tables, classes=by_column)
 
@@ -62,13 +70,24 @@ def _of_labels(run: Run, sample: Sample, sets: LabelSets, units: Units) -> Usabl
     return UsableScores(tables=tables, classes={label: label for label in range(sets.classes)})
 
 
-def _in_sorted_order(scores: Scores) -> Scores:
-    """Top-k breaks ties by the labels' order: by value if all are numbers, and else as text."""
-    try:
-        labels = sorted(scores.labels, key=float)
-    except ValueError:
-        labels = sorted(scores.labels)
-    if labels == list(scores.labels):
-        return scores
+def _rows_with_gaps(scores: Scores) -> int:
+    parts = (scores.values[rows] for rows in row_blocks(scores.values))
+    return sum(int((~np.isfinite(part).all(axis=1)).sum()) for part in parts)
+
+
+def _in_order_of(labels: tuple[str, ...], scores: Scores) -> Floats:
+    """Put a repeat's columns in the order of the first one's."""
+    if scores.labels == labels:
+        return scores.values
     place = {label: column for column, label in enumerate(scores.labels)}
-    return Scores(scores.values[:, [place[label] for label in labels]], tuple(labels))
+    return scores.values[:, [place[label] for label in labels]]
+
+
+def _sorted_places(labels: Sequence[str]) -> Codes:
+    """As in scikit-learn, the later label wins a tie: by value if all are numbers, else as text."""
+    try:
+        in_order = sorted(labels, key=float)
+    except ValueError:
+        in_order = sorted(labels)
+    place = {label: index for index, label in enumerate(in_order)}
+    return np.array([place[label] for label in labels])

@@ -4,16 +4,18 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import replace
 
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Codes, Floats, Totals, ratio
 from classwise.metrics.intervals.units import Units
-from classwise.metrics.methods import Margins
+from classwise.metrics.methods import Margins, OfScores
 from classwise.metrics.metric import RATE
 from classwise.metrics.run_rows import RunRows
 from classwise.metrics.scores.curves import Curve, Reliability, cuts_to_draw, round_threshold
 from classwise.metrics.scores.ranking import Ranking, flagged
 from classwise.review.measures import Measure
+from classwise.review.results.runs import Model
 from classwise.review.results.thresholds import OperatingPoint, Thresholds
 
 USUAL_THRESHOLD = 0.5
@@ -109,6 +111,7 @@ def find_thresholds(
     applied: float | None,
     headline: Measure,
     measures: Mapping[str, Measure],
+    baseline: Model | None,
 ) -> Thresholds:
     """Find the current, the best and the cheapest threshold, and any that a metric names."""
     cuts, balanced = _Cuts(run, positive), measures[DEFAULT.name]
@@ -117,6 +120,10 @@ def find_thresholds(
     chosen = {
         "best": best_balanced if target.method is balanced.method else cuts.best(target, balanced)
     }
+    if isinstance(headline.method, OfScores):  # Such a headline leaves the threshold open.
+        chosen["best_f1"] = cuts.best(replace(measures["f1"], index=min(positive, 1)), balanced)
+        if baseline and (recall := baseline.recall.value[positive]) > 0:
+            chosen["baseline_recall"] = ranking.cut_at_recall(recall)
     if cost := measures.get("production_cost") or measures.get("cost"):
         chosen["cheapest"] = cuts.best(cost, balanced)
     finders = {"recall_at_fpr": ranking.cut_at_fpr, "precision_at_recall": ranking.cut_at_recall}

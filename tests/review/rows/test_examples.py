@@ -116,6 +116,13 @@ def test_labels_to_check_need_three_runs_that_agree_on_a_class():
     assert examples(frame.drop(columns="pred_best")).disputed is None
 
 
+def test_a_copy_of_a_run_has_no_vote_on_the_labels():
+    frame = wide(4000)
+    copied = examples(frame.assign(pred_best=frame.pred_new))
+    assert (copied.disputed, copied.labels_to_check) == (None, [])
+    assert examples(frame.assign(pred_copy=frame.pred_new)).disputed == examples(frame).disputed
+
+
 def test_with_repeats_only_rows_on_which_they_agree_count(tmp_path):
     answers = {"main/seed1": "aaab", "main/seed2": "aabb", "new/seed1": "bbba", "new/seed2": "baba"}
     for name, own in answers.items():
@@ -249,10 +256,13 @@ def test_a_message_that_names_a_picture_stays_text(tmp_path):
 
 
 def test_the_least_confidence_needs_every_runs():
-    scored = pd.DataFrame({"y_true": [0, 1, 1], "prob": [0.9, 0.8, 0.7]})
-    bare = scored[["y_true"]].assign(y_pred=1)
-    for third, expected in ((scored, 0.9), (bare, None)):
-        pool = examples({"main": scored, "b": scored, "c": third})
+    main, b, c = (
+        pd.DataFrame({"y_true": [0, 1, 1], "prob": own})
+        for own in ([0.9, 0.8, 0.7], [0.95, 0.2, 0.7], [0.92, 0.8, 0.3])
+    )
+    bare = c[["y_true"]].assign(y_pred=[1, 1, 0])
+    for third, expected in ((c, 0.9), (bare, None)):
+        pool = examples({"main": main, "b": b, "c": third})
         assert list(map(pool.least_confidence, pool.labels_to_check)) == [expected]
 
 

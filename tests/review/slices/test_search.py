@@ -58,6 +58,19 @@ def test_each_kind_of_slice_is_found_in_shuffled_files(tmp_path, is_flawed, cond
     assert "secret" not in report.to_markdown().lower()
 
 
+@pytest.mark.parametrize(
+    ("mark", "value"), [("`", "`"), ("é", "a character beyond ASCII"), ("\n", "a line break")]
+)
+def test_a_character_that_breaks_a_text_is_found(mark, value):
+    has_mark = FEATURES.index % 7 == 1
+    text = FEATURES.text.where(~has_mark, mark + FEATURES.text).where(FEATURES.index % 7 != 0, "")
+    first = search(runs(has_mark, text=text), show="text").to_dict()["found_slices"][0]
+    assert [tuple(own.values()) for own in first["conditions"]] == [
+        ("text", "has character", value)
+    ]
+    assert first["rows"] == has_mark.sum()
+
+
 def test_a_found_slices_numbers_and_examples_are_those_of_its_rows():
     inside = FEATURES.channel == "SECRET"
     report = search(runs(inside | (FEATURES.index % 50 == 0)))

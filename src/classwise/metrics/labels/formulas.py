@@ -35,7 +35,7 @@ class Formula(Struct, frozen=True, kw_only=True):
         return self.value(*(terms if self.per_class else (term.sum(axis=-1) for term in terms)))
 
 
-def thin(sizes: Floats) -> float:
+def one_rows_effect(sizes: Floats) -> float:
     """Give the typical effect of one row on a mean over classes of these sizes."""
     return float(ratio((sizes**-2.0).sum(), (1 / sizes).sum() * len(sizes)))
 
@@ -82,7 +82,7 @@ PRECISION = Formula(
 MACRO_F1 = Formula(
     terms=lambda *margins: [_f1(*margins), 1.0 * (margins[1] > 0)],
     value=ratio,
-    step=lambda actual, predicted: thin((actual + predicted)[actual > 0] / 2),
+    step=lambda actual, predicted: one_rows_effect((actual + predicted)[actual > 0] / 2),
     is_rough=lambda actual: len(actual) >= 20 and bool(np.median(actual) < 10),
 )
 WEIGHTED_F1 = Formula(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from classwise.metrics.counts import Floats, ratio
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.intervals.jackknife import Influence
-from classwise.metrics.labels.formulas import Formula, thin
+from classwise.metrics.labels.formulas import Formula, one_rows_effect
 from classwise.metrics.labels.table import LabelTable
 from classwise.metrics.methods import Method, OfLabels
 from classwise.metrics.run_rows import RunRows
@@ -100,7 +100,7 @@ def _mean_balanced(table: LabelTable) -> Influence:
 
     def step(actual: Floats, _: Floats) -> float:
         sizes = np.append(actual[actual > 0], _negatives(rows, actual[actual > 0]))
-        return thin(sizes[sizes > 0])
+        return one_rows_effect(sizes[sizes > 0])
 
     def terms(right: Floats, actual: Floats, predicted: Floats) -> list[Floats]:
         present = actual > 0

@@ -1,7 +1,6 @@
 """Ranks the rows by each label's own score."""
 
 import numpy as np
-from msgspec import field
 
 from classwise.metrics.counts import Flags, Floats, look_up
 from classwise.metrics.multi_label.label_sets import LabelSets
@@ -14,16 +13,11 @@ class SetScoreTable(ScoreTable, frozen=True, kw_only=True):
     """Scores with a column for each label, in order. `true_column` is each row's true set."""
 
     sets: LabelSets
-    _by_label: dict[int, LabelScores] = field(default_factory=dict)
 
     @property
     def has_two_classes(self) -> bool:
         """A lone label's column is still not that of two classes."""
         return False
-
-    def label_scores(self) -> dict[int, LabelScores]:
-        """Give the areas and the best threshold of each label that can be ranked."""
-        return {column: self._by_label[column] for column in self.curves()}
 
     def _is_positive(self, column: int) -> Flags:
         return look_up(self.sets.having(self.sets.labels == column), self.true_column)
@@ -34,7 +28,7 @@ class SetScoreTable(ScoreTable, frozen=True, kw_only=True):
         rows = self.sets.total(self.true_column, np.ones(len(weight)), self.sets.classes)
         return np.where(rows < len(weight), sizes, 0)
 
-    def _keep(self, column: int, ranking: Ranking, roc_auc: float, precision: float) -> None:
-        self._by_label[column] = LabelScores(
+    def _label_scores(self, ranking: Ranking, roc_auc: float, precision: float) -> LabelScores:
+        return LabelScores(
             roc_auc=roc_auc, average_precision=precision, best=LabelCut.best(ranking)
         )

@@ -34,7 +34,7 @@ class Ranking(Struct, frozen=True, kw_only=True, dict=True):
         ordered = score[order]
         is_new = np.append(True, ordered[1:] != ordered[:-1])
         place = np.empty(len(order), np.intp)
-        place[order] = 2 * (is_new.cumsum() - 1)
+        place[order] = 2 * is_new.cumsum() - 2
         place += positive
         cut, is_one_row = ordered[is_new], units.totals.single and not units.totals.weighted
         alarms, hits = flagged(place, None if is_one_row else units.weight, len(cut))

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.metrics.counts import Codes, Flags, Floats, sums
+from classwise.metrics.counts import BLOCK, Codes, Flags, Floats, blocks, sums
 from classwise.metrics.intervals.jackknife import Influence
 from classwise.metrics.intervals.units import Units
-from classwise.metrics.labels.formulas import thin
+from classwise.metrics.labels.formulas import one_rows_effect
 from classwise.metrics.scores.curves import Curve, LabelScores
 from classwise.metrics.scores.ranking import Ranking
 
@@ -20,26 +20,51 @@ ENOUGH_ROWS, MOST_BIAS = 30, 0.15
 CERTAIN, ENOUGH_CERTAIN_ERRORS = 1e-12, 5
 
 
+def row_blocks(scores: Floats) -> list[slice]:
+    """Cut a (rows × columns) array into blocks, so that a pass needs no copy of all of it."""
+    return blocks(len(scores), max(8 * BLOCK // scores.shape[1], 256))
+
+
 def are_probabilities(scores: Floats) -> bool:
     """Tell whether a (rows × classes) array, or one class's column, holds probabilities."""
-    scores = scores[~np.isnan(scores).any(axis=1)] if np.isnan(scores).any() else scores
+    return all(_are_probabilities(scores[rows]) for rows in row_blocks(scores))
+
+
+def _are_probabilities(scores: Floats) -> bool:
+    if np.isnan(scores.min(initial=0)):
+        scores = scores[~np.isnan(scores).any(axis=1)]
     if scores.min(initial=0) < 0 or scores.max(initial=0) > 1 + 1e-6:
         return False
     return scores.shape[1] == 1 or bool((abs(scores.sum(axis=1) - 1) <= ROUNDING_SLACK).all())
+
+
+class Areas(Struct, frozen=True, kw_only=True):
+    """What the columns' rankings give together.
+
+    Attributes:
+        curves: These are each column's curve against the rest, and its average precision.
+        label_scores: These are each label's areas and best threshold, in multi-label data.
+    """
+
+    roc_auc: Influence
+    average_precision: Influence
+    curves: dict[int, tuple[Curve, float]] = {}
+    label_scores: dict[int, LabelScores] = {}
 
 
 class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
     """One repeat's scores for rows that all have weight.
 
     Attributes:
-        scores: They have a column for each class, in the labels' sorted order. Of two classes
-            there is only the positive one's.
+        scores: They have a column for each class. Of two, there is only the positive one's.
         true_column: This is the column of each row's true class, or −1 for the negative class.
+        tie_rank: Where scores are equal, the column that is higher in this comes first.
     """
 
     units: Units
     scores: Floats
     true_column: Codes
+    tie_rank: Codes | None = None
 
     @property
     def has_two_classes(self) -> bool:
@@ -58,19 +83,11 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
 
     def roc_auc(self) -> Influence:
         """Give the area under the ROC curve; beyond two classes, its mean over them."""
-        return self._ranked[0]
+        return self.areas.roc_auc
 
     def average_precision(self) -> Influence:
         """Give the area under the curve of precision and recall, likewise."""
-        return self._ranked[1]
-
-    def curves(self) -> dict[int, tuple[Curve, float]]:
-        """Give each column's curve against the rest, and its average precision; of two, none."""
-        return self._ranked[2]
-
-    def label_scores(self) -> dict[int, LabelScores]:
-        """Give each label's areas and best threshold, which only multi-label data has."""
-        return {}
+        return self.areas.average_precision
 
     def log_loss(self) -> Influence:
         """Give the mean of −ln(the probability of the true class)."""
@@ -101,10 +118,16 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def _classes_ahead(self) -> Codes:
-        """As in scikit-learn, the later class wins a tie."""
-        own = self._own_score[:, None]
-        later = np.arange(self.scores.shape[1]) > self.true_column[:, None]
-        return np.asarray(((self.scores > own) | ((self.scores == own) & later)).sum(axis=1))
+        rank = np.arange(self.scores.shape[1]) if self.tie_rank is None else self.tie_rank
+        counts = []
+        for rows in row_blocks(self.scores):
+            scores, own = self.scores[rows], self._own_score[rows, None]
+            is_ahead = scores > own
+            is_tied = scores == own
+            if np.count_nonzero(is_tied) > len(own):
+                is_ahead |= is_tied & (rank > rank[self.true_column[rows], None])
+            counts.append(is_ahead.sum(axis=1, dtype=np.int32))
+        return np.concatenate(counts)
 
     def _is_positive(self, column: int) -> Flags:
         return np.equal(self.true_column, column)
@@ -117,36 +140,41 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
         score = np.ascontiguousarray(self.scores[:, column])
         return Ranking.of(self._is_positive(column), score, self.units)
 
-    def _keep(self, column: int, ranking: Ranking, roc_auc: float, precision: float) -> None:
-        """Take whatever more is wanted of a column's ranking, while it is at hand."""
+    def _label_scores(
+        self, ranking: Ranking, roc_auc: float, precision: float
+    ) -> LabelScores | None:
+        """Say what a column is worth as a yes or no of its own, which a class's is not."""
+        return None
 
     @cached_property
-    def _ranked(self) -> tuple[Influence, Influence, dict[int, tuple[Curve, float]]]:
+    def areas(self) -> Areas:
         """The areas and curves are found together, so that one ranking is held at a time."""
         if self.has_two_classes:
-            return self.ranking.roc_auc(), self.ranking.average_precision(), {}
-        sizes = self._sizes()
+            ranking = self.ranking
+            return Areas(roc_auc=ranking.roc_auc(), average_precision=ranking.average_precision())
+        sizes, copies = self._sizes(), self.units.copies
         present = np.flatnonzero(sizes)
-        values, drops = np.zeros((2, 1)), np.zeros((2, len(self.units.copies)))
-        curves = {}
+        values, drops = np.zeros((2, 1)), np.zeros((2, len(copies)))
+        curves, label_scores = {}, {}
         for column in present.tolist():
             ranking = self._ranking(column)
-            areas = ranking.roc_auc(), ranking.average_precision()
-            curves[column] = Curve.sketch(ranking), float(areas[1].value[0])
-            self._keep(column, ranking, *(float(own.value[0]) for own in areas))
-            for index, own in enumerate(areas):
-                values[index] += own.value / len(present)
-                drops[index] += own.drop / len(present)
-        step = np.array([thin(sizes[present])])
+            both = ranking.roc_auc(), ranking.average_precision()
+            for index, area in enumerate(both):
+                values[index] += area.value
+                drops[index] += area.drop
+            roc_auc, precision = (float(area.value[0]) for area in both)
+            curves[column] = Curve.sketch(ranking), precision
+            if own := self._label_scores(ranking, roc_auc, precision):
+                label_scores[column] = own
+        values /= len(present)
+        drops /= len(present)
+        step = np.array([one_rows_effect(sizes[present])])
         is_small = sizes[present].min() < ENOUGH_ROWS or (1 / sizes[present]).sum() > MOST_BIAS
-        return (
-            Influence(value=values[0], step=step / 2, drop=drops[0], copies=self.units.copies),
-            Influence(
-                value=values[1],
-                step=step,
-                drop=drops[1],
-                copies=self.units.copies,
-                rough=bool(is_small),
+        return Areas(
+            roc_auc=Influence(value=values[0], step=step / 2, drop=drops[0], copies=copies),
+            average_precision=Influence(
+                value=values[1], step=step, drop=drops[1], copies=copies, rough=bool(is_small)
             ),
-            curves,
+            curves=curves,
+            label_scores=label_scores,
         )

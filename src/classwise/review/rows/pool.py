@@ -3,12 +3,13 @@
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.inputs.predictions import Predictions, Sample
+from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Codes, Flags
 from classwise.review.results.examples import Answer, ExampleRow, ExampleRows, MatrixCell
 from classwise.review.rows.answers import RunAnswers, run_answers
@@ -27,13 +28,24 @@ LEAST_RUNS_TO_DISPUTE = 3
 DISPUTED_PACE = 1 / 3  # The labels to check are one stratum, and a list of their own.
 
 
-class _Part(Struct, frozen=True, kw_only=True):
+class _Part(Struct, frozen=True, kw_only=True, dict=True):
     """One sample's part in the pool: its runs, and the rows that its found slices hold."""
 
     sample: Sample
     place: Callable[[Codes], Codes]
     runs: dict[str, RunAnswers]
     found: dict[int, Flags]
+
+    @cached_property
+    def can_dispute(self) -> bool:
+        """Whether enough runs differ. The copy of a run is no second opinion on a label."""
+        different: list[Run] = []
+        for run in self.sample.runs.values():
+            if not any(_have_same_labels(run, other) for other in different):
+                different.append(run)
+            if len(different) == LEAST_RUNS_TO_DISPUTE:
+                return True
+        return False
 
 
 def example_rows(
@@ -77,7 +89,7 @@ def example_rows(
                 answers, part.place, support, part.found, most_rows, most_counts
             )
             nominees += [(number, some) for some in own]
-        if len(part.runs) >= LEAST_RUNS_TO_DISPUTE:
+        if part.can_dispute:
             count, some = _nominate_disputed(part, most_rows)
             disputed = count + (disputed or 0)
             nominees.append((number, some))
@@ -95,6 +107,11 @@ def example_rows(
     )
 
 
+def _have_same_labels(one: Run, other: Run) -> bool:
+    ours, theirs = one.repeats.values(), other.repeats.values()
+    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
+
+
 def _is_disputed(part: _Part, rows: Codes | slice = slice(None)) -> Flags:
     """Find the rows to which every repeat of every run gives one class, and the truth another."""
     first, *others = (c[rows] for run in part.sample.runs.values() for c in run.repeats.values())
@@ -102,7 +119,7 @@ def _is_disputed(part: _Part, rows: Codes | slice = slice(None)) -> Flags:
     is_disputed = (first != part.sample.truth[rows]) & is_valid
     for codes in others:
         is_disputed &= codes == first
-    return np.asarray(is_disputed & (len(part.runs) >= LEAST_RUNS_TO_DISPUTE))
+    return np.asarray(is_disputed & part.can_dispute)
 
 
 def _nominate_disputed(part: _Part, most: int) -> tuple[int, Nominees]:

@@ -1,4 +1,4 @@
-"""Turns a column into the conditions that a search tries: its values, ranges, lengths and words."""
+"""Turns a column into the conditions that a search tries: values, ranges, and what a text has."""
 
 import string
 from collections.abc import Iterator, Sequence
@@ -8,18 +8,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from classwise.inputs.table.arrow import from_numpy, strings, to_numpy
+from classwise.inputs.table.arrow import from_numpy, strings, text_buffers, to_numpy
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.cuts import exact_numbers, round_quantiles
 from classwise.inputs.table.text import as_text, normal
-from classwise.metrics.counts import Codes, Flags, Floats, look_up, sums
+from classwise.metrics.counts import Codes, Flags, Floats, blocks, look_up, sums
 from classwise.metrics.slice_search import LEAST_ROWS, Feature
 from classwise.review.results.slices import Condition, Operator
 
 MOST_VALUES, MOST_WORDS = 30, 100
 QUANTILES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
 GLANCED_ROWS = 20_000  # About this many rows give a column's quantiles and its kind.
+TEXTS_AT_ONCE = 2000
 PUNCTUATION = string.punctuation + "“”‘’«»…–—¿¡"
+
+# Preprocessing tends to go wrong on these. Each is given with the bytes that show it in UTF-8.
+CHARACTERS = {mark: mark.encode() for mark in string.punctuation} | {
+    "a digit": string.digits.encode(),
+    "a capital": string.ascii_uppercase.encode(),
+    "a line break": b"\n\r",
+    "a tab": b"\t",
+    "a character beyond ASCII": bytes(range(128, 256)),
+}
 
 
 class Conditions(Struct, frozen=True):
@@ -29,8 +39,11 @@ class Conditions(Struct, frozen=True):
     meanings: list[Condition]
 
 
-def column_conditions(column: Column, title: str, *, with_words: bool) -> list[Conditions]:
-    """Give the conditions on a column that hold enough rows, and not all."""
+def column_conditions(column: Column, title: str, *, is_shown: bool) -> list[Conditions]:
+    """Give the conditions on a column that hold enough rows, and not all.
+
+    What its texts say is looked at only if the user shows the column.
+    """
     found: list[Conditions] = []
     if (numbers := exact_numbers(column)) is not None:
         glance = np.unique(numbers[:: len(numbers) // GLANCED_ROWS + 1])
@@ -46,8 +59,8 @@ def column_conditions(column: Column, title: str, *, with_words: bool) -> list[C
         if different > MOST_VALUES:
             lengths = to_numpy(pc.utf8_length(as_text(column.data)), np.float64)
             found.append(_ranges(lengths, title, ("length <=", "length >"), with_empty=False))
-        if with_words:
-            found += _words(column, title)
+        if is_shown:
+            found += [*_words(column, title), *_characters(column, title)]
     return [own for own in found if own.meanings]
 
 
@@ -92,6 +105,26 @@ def _ranges(
     return _tried(bins, np.array(members), meanings, members @ rows)
 
 
+def _characters(column: Column, title: str) -> Iterator[Conditions]:
+    """Find in one pass which of `CHARACTERS` each text has, as a bit for each."""
+    bit_of_byte = np.zeros(256, np.int64)
+    for bit, spelling in enumerate(CHARACTERS.values()):
+        bit_of_byte[list(spelling)] = 1 << bit
+    text, parts = as_text(column.data), []
+    for rows in blocks(len(text), TEXTS_AT_ONCE):
+        offsets, data = text_buffers(text[rows].combine_chunks())
+        bits = bit_of_byte.take(np.append(data, np.uint8(0)))
+        # For an empty text, `reduceat` gives the next one's first byte.
+        found = np.bitwise_or.reduceat(bits, offsets[:-1])
+        parts.append(np.where(np.diff(offsets) > 0, found, 0))
+    by_row = np.concatenate(parts)
+    in_any = int(np.bitwise_or.reduce(by_row))
+    for bit, name in enumerate(CHARACTERS):
+        if in_any & 1 << bit:
+            meaning = Condition(column=title, operator="has character", value=name)
+            yield _yes_or_no((by_row & 1 << bit != 0).view(np.int8), meaning)
+
+
 def _words(column: Column, title: str) -> Iterator[Conditions]:
     """A word is what stands between spaces, in lower case and without punctuation at its ends."""
     split = pc.utf8_split_whitespace(as_text(column.data).cast(pa.large_string()).combine_chunks())
@@ -107,9 +140,13 @@ def _words(column: Column, title: str) -> Iterator[Conditions]:
     for text, bins in zip(
         words.dictionary.take(from_numpy(commonest)).to_pylist(), has_word, strict=False
     ):
-        meaning = Condition(column=title, operator="has word", value=text)
-        rows = np.count_nonzero(bins) if text else 0
-        yield _tried(bins, np.array([[False, True]]), [meaning], np.array([rows], float))
+        if text:
+            yield _yes_or_no(bins, Condition(column=title, operator="has word", value=text))
+
+
+def _yes_or_no(is_met: Codes, meaning: Condition) -> Conditions:
+    rows = np.array([np.count_nonzero(is_met)], float)
+    return _tried(is_met, np.array([[False, True]]), [meaning], rows)
 
 
 def _tried(bins: Codes, members: Flags, meanings: list[Condition], rows: Floats) -> Conditions:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial, reduce
 from itertools import chain
 
@@ -11,7 +10,7 @@ from msgspec import Struct
 
 from classwise.inputs.origins import InputColumn
 from classwise.inputs.predictions import Predictions, Run, Sample
-from classwise.inputs.table.keys import SIDE_BY_SIDE
+from classwise.inputs.table.threads import on_every_core
 from classwise.metrics.counts import Codes, Flags, Floats, narrow, sums
 from classwise.metrics.slice_search import LEAST_EXCESS, Losses, find_slices
 from classwise.options import Options
@@ -51,8 +50,7 @@ def search_slices(
         own = [question for question in questions if question.answers.sample is sample]
         answers = [runs[name] for name in runs if name in sample.runs]
         conditions, derived = _conditions(sample, answers, predictions, options.show)
-        with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-            found += chain(*pool.map(partial(_answer, conditions=conditions, alpha=alpha), own))
+        found += chain(*on_every_core(partial(_answer, conditions=conditions, alpha=alpha), own))
         tried += [meaning for some in conditions for meaning in some.meanings]
         left_out += derived
     found.sort(key=lambda one: one[0].against is None)
@@ -76,15 +74,14 @@ def _conditions(
     shown = {column.title for name in show for column in sample.origins.named(name)}
 
     def of_column(column: InputColumn) -> list[Conditions]:
-        return column_conditions(column.read(), column.title, with_words=column.title in shown)
+        return column_conditions(column.read(), column.title, is_shown=column.title in shown)
 
     named = [
         value_conditions(codes, predictions.slice_values[name], name, is_public=True)
         for name, codes in sample.slices.items()
     ]
-    with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-        others = pool.map(of_column, [own for own in unused if own.title not in left_out])
-        return [own for some in (named, *others) for own in some if own.meanings], left_out
+    others = on_every_core(of_column, [own for own in unused if own.title not in left_out])
+    return [own for some in (named, *others) for own in some if own.meanings], left_out
 
 
 def _answer(
