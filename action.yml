@@ -68,16 +68,7 @@ runs:
       env:
         PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
         PYTHON_SET_UP: ${{ steps.python.outputs.python-path }}
-      run: |
-        # In a container, a Python that was set up does not find its own library.
-        if [[ $PYTHON_SET_UP ]]; then
-          export LD_LIBRARY_PATH=${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-        fi
-        venv=$(mktemp -d "$RUNNER_TEMP/classwise-venv-XXXXXX")
-        # -I keeps the job's own modules from standing in for venv and pip.
-        "$PYTHON" -I -m venv "$venv"
-        "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        printf '%s\n' "classwise=$venv/bin/classwise" "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
 
     - name: Fetch the base
       id: base
@@ -87,22 +78,7 @@ runs:
       env:
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
         PROPOSED: ${{ github.event.pull_request.head.sha }}
-      run: |
-        # In a container, another user owns the checkout.
-        root=$PWD
-        until [[ -e $root/.git || ! $root ]]; do root=${root%/*}; done
-        git rev-parse 2> /dev/null || git config --global --add safe.directory "$root"
-        # GitHub may have merged into a newer base than the event names.
-        parents=$(git cat-file commit HEAD | sed -n '1,/^$/s/^parent //p')
-        if [[ $parents == *$'\n'"$PROPOSED" ]]; then BASE=${parents%%$'\n'*}; fi
-
-        if ! git cat-file -e "$BASE^{commit}" 2> /dev/null; then
-          depth=() # A depth would cut a whole clone's history.
-          if [[ $(git rev-parse --is-shallow-repository) == true ]]; then depth=(--depth=1); fi
-          git fetch --quiet --no-tags "${depth[@]}" origin "${BASE:-HEAD}" # HEAD is the default branch.
-          BASE=$(git rev-parse FETCH_HEAD)
-        fi
-        echo "commit=$(git rev-parse --short=12 "$BASE")" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/action/fetch-base.sh"
 
     - name: Write the report
       id: report
@@ -118,51 +94,7 @@ runs:
         FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
         BASE: ${{ steps.base.outputs.commit }}
         BASELINE: ${{ inputs.baseline-file }}
-      run: |
-        folder=$(mktemp -d "$RUNNER_TEMP/classwise-XXXXXX")
-        # An artifact is named after its file, and no two in a workflow run may share a name.
-        report=$folder/${folder##*/}
-        arguments=(--output "$report.html" --output "$report.md" --output "$report.json")
-        if [[ $BASELINE ]]; then arguments+=(--baseline=main "--against=main=$BASE:$BASELINE"); fi
-
-        while read -r option; do
-          if [[ $option =~ ^(--[a-z-]+)[[:space:]]+(.*) ]]; then
-            arguments+=("${BASH_REMATCH[1]}=${BASH_REMATCH[2]}")
-          elif [[ $option ]]; then
-            arguments+=("$option")
-          fi
-        done <<< "$OPTIONS"
-
-        while read -r rule; do
-          if [[ $rule ]]; then arguments+=("--require=$rule"); fi
-        done <<< "$RULES"
-
-        case $FAIL_ON_REGRESSION in
-          true) arguments+=(--fail-on-regression) ;;
-          false) arguments+=(--no-fail-on-regression) ;;
-          "") ;;
-          *) echo "::error::fail-on-regression must be true or false."; exit 2 ;;
-        esac
-
-        arguments+=(--)
-        while read -r run; do
-          if [[ $run ]]; then arguments+=("$run"); fi
-        done <<< "$RUNS"
-
-        # The runner obeys commands in a log, and the name of a class could spell one.
-        resume=${folder##*/}-$RANDOM$RANDOM
-        echo "::stop-commands::$resume"
-        status=0
-        "$CLASSWISE" report "${arguments[@]}" 2>&1 || status=$?
-        echo "::$resume::"
-
-        # A failed gate waits for the last step, so that the report is published first.
-        case $status in
-          0) passed=true ;;
-          1) passed=false ;;
-          *) exit "$status" ;;
-        esac
-        printf '%s\n' "passed=$passed" "html=$report.html" "markdown=$report.md" "json=$report.json" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/action/report.sh"
 
     - name: Upload the HTML report
       id: upload

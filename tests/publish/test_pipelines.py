@@ -21,6 +21,7 @@ GATE_PAGE = (ROOT / "docs" / "gate.md").read_text()
 [CONFIGURATION] = re.findall(r"```toml\n(.*?)```", GATE_PAGE, re.DOTALL)
 DOCUMENTED = yaml.safe_load(WORKFLOW)["jobs"]["review"]["steps"][-1]["with"]
 SCRIPTS = {step["name"]: step["run"] for step in ACTION["runs"]["steps"] if "run" in step}
+SCRIPTS |= {path.name: path.read_text() for path in sorted((ROOT / "action").iterdir())}
 GATE = "Fail if the gate failed"
 
 
