@@ -227,6 +227,18 @@ def test_words_are_of_labels():
     assert pickle.loads(pickle.dumps(report)).to_dict() == data
 
 
+def test_a_numbered_label_is_not_called_a_class():
+    missing = NEW.copy()
+    missing[:, 0] = False
+    runs = {"main": OLD.astype(int), "new": missing.astype(int)}
+    gate = {"fail_on_regression": True, "require": "recall[*]>=0.5"}
+    data = review(runs, truth=TRUTH.astype(int), multi_label=True, **gate)
+    words = [data["summary"][0], *(own["message"] for own in data["gate"]["checks"][1:])]
+    assert all("label 0" in sentence for sentence in words)
+    words += [own["message"] for own in data["findings"] + data["gate"]["checks"]]
+    assert "class" not in " ".join([*words, *data["summary"], *data["sections"].values()])
+
+
 def test_the_headline_can_be_chosen():
     assert review(frame())["metric"] == "macro_f1"
     for name in ("balanced_accuracy", "label_balanced_accuracy[bug]", "recall[bug]"):

@@ -190,3 +190,29 @@ def test_a_headline_that_one_repeat_lacks_fails(report, metric):
     assert outcome.code == 1
     assert "undefined in at least one repeat" in outcome.data["gate"]["checks"][0]["message"]
     assert outcome.data["summary"][1].startswith("It is undefined for a repeat of new,")
+
+
+@pytest.mark.parametrize(
+    ("rows", "broken", "options", "passes"),
+    [
+        (500, (100, 200), "", False),
+        (500, (100, 200), "--tolerance 0.25", True),
+        (500, (10, 40), "", True),
+        (10, (0, 2), "", True),
+    ],
+    ids=["a large fall", "within the tolerance", "five points", "noise in the rows too"],
+)
+def test_a_few_groups_excuse_only_five_points(report, rows, broken, options, passes):
+    text = "user_id,y_true,pred_main,pred_new\n"
+    for user, count in zip("ab", broken, strict=True):
+        for name, other in ("xy", "yx"):
+            text += f"{user},{name},{name},{other} ×{count}\n"
+            text += f"{user},{name},{name},{name} ×{rows - count}\n"
+    data = report(f"a.csv --fail-on-regression {options}", {"a.csv": text}).data
+    [check] = data["gate"]["checks"]
+    verdict = data["comparisons"]["new"]["verdict"]
+    assert (data["groups"], verdict, check["passed"]) == (2, "inconclusive", passes)
+    assert passes or check["message"] == (
+        "new is 30.0 points worse than main in balanced accuracy, "
+        "which the spread between only 2 groups cannot excuse."
+    )

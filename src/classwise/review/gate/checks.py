@@ -46,7 +46,9 @@ def run_checks(
     checks: list[Check] = []
     for run in evaluation.comparisons:
         if change := predictions.changes.get(run):
-            checks += _check_lost_rows(run, change, options.test_set_tolerance)
+            checks += _check_lost_rows(
+                run, change, options.test_set_tolerance, evaluation.kind.noun
+            )
     if options.fail_on_regression:
         checks += check_regressions(evaluation, options.tolerance, predictions.test_sets)
     return checks + check_rules(evaluation, rules, predictions, options)
@@ -70,7 +72,9 @@ def _check_floors(
     return checks + others
 
 
-def _check_lost_rows(run: str, change: TestSetChange, tolerance: float) -> Iterator[Check]:
+def _check_lost_rows(
+    run: str, change: TestSetChange, tolerance: float, noun: str
+) -> Iterator[Check]:
     """A candidate that drops or relabels its hard rows would pass any other rule."""
     shares = np.where(change.rows >= LEAST_CLASS, change.lost / np.maximum(change.rows, 1), 0)
     shares[len(change.classes) :] = 0  # These rows have no known class.
@@ -81,7 +85,7 @@ def _check_lost_rows(run: str, change: TestSetChange, tolerance: float) -> Itera
         rows = counted(change.all_rows, "row")
     elif round(shares[worst], PLACES) > bound:
         share, lost = shares[worst], change.lost[worst]
-        rows = f"{counted(change.rows[worst], 'row')} of {label(change.classes[worst])}"
+        rows = f"{counted(change.rows[worst], 'row')} of {label(change.classes[worst], noun)}"
     else:
         return
     message = (

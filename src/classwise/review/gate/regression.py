@@ -24,7 +24,8 @@ FLAG = "--fail-on-regression"
 PLACES = 12  # Rounding to this lets a bound that is met exactly pass, whatever floats say.
 HIDDEN_FALL = 0.02  # The second look needs this much, so that it adds few false failures.
 LEAST_COLLAPSE = 5  # A class that loses fewer rows than this has not collapsed.
-MOST_EXCUSED = 0.05  # A wide spread between repeats excuses no larger fall in a rate.
+MOST_EXCUSED = 0.05  # A spread between repeats or a few groups excuses no larger fall in a rate.
+FEW_GROUPS = 4  # So few groups can make an interval too wide to show any fall.
 SMALL_FALL = 0.02  # Two seeds of one recipe often differ by less than this.
 
 
@@ -45,6 +46,11 @@ class Contest(Struct, frozen=True, kw_only=True):
     def gain(self) -> float:
         """The change in the headline, which is negative for a fall."""
         return round(self.evaluation.metric.sign * self.comparison.headline.value, PLACES)
+
+    @property
+    def is_past_excuse(self) -> bool:
+        """Whether a rate fell by more than a spread that is poorly known may excuse."""
+        return self.evaluation.metric.most == 1 and self.gain < -MOST_EXCUSED - self.tolerance
 
     @property
     def fall(self) -> str:
@@ -156,11 +162,25 @@ def hidden_fall(contest: SetContest) -> str | None:
 def unsteady_fall(contest: Contest) -> str | None:
     """Fail where only a wide spread between repeats keeps a large fall from being clear."""
     metric, from_rows = contest.evaluation.metric, contest.comparison.from_rows
-    if not (metric.most == 1 and from_rows and metric.judge(from_rows) == "worse"):
-        return None
-    if contest.gain >= -MOST_EXCUSED - contest.tolerance:
+    if not (contest.is_past_excuse and from_rows and metric.judge(from_rows) == "worse"):
         return None
     return f"On average {contest.fall}, which no spread between repeats excuses."
+
+
+@RULES.add
+def fall_in_few_groups(contest: SetContest) -> str | None:
+    """Fail where the rows show a large fall, and only having so few groups leaves it unclear."""
+    groups, comparison = contest.old.test_set.groups, contest.comparison
+    fixed, broken = comparison.fixed, comparison.broken
+    if not (groups and groups <= FEW_GROUPS and contest.is_past_excuse):
+        return None
+    if fixed is not None and broken is not None:  # Unpaired rows cannot say that it is noise.
+        bar = normal_quantile(1 - contest.evaluation.levels.classes)
+        if not (broken - fixed > bar * np.sqrt(broken + fixed)).any():
+            return None
+    return (
+        f"{contest.fall}, which the spread between only {counted(groups, 'group')} cannot excuse."
+    )
 
 
 def check_regressions(evaluation: Evaluation, tolerance: float, test_sets: int) -> list[Check]:

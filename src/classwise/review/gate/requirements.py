@@ -126,7 +126,7 @@ def _overall(
         by_class |= {classes[i]: values[i] for i in np.flatnonzero(run.test_set.present)}
     else:
         by_class = {classes[i]: values[i] for i in named_classes(rule.metric, rows.predictions)}
-    return [(value, f" for {label(name)}") for name, value in by_class.items()]
+    return [(value, f" for {label(name, shared.kind.noun)}") for name, value in by_class.items()]
 
 
 def _distinct_from(value: float, bound: float) -> str:

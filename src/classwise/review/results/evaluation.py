@@ -181,7 +181,7 @@ class Evaluation(Standings[Model, Comparison], frozen=True, kw_only=True):
 
     def class_name(self, index: int) -> str:
         """Write a class's name as a piece of a sentence."""
-        return label(self.classes[index])
+        return label(self.classes[index], self.kind.noun)
 
     def class_scores(self, run: Model) -> Estimate[Floats]:
         """Return what ranks a run's classes: their recall, or the labels' F1."""

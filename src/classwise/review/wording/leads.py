@@ -227,7 +227,8 @@ def _weakest_slice(evaluation: Evaluation) -> str:
     merit, slicing, index = min(weak, key=lambda found: found[0])
     rows = counted(slicing.rows[index], "row")
     if slicing.class_rows is not None:
-        rows += f" ({amount(slicing.class_rows[index])} of {label(str(metric.label))})"
+        name = label(str(metric.label), evaluation.kind.noun)
+        rows += f" ({amount(slicing.class_rows[index])} of {name})"
     return (
         f"{model(run.name)} is weaker where {code(slicing.column)} is "
         f"{cell(slicing.values[index])}: {metric.unit.write(metric.sign * merit)} on {rows}, "
