@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from classwise.inputs.origins import InputColumn
 from classwise.inputs.predictions import Predictions, Run, Sample
-from classwise.inputs.table.threads import on_every_core
 from classwise.metrics.counts import Codes, Flags, Floats, narrow, sums
 from classwise.metrics.slice_search import LEAST_EXCESS, Losses, find_slices
 from classwise.options import Options
@@ -18,6 +17,7 @@ from classwise.review.results.slices import FoundSlice, SliceSearch
 from classwise.review.rows.answers import RunAnswers, run_answers
 from classwise.review.slices.conditions import Conditions, column_conditions, value_conditions
 from classwise.review.slices.derived import DerivedColumns
+from classwise.threads import on_every_core
 
 log = logging.getLogger("classwise")
 
