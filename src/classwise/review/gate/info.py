@@ -4,11 +4,9 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
-
 from classwise.errors import InputError
 from classwise.inputs.run_info import RunInfo
-from classwise.review.gate.rules import BOUND, OPERATORS, read_bound
+from classwise.review.gate.rules import BOUND, Requirement, read_bound
 from classwise.review.results.judgements import Check
 from classwise.review.sweep import numbers_of
 from classwise.text import code, model, quoted
@@ -17,14 +15,10 @@ _START = r"\s* (?P<change>delta\.)? info\."
 _FLAGS = re.VERBOSE | re.ASCII | re.IGNORECASE
 
 
-class InfoRule(Struct, frozen=True, kw_only=True):
+class InfoRule(Requirement, frozen=True, kw_only=True):
     """An info rule is a bound on one of a run's numbers, or on its change from the baseline's."""
 
-    text: str
     name: str
-    is_change: bool
-    operator: str
-    bound: float
 
 
 def is_about_info(text: str) -> bool:
@@ -62,7 +56,7 @@ def check_info(
                 yield Check(
                     rule=rule.text,
                     model=run,
-                    passed=OPERATORS[rule.operator](value, rule.bound),
+                    passed=rule.holds(value),
                     value=value,
                     bound=rule.bound,
                     message=message,

@@ -9,7 +9,7 @@ from classwise.inputs.predictions import Predictions
 from classwise.options import Options
 from classwise.review.evaluate import evaluate
 from classwise.review.gate.regression import PLACES
-from classwise.review.gate.rules import OPERATORS, Rule
+from classwise.review.gate.rules import Rule
 from classwise.review.gate.scopes import SlicedRows, Values
 from classwise.review.measures import lacking, named_classes
 from classwise.review.metric_names import EVERY_CLASS
@@ -79,24 +79,14 @@ def _check(rule: Rule, run: Model, rows: SlicedRows, shared: SlicedRows) -> Chec
     else:
         values, lost = Values(numbers=_overall(rule, run, rows, shared.evaluation)), []
 
-    holds, sign = OPERATORS[rule.operator], 1 if rule.operator.startswith(">") else -1
+    sign = 1 if rule.is_lower_bound else -1
     worst_first = sorted(
         ((round(value, PLACES), subject) for value, subject in values.numbers + lost),
         key=lambda number: np.nan_to_num(sign * number[0], nan=-np.inf),
     )
-    failing = [number for number in worst_first if not holds(number[0], rule.bound)]
-
-    def describe(number: tuple[float, str]) -> str:
-        value, subject = number
-        if math.isnan(value):
-            return f"undefined{subject}"
-        gap = abs(value - rule.bound)
-        side = "short" if sign > 0 else "over"
-        margin = f" ({gap:.2g} {side})" if failing and gap else ""
-        return f"{_distinct_from(value, rule.bound)}{subject}{margin}"
-
+    failing = [number for number in worst_first if not rule.holds(number[0])]
     basis = "" if rows is shared else f", on all its {counted(run.test_set.rows, 'row')}"
-    values_named = folded(failing or worst_first[:1], describe)
+    values_named = folded(failing or worst_first[:1], lambda number: _describe(rule, *number))
     message = f"With {model(run.name)}{basis}, {rule.subject} is {values_named}."
     if values.skipped:
         message += f" For lack of a class, the rule skips {folded(values.skipped, cell)}."
@@ -127,6 +117,16 @@ def _overall(
     else:
         by_class = {classes[i]: values[i] for i in named_classes(rule.metric, rows.predictions)}
     return [(value, f" for {label(name, shared.kind.noun)}") for name, value in by_class.items()]
+
+
+def _describe(rule: Rule, value: float, subject: str) -> str:
+    """Word one number of a rule, and if it fails, by how much."""
+    if math.isnan(value):
+        return f"undefined{subject}"
+    words, gap = f"{_distinct_from(value, rule.bound)}{subject}", abs(value - rule.bound)
+    if rule.holds(value) or not gap:
+        return words
+    return f"{words} ({gap:.2g} {'short' if rule.is_lower_bound else 'over'})"
 
 
 def _distinct_from(value: float, bound: float) -> str:

@@ -34,21 +34,38 @@ class Scope(Struct, frozen=True, kw_only=True):
     value: str | None
 
 
-class Rule(Struct, frozen=True, kw_only=True):
-    """A rule is a bound that a metric must keep, such as `recall[fraud].low>=0.7`.
+class Requirement(Struct, frozen=True, kw_only=True):
+    """A requirement is one `--require`: a bound that some number must keep.
 
     Attributes:
         text: This is the rule as it was written.
         is_change: It is true if the rule is about the change from the baseline.
-        end: This is the part of the estimate that is judged: value, low or high.
     """
 
     text: str
-    metric: Metric
     is_change: bool
-    end: str
     operator: str
     bound: float
+
+    @property
+    def is_lower_bound(self) -> bool:
+        """Tell whether a number fails by being too low."""
+        return self.operator.startswith(">")
+
+    def holds(self, value: float) -> bool:
+        """Tell whether a number keeps the bound, which an undefined one never does."""
+        return OPERATORS[self.operator](value, self.bound)
+
+
+class Rule(Requirement, frozen=True, kw_only=True):
+    """A rule is a requirement on a metric, such as `recall[fraud].low>=0.7`.
+
+    Attributes:
+        end: This is the part of the estimate that is judged: value, low or high.
+    """
+
+    metric: Metric
+    end: str
     scope: Scope | None = None
 
     @property
