@@ -1,14 +1,20 @@
 """Writes the table of every row as CSV or Parquet."""
 
+import io
 import json
+import string
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.table.arrow import strings
+from classwise.inputs.table.arrow import from_numpy, strings, text_buffers
 from classwise.inputs.table.text import as_text
+from classwise.metrics.counts import blocks
+from classwise.threads import on_every_core
 
 BATCH = 1 << 16
+_HARMLESS = f"{string.ascii_letters}{string.digits} ._/".encode()
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
@@ -16,24 +22,29 @@ def to_parquet(table: pa.Table) -> bytes:
     """Write every cell as it is."""
     from pyarrow.parquet import write_table
 
-    file = pa.BufferOutputStream()
+    file = io.BytesIO()
     write_table(table, file)
-    return bytes(file.getvalue())
+    return file.getvalue()
 
 
 def to_csv(table: pa.Table) -> bytes:
     """Write all but the columns of bytes. Arrow's own writer would put every text in quotes."""
     table = table.select([own.name for own in table.schema if "binary" not in str(own.type)])
-    lines = [",".join(_cells(strings(table.column_names)).to_pylist()).encode()]
+    file = io.BytesIO()
+    file.write(",".join(_cells(strings(table.column_names)).to_pylist()).encode() + b"\n")
+    for rows in blocks(len(table), BATCH):
+        columns = (column.combine_chunks() for column in table[rows].columns)
+        file.write(_lines(on_every_core(_cells, columns)))
+        file.write(b"\n")
+    return file.getvalue()
+
+
+def _lines(columns: list[pa.Array]) -> pa.Buffer:
+    """Join cells into lines, with no line break after the last."""
     comma, newline = strings([",", "\n"]).cast(pa.large_string())
-    for batch in table.combine_chunks().to_batches(BATCH):
-        cells = (_cells(column).cast(pa.large_string()) for column in batch.columns)
-        rows = pc.binary_join_element_wise(*cells, comma)
-        ends = strings(["0", str(len(rows))]).cast(pa.int64())
-        lines.append(
-            pc.binary_join(pa.LargeListArray.from_arrays(ends, rows), newline)[0].as_buffer()
-        )
-    return b"\n".join([*lines, b""])
+    lines = pc.binary_join_element_wise(*(own.cast(pa.large_string()) for own in columns), comma)
+    as_one_list = pa.LargeListArray.from_arrays(from_numpy(np.array([0, len(lines)])), lines)
+    return pc.binary_join(as_one_list, newline)[0].as_buffer()
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -41,7 +52,10 @@ def _cells(column: pa.Array) -> pa.Array:
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return as_text(column)
     is_list = column.type == pa.large_list(pa.large_string()) and not column.values.null_count
-    encoded = as_text(_as_json(column) if is_list else column).dictionary_encode()
+    text = as_text(_as_json(column) if is_list else column)
+    if not text_buffers(text)[1].tobytes().translate(None, _HARMLESS):
+        return text
+    encoded = text.dictionary_encode()
     text = encoded.dictionary
     guarded = pc.replace_substring_regex(text, r"^(\s*[-+=@]|[\t\r])", r"'\1")
     text = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, guarded)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.origins import RowOrigins
@@ -16,6 +17,7 @@ from classwise.inputs.table.column import Column
 from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes
 from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
+from classwise.threads import on_every_core
 
 Columns = Iterator[tuple[str, pa.Array | pa.ChunkedArray]]
 
@@ -58,7 +60,9 @@ class EveryRow(Struct, frozen=True, kw_only=True):
                 "the inputs give only counts, so there are no single rows to export",
                 "give a file or a pandas frame with a line for each test row",
             )
-        yield "id", _typed(sample.origins.every_id())
+        ids = _typed(sample.origins.every_id())
+        # How narrow the reader made the ids depends on the file's size.
+        yield "id", ids.cast(pa.int64()) if pa.types.is_signed_integer(ids.type) else ids
         yield "y_true", self._answers(sample, sample.truth)
         for name, own in runs.items():
             for title, codes in zip(_titles(name, own), own.run.repeats.values(), strict=True):
@@ -83,10 +87,12 @@ class EveryRow(Struct, frozen=True, kw_only=True):
         """Give the inputs' other columns, and what came as arrays."""
         if sample.totals.weighted:
             yield "sample_weight", from_numpy(sample.totals.weight)
-        for column in origins.others():
+        others = origins.others()
+        typed = on_every_core(lambda column: _typed(column.read()), others)
+        for column, data in zip(others, typed, strict=True):
             # On reading back, such a name would take the place of one of our own.
             title = f"input({column.title})" if column.has_a_roles_name else column.title
-            yield title, _typed(column.read())
+            yield title, data
         for name, codes in sample.slices.items():
             if not origins.named(name):
                 yield name, spelt(self.slice_values[name], codes)
@@ -123,6 +129,8 @@ def _typed(column: Column) -> pa.ChunkedArray:
     data = column.data
     if pa.types.is_dictionary(data.type):
         data = data.cast(data.type.value_type)
+    # A copy of the column is asked, since that would keep its numbers for as long as the report.
+    column = replace(column)
     if data.type != pa.string() or (numbers := column.numbers) is None:
         return data
     known = np.isfinite(numbers)
