@@ -18,7 +18,7 @@ from classwise.outputs import check_output
 from classwise.report import Report
 from classwise.review.build import build_review
 from classwise.review.results.review import Cover
-from classwise.review.rows.table import EveryRow
+from classwise.review.rows.answers import EveryRow
 from classwise.review.terms import read_terms
 
 

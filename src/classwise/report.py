@@ -11,14 +11,11 @@ from classwise import text
 from classwise.errors import ClasswiseError
 from classwise.options import Options
 from classwise.outputs import check_output, write_whole
-from classwise.review.export import every_set_table
 from classwise.review.results.review import Review, Suite
-from classwise.review.rows.files import ROW_WRITERS
-from classwise.review.rows.table import EveryRow
+from classwise.review.rows.answers import EveryRow
 
 if TYPE_CHECKING:
     import pandas as pd
-    import pyarrow as pa
 
 log = logging.getLogger("classwise")
 
@@ -83,14 +80,16 @@ class Report:
 
         The inputs' other columns are read only now, so the files must still be as they were.
         """
-        return self._row_table().to_pandas()
+        from classwise.review.rows.export import every_set_table
 
-    def _row_table(self) -> "pa.Table":
+        return every_set_table(self._every_row()).to_pandas()
+
+    def _every_row(self) -> Mapping[str, EveryRow]:
         if self._rows is None:
             raise ClasswiseError(
                 "a report that was pickled or copied has no rows", "take its `rows` before that"
             )
-        return every_set_table(self._rows)
+        return self._rows
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole review as plain data, with the keys of the JSON."""
@@ -127,8 +126,10 @@ class Report:
         target = Path(path)
         format = check_output(target, self._inputs)
         log.info("Writing %s", target)
-        if format in ROW_WRITERS:
-            content = ROW_WRITERS[format](self._row_table())
+        if format in ("csv", "parquet"):
+            from classwise.review.rows.export import rows_file
+
+            content = rows_file(self._every_row(), format)
         else:
             content = getattr(self, f"to_{format}")()
         write_whole(target, content if isinstance(content, bytes) else content.encode())

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from classwise.metrics.counts import Totals
-from classwise.metrics.intervals.quantiles import student_quantile
+from classwise.metrics.intervals.quantiles import normal_quantile, student_quantile
 from classwise.metrics.rates.hits import Hits, RunPair
 from classwise.metrics.rates.partition import Partition, balanced
 
@@ -103,3 +103,8 @@ def test_students_quantile_is_scipys(alpha):
     assert student_quantile(freedom, alpha) == pytest.approx(
         stats.t.isf(alpha / 2, freedom), rel=1e-9
     )
+
+
+@pytest.mark.parametrize("alpha", [1, 0.999, 0.5, 0.05, 1e-4, 1e-14, 1e-100])
+def test_the_normal_quantile_is_scipys(alpha):
+    assert normal_quantile(alpha) == pytest.approx(stats.norm.isf(alpha / 2), abs=1e-13)

@@ -83,6 +83,8 @@ def look_up(table: NDArray[Item], codes: Codes) -> NDArray[Item]:
 
     It works in blocks, because NumPy first widens narrow codes, which is quick only in cache.
     """
+    if len(codes) <= BLOCK:
+        return table.take(codes, mode="wrap")
     found = np.empty(len(codes), table.dtype)
     for_each_block(len(codes), lambda rows: table.take(codes[rows], out=found[rows], mode="wrap"))
     return found

@@ -114,7 +114,11 @@ class Metric(Struct, frozen=True, kw_only=True):
     @property
     def heading(self) -> str:
         """The title with its class, as a sentence of typed pieces."""
-        return self.title if self.label is None else f"{self.title} of {text.label(self.label)}"
+        if self.label is None:
+            return self.title
+        return (
+            f"{self.title} of {text.label(self.label, 'label' if self.is_multi_label else 'class')}"
+        )
 
     @property
     def in_a_sentence(self) -> str:

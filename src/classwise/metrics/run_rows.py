@@ -17,6 +17,7 @@ from classwise.metrics.rates.hits import Hits
 from classwise.metrics.remember import remembered
 from classwise.metrics.scores.table import ScoreTable
 
+FEW_ENTRIES = 2000
 Tables = list[LabelTable]  # There is one for each repeat.
 
 
@@ -79,8 +80,12 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
 
     @property
     def has_fixed_units(self) -> bool:
-        """Whether its tables have the same units as those of any run that it is paired with."""
-        return self.group is not None
+        """Whether its tables have the same units as those of any run that it is paired with.
+
+        Its influences then serve every comparison. Otherwise the rows are merged again for each,
+        which does not pay if they are few, or in groups, where few are still alike.
+        """
+        return self.group is not None or len(self.truth) <= FEW_ENTRIES
 
     @remembered
     def beside(self, old: "RunRows") -> tuple[Tables, Tables]:
@@ -95,11 +100,9 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
 
     def _tables(self, repeats: Sequence[Codes]) -> Tables:
         totals = self.hits.partition.row_totals
-        if self.group is None:  # A row that is left out takes its own weight along.
-            keys = [self.truth, *repeats, *weight_codes(totals)]
-            (truth, *columns), totals = tabulate(keys, totals)
-        else:  # Few rows of a group are still alike, so merging them again would not pay.
-            truth, columns = self.truth, list(repeats)
+        truth, columns = self.truth, list(repeats)
+        if not self.has_fixed_units:  # A row that is left out takes its own weight along.
+            (truth, *columns), totals = tabulate([truth, *repeats, *weight_codes(totals)], totals)
         units = Units(totals, self.group)
         return [
             LabelTable(units=units, truth=truth, predicted=predicted, classes=self.classes)

@@ -64,7 +64,11 @@ def test_each_kind_of_slice_is_found_in_shuffled_files(tmp_path, is_flawed, cond
 def test_a_character_that_breaks_a_text_is_found(mark, value):
     has_mark = FEATURES.index % 7 == 1
     text = FEATURES.text.where(~has_mark, mark + FEATURES.text).where(FEATURES.index % 7 != 0, "")
-    first = search(runs(has_mark, text=text), show="text").to_dict()["found_slices"][0]
+    report = search(runs(has_mark, text=text), show="text")
+    first = report.to_dict()["found_slices"][0]
+    assert f"text has {'the character ' if mark == value else ''}{value}" in str(
+        report.to_dict()["findings"]
+    )
     assert [tuple(own.values()) for own in first["conditions"]] == [
         ("text", "has character", value)
     ]

@@ -1,7 +1,7 @@
 """Gives the normal quantile, and Student's for a spread that few groups or repeats show."""
 
+import math
 from functools import cache
-from statistics import NormalDist
 
 import numpy as np
 
@@ -14,9 +14,17 @@ _KNOTS = (1 + np.cos(_ANGLES)) / 2  # These are Chebyshev's points, as values of
 _KNOT_WEIGHTS = np.sin(_ANGLES) * (-1) ** np.arange(KNOTS)
 
 
+@cache
 def normal_quantile(alpha: float) -> float:
-    """Return the z that a standard normal value exceeds in size with probability α."""
-    return -NormalDist().inv_cdf(alpha / 2)
+    """Return the z that a standard normal value exceeds in size with probability α.
+
+    This is Newton's method on the tail's logarithm. Importing `statistics` for it takes 2.6 ms.
+    """
+    z = math.sqrt(-2 * math.log(alpha))
+    for _ in range(2 * NEWTON_STEPS):
+        tail, density = math.erfc(z / math.sqrt(2)), math.exp(-(z**2) / 2) * math.sqrt(2 / math.pi)
+        z += math.log(tail / alpha) * tail / density
+    return z
 
 
 def student_quantile(freedom: Floats, alpha: float) -> Floats:

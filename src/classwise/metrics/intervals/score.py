@@ -128,12 +128,12 @@ def _multiplier(strata: Strata, power: int, target: float) -> Floats:
     first, alike = _kinds(scale, strata.up, strata.down, strata.average * is_shared)
     average = strata.average[first]
     scale, up, down = scale[first], strata.up[first], strata.down[first]
-    net, level = up - down, np.maximum(1 - up - down, 0)
+    net, level, twice_up = up - down, np.maximum(1 - up - down, 0), 2 * up
 
     def log_excess(log_multiplier: Floats) -> Floats:
         pull = np.exp(log_multiplier)[average] * scale
         root = _largest_root(pull * (pull - net), level * pull * pull)
-        fall = 2 * up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
+        fall = twice_up * (1 - 1 / (root + pull)) + level * (1 - 1 / root)
         total_fall = np.maximum(strata.total(strata.share * fall[alike]), 1e-300)
         return power * log_multiplier + np.log(total_fall / target)
 

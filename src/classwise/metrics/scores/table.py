@@ -12,11 +12,13 @@ from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.formulas import one_rows_effect
 from classwise.metrics.scores.curves import Curve, LabelScores
 from classwise.metrics.scores.ranking import Ranking
+from classwise.threads import CORES, on_every_core
 
 ROUNDING_SLACK = 0.02  # Probabilities saved with two decimals do not sum to exactly 1.
 # A class's average precision is biased upwards by about 1 ÷ its rows. The classes' noise averages
 # out and their bias does not, so the sum of those must stay small too.
 ENOUGH_ROWS, MOST_BIAS = 30, 0.15
+THREADED_ROWS = 20_000
 CERTAIN, ENOUGH_CERTAIN_ERRORS = 1e-12, 5
 
 
@@ -154,20 +156,26 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
             return Areas(roc_auc=ranking.roc_auc(), average_precision=ranking.average_precision())
         sizes, copies = self._sizes(), self.units.copies
         present = np.flatnonzero(sizes)
-        values, drops = np.zeros((2, 1)), np.zeros((2, len(copies)))
         curves, label_scores = {}, {}
-        for column in present.tolist():
-            ranking = self._ranking(column)
-            both = ranking.roc_auc(), ranking.average_precision()
-            for index, area in enumerate(both):
-                values[index] += area.value
-                drops[index] += area.drop
-            roc_auc, precision = (float(area.value[0]) for area in both)
-            curves[column] = Curve.sketch(ranking), precision
-            if own := self._label_scores(ranking, roc_auc, precision):
-                label_scores[column] = own
-        values /= len(present)
-        drops /= len(present)
+
+        def add_up(columns: Codes) -> tuple[Floats, Floats]:
+            values, drops = np.zeros((2, 1)), np.zeros((2, len(copies)))
+            for column in columns.tolist():
+                ranking = self._ranking(column)
+                both = ranking.roc_auc(), ranking.average_precision()
+                for index, area in enumerate(both):
+                    values[index] += area.value
+                    drops[index] += area.drop
+                roc_auc, precision = (float(area.value[0]) for area in both)
+                curves[column] = Curve.sketch(ranking), precision
+                if own := self._label_scores(ranking, roc_auc, precision):
+                    label_scores[column] = own
+            return values, drops
+
+        # Among few rows, threads would only take turns at Python's lock.
+        shares = np.array_split(present, CORES if len(self.scores) > THREADED_ROWS else 1)
+        parts = zip(*on_every_core(add_up, shares), strict=True)
+        values, drops = (np.sum(own, axis=0) / len(present) for own in parts)
         step = np.array([one_rows_effect(sizes[present])])
         is_small = sizes[present].min() < ENOUGH_ROWS or (1 / sizes[present]).sum() > MOST_BIAS
         return Areas(
@@ -175,6 +183,6 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
             average_precision=Influence(
                 value=values[1], step=step, drop=drops[1], copies=copies, rough=bool(is_small)
             ),
-            curves=curves,
-            label_scores=label_scores,
+            curves=dict(sorted(curves.items())),
+            label_scores=dict(sorted(label_scores.items())),
         )

@@ -1,6 +1,7 @@
 """Sorts one run's rows into broken, fixed and both wrong, and says how sure the run was."""
 
 from functools import cached_property, partial, reduce
+from typing import Self
 
 import numpy as np
 from msgspec import Struct, field
@@ -166,6 +167,23 @@ class SetAnswers(RunAnswers, frozen=True, kw_only=True, eq=False, dict=True):
 
     def _merged(self, codes: Codes) -> Codes:
         return codes
+
+
+class EveryRow(Struct, frozen=True, kw_only=True):
+    """What a report keeps to export its rows. Their other columns stay in the files until then."""
+
+    runs: dict[str, RunAnswers]
+    labels: list[str]
+    slice_values: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> Self:
+        """Keep the runs' codes, and nothing else of what was read."""
+        return cls(
+            runs=run_answers(predictions),
+            labels=[*predictions.classes.tolist(), *predictions.strays],
+            slice_values=predictions.slice_values,
+        )
 
 
 def run_answers(predictions: Predictions) -> dict[str, RunAnswers]:

@@ -75,6 +75,3 @@ def _as_json(lists: pa.Array) -> pa.Array:
     start, comma, end, nothing = strings(["[", ", ", "]", ""])
     inner = pc.binary_join(pa.LargeListArray.from_arrays(offsets, spelt.take(items.indices)), comma)
     return pc.binary_join_element_wise(start, inner, end, nothing)
-
-
-ROW_WRITERS = {"csv": to_csv, "parquet": to_parquet}

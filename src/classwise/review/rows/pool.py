@@ -212,4 +212,6 @@ def _further_codes(row: ExampleRow) -> int:
 
 def _escaped_size(text: str) -> int:
     """Measure a text as JSON in a page, where each character that HTML acts on takes six."""
+    if text.isascii() and text.isalnum():
+        return len(text) + 2
     return len(json.dumps(text)) + 5 * sum(map(text.count, "<>&'"))

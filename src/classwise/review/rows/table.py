@@ -1,42 +1,34 @@
 """Lays out every test row as one table, which read back as a run gives the same counts."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from msgspec import Struct
 from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.origins import RowOrigins
-from classwise.inputs.predictions import Predictions, Sample
+from classwise.inputs.predictions import Sample
 from classwise.inputs.table.arrow import chunked, from_numpy, strings
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes
-from classwise.review.rows.answers import NO_KIND, RunAnswers, run_answers
+from classwise.review.rows.answers import NO_KIND, EveryRow, RunAnswers
 from classwise.threads import on_every_core
 
 Columns = Iterator[tuple[str, pa.Array | pa.ChunkedArray]]
 
 
-class EveryRow(Struct, frozen=True, kw_only=True):
-    """What a report keeps to export its rows. Their other columns stay in the files until then."""
+def row_table(rows: EveryRow, is_typed: bool) -> pa.Table:
+    """Lay out one test set's rows. If typed, the columns of text that hold numbers become those."""
+    return _Layout(rows, is_typed).table()
 
-    runs: dict[str, RunAnswers]
-    labels: list[str]
-    slice_values: dict[str, list[str]]
 
-    @classmethod
-    def of(cls, predictions: Predictions) -> Self:
-        """Keep the runs' codes, and nothing else of what was read."""
-        return cls(
-            runs=run_answers(predictions),
-            labels=[*predictions.classes.tolist(), *predictions.strays],
-            slice_values=predictions.slice_values,
-        )
+class _Layout:
+    def __init__(self, rows: EveryRow, is_typed: bool) -> None:
+        self.runs, self.labels, self.slice_values = rows.runs, rows.labels, rows.slice_values
+        self.cells = _typed if is_typed else _as_read
 
     def table(self) -> pa.Table:
         """Give paired runs a column each. Unpaired ones follow each other, named in `model`."""
@@ -60,7 +52,7 @@ class EveryRow(Struct, frozen=True, kw_only=True):
                 "the inputs give only counts, so there are no single rows to export",
                 "give a file or a pandas frame with a line for each test row",
             )
-        ids = _typed(sample.origins.every_id())
+        ids = self.cells(sample.origins.every_id())
         # How narrow the reader made the ids depends on the file's size.
         yield "id", ids.cast(pa.int64()) if pa.types.is_signed_integer(ids.type) else ids
         yield "y_true", self._answers(sample, sample.truth)
@@ -88,7 +80,7 @@ class EveryRow(Struct, frozen=True, kw_only=True):
         if sample.totals.weighted:
             yield "sample_weight", from_numpy(sample.totals.weight)
         others = origins.others()
-        typed = on_every_core(lambda column: _typed(column.read()), others)
+        typed = on_every_core(lambda column: self.cells(column.read()), others)
         for column, data in zip(others, typed, strict=True):
             # On reading back, such a name would take the place of one of our own.
             title = f"input({column.title})" if column.has_a_roles_name else column.title
@@ -124,11 +116,14 @@ def spelt(names: Sequence[str], codes: Codes) -> pa.Array:
     return strings(names).cast(pa.large_string()).take(from_numpy(codes))
 
 
+def _as_read(column: Column) -> pa.ChunkedArray:
+    data = column.data
+    return data.cast(data.type.value_type) if pa.types.is_dictionary(data.type) else data
+
+
 def _typed(column: Column) -> pa.ChunkedArray:
     """A CSV's cells are all text. Make numbers of them where that changes none, as 007 it would."""
-    data = column.data
-    if pa.types.is_dictionary(data.type):
-        data = data.cast(data.type.value_type)
+    data = _as_read(column)
     # A copy of the column is asked, since that would keep its numbers for as long as the report.
     column = replace(column)
     if data.type != pa.string() or (numbers := column.numbers) is None:
