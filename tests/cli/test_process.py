@@ -35,7 +35,7 @@ def test_a_broken_pipe_gives_2(arguments):
     os.close(reader)
     done = subprocess.run([*CLASSWISE, *arguments], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert (done.returncode, b"Traceback" in done.stderr) == (2, False)
+    assert (done.returncode, done.stderr) == (2, b"")
 
 
 @pytest.mark.parametrize(

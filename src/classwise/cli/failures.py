@@ -21,6 +21,8 @@ def explain(error: BaseException) -> list[tuple[str, str]]:
     match error:
         case ClasswiseError():
             message, hint = error.message, error.hint
+        case BrokenPipeError():  # Whoever reads, such as `head`, has all that it wants.
+            return []
         case KeyboardInterrupt():
             message = "interrupted"
         case MemoryError():

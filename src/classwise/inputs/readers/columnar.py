@@ -23,6 +23,7 @@ from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import from_python, is_opaque
 from classwise.options import Options
 from classwise.text import quoted
+from classwise.threads import CORES, on_every_core
 
 PICKLED = b"'descr': '|O'"
 
@@ -31,7 +32,8 @@ def read_parquet(content: Content, origin: str, options: Options) -> Table:
     """Read a Parquet file, with pandas' index first."""
     from pyarrow.parquet import ParquetFile
 
-    schema = ParquetFile(content.open()).schema_arrow
+    whole = ParquetFile(content.open())
+    schema = whole.schema_arrow
     fields = arrow_fields(_index_first(schema), options)
     paths, titles = list(fields), [name(steps) for steps in fields]
     plain = {steps for steps, kind in fields.items() if not is_opaque(kind)}
@@ -42,13 +44,22 @@ def read_parquet(content: Content, origin: str, options: Options) -> Table:
         """Parquet can read a record's field alone, but not a list's item."""
         return [name(steps) if steps in plain else steps[0] for steps in wanted]
 
+    def reopened() -> Any:
+        settings = {"read_dictionary": labels, "buffer_size": 1 << 20}
+        return ParquetFile(content.open(), metadata=whole.metadata, **settings)
+
+    def read_whole(columns: list[str]) -> pa.Table:
+        """Arrow gives a thread to each column, which leaves all but one waiting for long ids."""
+        groups = np.array_split(range(whole.num_row_groups), min(whole.num_row_groups, CORES) or 1)
+        parts = on_every_core(lambda own: reopened().read_row_groups(own.tolist(), columns), groups)
+        return pa.concat_tables(parts)
+
     def read(wanted: list[int], rows: int | None) -> list[Any]:
-        file = ParquetFile(content.open(), read_dictionary=labels, buffer_size=1 << 20)
         own = [paths[index] for index in wanted]
         if rows is None:
-            table = file.read(stored(own))
+            table = read_whole(stored(own))
             return [arrow_cells(table, steps) for steps in own]
-        top = next(file.iter_batches(rows, columns=stored(plain)))  # The others may be images.
+        top = next(reopened().iter_batches(rows, columns=stored(plain)))  # Others may be images.
         return [arrow_cells(top, s) if s in plain else pa.nulls(len(top)) for s in own]
 
     return _with_range_index(Table(origin, titles, read), schema)

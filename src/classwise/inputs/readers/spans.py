@@ -5,16 +5,17 @@ Arrow's own threads read far ahead, which takes a third longer and twice the mem
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from classwise.inputs.readers.content import Content
 from classwise.inputs.table.arrow import chunked
 from classwise.inputs.table.table import FEW_LABELS, LABELS, TOP_ROWS, stack
-from classwise.inputs.table.text import starts_as_whole_number
+from classwise.inputs.table.text import are_whole_numbers
 from classwise.threads import on_every_core
 
 SPAN = 1 << 21  # This many bytes and their cells fit the processor's cache.
@@ -56,15 +57,19 @@ def _are_mostly_scores(cells: Sequence[str]) -> bool:
 def _cuts(file: pa.NativeFile, start: int, step: int, has_quotes: bool) -> Iterator[int]:
     """Yield the start, a row's end about every `step` bytes, and the end."""
     yield start
-    quotes, counted_to = 0, start
+    quotes = 0
     for offset in range(start + step, file.size() - 2 * LOOK_AHEAD, step):
-        end = offset + file.read_at(LOOK_AHEAD, offset).find(b"\n") + 1
         if has_quotes:
-            text = np.frombuffer(file.read_at(end - counted_to, counted_to), np.uint8)
-            quotes, counted_to = quotes + int(np.count_nonzero(text == ord('"'))), end
-        if end > offset and quotes % 2 == 0:  # After an odd number, the break is inside a cell.
-            yield end
+            quotes += int(np.count_nonzero(_text(file, offset - step, step) == ord('"')))
+        ahead = _text(file, offset, LOOK_AHEAD)
+        is_in_a_cell = (quotes + np.cumsum(ahead == ord('"'))) % 2 == 1
+        if len(breaks := np.flatnonzero((ahead == ord("\n")) & ~is_in_a_cell)):
+            yield offset + int(breaks[0]) + 1
     yield file.size()
+
+
+def _text(file: pa.NativeFile, start: int, length: int) -> NDArray[np.uint8]:
+    return np.frombuffer(file.read_at(length, start), np.uint8)
 
 
 def _compact(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -75,8 +80,7 @@ def _compact(column: pa.ChunkedArray) -> pa.ChunkedArray:
         are_few = all(len(own.dictionary) < 128 for own in column.chunks)
         return column.cast(FEW_LABELS) if are_few else column
     cells = pa.concat_arrays(column.chunks)  # The parser's own arrays have much room to spare.
-    if cells.type == pa.string() and starts_as_whole_number(cells).all():
-        for kind in (pa.int32(), pa.int64()):
-            with suppress(pa.ArrowInvalid):
-                return chunked(cells.cast(kind))
+    if cells.type == pa.string() and are_whole_numbers(cells).all():
+        digits = pc.max(pc.binary_length(cells)).as_py()
+        cells = cells.cast(pa.int32() if digits < 10 else pa.int64())
     return chunked(cells)

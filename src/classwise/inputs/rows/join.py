@@ -83,12 +83,15 @@ def _check_missing(reference: Rows, rows: Rows, found: Codes, options: Options) 
             "different test sets",
         )
     if options.missing == "error" and (missing.any() or extra.any()):
-        lacks = f"no prediction for {missing.sum():,} of the {reference.size:,} ids in"
-        faults = [f"{lacks} {reference.origin} ({reference.examples(missing)})"] * bool(
-            missing.any()
-        )
-        adds = f"{counted(extra.sum(), 'id')} that {reference.origin} lacks"
-        faults += [f"{adds} ({rows.examples(extra)})"] * bool(extra.any())
+        faults = []
+        if missing.any():
+            faults.append(
+                f"no prediction for {missing.sum():,} of the {reference.size:,} ids in "
+                f"{reference.origin} ({reference.examples(missing)})"
+            )
+        if extra.any():
+            ids = counted(extra.sum(), "id")
+            faults.append(f"{ids} that {reference.origin} lacks ({rows.examples(extra)})")
         raise InputError(
             f"{rows.origin} has {', and '.join(faults)}",
             "--missing wrong counts a missing prediction as a mistake; --missing drop scores only "

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from classwise.inputs.table.arrow import from_numpy, text_buffers, to_numpy
-from classwise.inputs.table.text import MOST_DIGITS, as_text, normal, starts_as_whole_number
+from classwise.inputs.table.text import MOST_DIGITS, are_whole_numbers, as_text, normal
 from classwise.metrics.counts import Codes, for_each_block, look_up
 
 Words = NDArray[np.unsignedinteger[Any]]
@@ -33,6 +33,11 @@ def fingerprint(columns: Sequence[pa.ChunkedArray]) -> Words:
 def mixed(words: Words) -> Words:
     """Scramble fingerprints, so that neighbours end far apart and different ones still differ."""
     return _mix(words.astype(np.uint64))
+
+
+def slots(words: Words, bits: int) -> Codes:
+    """Spread fingerprints over 2 ** bits places, whatever pattern they follow."""
+    return ((words * _ODD[0]) >> np.uint64(64 - bits)).view(np.int64)
 
 
 def _of_column(data: pa.ChunkedArray) -> Words:
@@ -57,9 +62,8 @@ def _of_column(data: pa.ChunkedArray) -> Words:
 def _of_text(text: pa.Array) -> Words:
     """Give text that spells a whole number that number's fingerprint, and hash the rest."""
     text = text if _is_normal(text) else normal(text)
-    result, is_whole = _hash(text), starts_as_whole_number(text)
-    if is_whole.any():
-        rows = np.flatnonzero(is_whole & to_numpy(pc.ascii_is_decimal(text)))
+    result = _hash(text)
+    if len(rows := np.flatnonzero(are_whole_numbers(text))):
         result[rows] = to_numpy(text.take(from_numpy(rows)).cast(pa.uint64())) + 1
     return result
 

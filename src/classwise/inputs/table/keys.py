@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from classwise.inputs.table.arrow import chunked, from_numpy, to_numpy
-from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint, mixed
+from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint, mixed, slots
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.text import as_text, normal
 from classwise.metrics.counts import Codes, Flags, blocks, for_each_block, narrow
@@ -126,23 +126,24 @@ def _among(codes: Codes, size: int) -> Flags:
 def _find(wanted: Words, known: Words) -> Codes:
     """Give the first row of `known` for each that is wanted, or −1, by a hash table.
 
-    A key's slot is its lowest bits, so ids that count up never collide. Those that lose their slot
-    to another key are scrambled, and go into a table of their own.
+    A small number is its own slot, so ids that count up never collide. Keys that lose their slot to
+    another are scrambled, and go into a table of their own.
     """
-    table = np.full(1 << (len(known) * 3 // 2).bit_length(), -1, narrow([], len(known)).dtype)
+    bits = (len(known) * 3 // 2).bit_length() or 1
+    table = np.full(1 << bits, -1, narrow([], len(known)).dtype)
     found, is_taken = np.empty(len(wanted), table.dtype), np.zeros(len(wanted), bool)
     can_collide = max(known.max(initial=0), wanted.max(initial=0)) >= len(table)
 
-    def slots(words: Words) -> Codes:
-        return words.astype(np.intp) & (len(table) - 1)
+    def slot(words: Words) -> Codes:
+        return slots(words, bits) if can_collide else words.astype(np.intp)
 
     def look(rows: slice) -> None:
-        found[rows] = holders = table.take(slots(wanted[rows]))
+        found[rows] = holders = table.take(slot(wanted[rows]))
         if can_collide:
             is_taken[rows] = (holders >= 0) & (known.take(holders) != wanted[rows])
 
     for rows in reversed(blocks(len(known))):  # The row that is entered last keeps the slot.
-        table[slots(known[rows])[::-1]] = np.arange(*rows.indices(len(known)))[::-1]
+        table[slot(known[rows])[::-1]] = np.arange(*rows.indices(len(known)))[::-1]
     for_each_block(len(wanted), look)
     if is_taken.any():
         has_slot = _among(table, len(known) + 1)[:-1]  # The last place takes the empty slots' −1.

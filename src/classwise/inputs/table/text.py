@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.table.arrow import from_numpy, number_lists, strings, text_buffers
+from classwise.inputs.table.arrow import from_numpy, number_lists, strings, text_buffers, to_numpy
 from classwise.metrics.counts import Flags
 
 INVISIBLE = "\ufeff\u200b"
@@ -38,14 +38,17 @@ def normal(text: pa.Array) -> pa.Array:
     return _rewritten(text, {r"^(-?\d+)\.0+$": r"\1"} | (_TIMES if has_times else {}))
 
 
-def starts_as_whole_number(text: pa.Array) -> Flags:
-    """Find the cells that, if they hold only digits, are a number as Python spells it: not 007."""
+def are_whole_numbers(text: pa.Array) -> Flags:
+    """Find the cells that are a number from 0 up, as Python would spell it: 7, and not 007."""
     offsets, data = text_buffers(text)
     if not len(data):
         return np.zeros(len(text), bool)
-    lengths, digit = np.diff(offsets), data.take(offsets[:-1], mode="clip") - ord("0")
-    is_short = (lengths > 0) & (lengths <= MOST_DIGITS)
-    return np.asarray(is_short & (digit <= 9) & ((digit > 0) | (lengths == 1)))
+    lengths, first = np.diff(offsets), data.take(offsets[:-1], mode="clip")
+    is_padded = (first == ord("0")) & (lengths > 1)
+    found: Flags = (lengths > 0) & (lengths <= MOST_DIGITS) & ~is_padded
+    if found.any() and not ord("0") <= data.min() <= data.max() <= ord("9"):
+        found &= to_numpy(pc.ascii_is_decimal(text))
+    return found
 
 
 def is_opaque(kind: pa.DataType) -> bool:
