@@ -1,5 +1,6 @@
 """Defines what a metric is: its words, unit, range and direction, and how it is estimated."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Literal
 
@@ -130,6 +131,14 @@ class Metric(Struct, frozen=True, kw_only=True):
         """Fill in the number in its brackets."""
         title = self.title.format(f"{100 * argument:g}%")
         return replace(self, name=f"{self.name}({argument:g})", title=title, argument=argument)
+
+    def merit(self, estimate: Estimate[float]) -> float:
+        """Give a number that is higher for a better value, and lowest for an undefined one."""
+        return -math.inf if math.isnan(estimate.value) else round(self.sign * estimate.value, 12)
+
+    def may_equal(self, change: Estimate[float]) -> bool:
+        """Tell whether a run with this change from the best cannot be told from that."""
+        return self.judge(change) != "worse" and not math.isnan(change.value)
 
     def judge(self, change: Estimate[float]) -> Direction:
         """Call a change better or worse only if its interval excludes 0."""

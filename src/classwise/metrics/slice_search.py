@@ -59,7 +59,8 @@ class Losses(Struct, frozen=True, kw_only=True):
 
     def without(self, rows: Flags) -> "Losses":
         """Take these rows out of the search."""
-        state = np.maximum(self.state, rows * self.state.dtype.type(len(self.label)))
+        state = self.state.copy()
+        state[rows] = len(self.label)
         return Losses(state=state, label=self.label, loss=self.loss)
 
     def terms(self) -> tuple[Floats, Floats]:

@@ -55,7 +55,8 @@ def compare_models(
     from_rows = large_classes = second_look = None
     if baseline.repeats or candidate.repeats:
         from_rows = headline.method.change_from_rows(old, new, alpha).at(headline.index)
-    large, p = baseline.test_set.large, {"balanced_accuracy": math.nan}
+    large = baseline.test_set.large
+    p = {"balanced_accuracy": math.nan, "accuracy": pair.p_value(plain, alpha)}
     if not kind.is_multi_label:  # These need each row to be of one class.
         p["balanced_accuracy"] = pair.p_value(balanced, alpha)
         if 0 < large.sum() < baseline.test_set.class_count:
@@ -86,7 +87,7 @@ def compare_models(
         from_rows=from_rows,
         same_labels=same_labels,
         by_evidence=second_look,
-        p=p | {"accuracy": pair.p_value(plain, alpha)},
+        p=p,
         contribution=_contributions(candidate, kind) - _contributions(baseline, kind),
         large_classes=large_classes,
         shift=candidate.confusion.minus(baseline.confusion),

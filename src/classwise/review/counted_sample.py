@@ -1,7 +1,7 @@
 """Counts a sample once, for all the runs and rates that need it."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -82,7 +82,8 @@ class CountedSample:
             sample, units = self._with_weight
             scores = usable_scores(sample.runs[name], sample, units, self.classes)
         repeats = list(counted.runs[name].repeats.values())
-        rows = (partial(SetRows, sets=counted.sets) if counted.sets else RunRows)(
+        make = partial(SetRows, sets=counted.sets) if counted.sets else RunRows
+        rows = make(
             truth=counted.truth,
             group=counted.group,
             repeats=repeats,
@@ -187,3 +188,12 @@ def sample_pairs(
     own = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
     baseline = predictions.baseline
     return {run: (s if baseline in s.rows.runs else own[baseline], s) for run, s in own.items()}
+
+
+def shared_samples(
+    samples: Mapping[str, SamplePair], baseline: str, one: str, other: str
+) -> tuple[CountedSample, CountedSample]:
+    """Give two runs' samples. The baseline is on every candidate's, if it can be."""
+    if one == baseline:
+        return samples[other]
+    return samples[one][::-1] if other == baseline else (samples[one][1], samples[other][1])

@@ -1,6 +1,6 @@
 """Chooses the metrics of one review, and binds each to its costs, its classes and its method."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from classwise.metrics.methods import Method
 from classwise.metrics.metric import Given, Metric
 from classwise.metrics.run_rows import RunRows
 from classwise.options import suggestion
+from classwise.review.counted_sample import SamplePair
 from classwise.review.metric_names import EVERY_CLASS
 from classwise.text import quoted
 
@@ -55,6 +56,27 @@ def choose_measures(
     [index] = named_classes(headline, predictions) or [0]
     label = predictions.classes[index] if headline.per_class else None
     return Measure(replace(headline, label=label), measures[headline.name].method, index), measures
+
+
+def check_available(headline: Measure, samples: Mapping[str, SamplePair]) -> None:
+    """Refuse a headline that a run cannot give, before anything is estimated."""
+    if not headline.metric.needs:
+        return
+    by_positive = {}
+    for name, (_, sample) in samples.items():
+        run = sample.run(name)
+        if not headline.method.is_available(run.rows):
+            why = f" that can be used: {run.scores.problem}" if run.scores.problem else ""
+            raise lacking(headline.metric, f", and {quoted(name)} has none{why}")
+        if headline.metric.of_positive and run.scores.positive is not None:
+            positive = sample.classes[run.scores.positive]
+            by_positive[positive] = f"{quoted(name)} scores {quoted(positive)}"
+    if len(by_positive) > 1:
+        raise InputError(
+            f"{quoted(headline.metric.full_name)} needs scores for the same class, but "
+            + " and ".join(by_positive.values()),
+            "--positive names that class; scores that are no probabilities must be saved for it",
+        )
 
 
 def named_classes(metric: Metric, predictions: Predictions) -> list[int]:

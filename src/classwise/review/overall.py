@@ -11,8 +11,12 @@ from classwise.inputs.sets import TestSets
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.metric import Given
 from classwise.metrics.overall import Term, mean_change, mean_estimate
-from classwise.review.counted_sample import CountedSample, count_samples, sample_pairs
-from classwise.review.evaluate import merit, shared_samples
+from classwise.review.counted_sample import (
+    CountedSample,
+    count_samples,
+    sample_pairs,
+    shared_samples,
+)
 from classwise.review.measures import choose_measures
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.overall import Overall, OverallComparison, OverallModel
@@ -53,11 +57,10 @@ def evaluate_overall(sets: TestSets, evaluations: Mapping[str, Evaluation]) -> O
     levels = replace(first.levels, verdict=1 - (1 - first.levels.verdict) * len(sets))
 
     models = {run: _model(run, scored, 1 - levels.rate) for run in next(iter(sets.values())).runs}
-    ranked = sorted(models, key=lambda run: -merit(metric, models[run].headline))
+    ranked = sorted(models, key=lambda run: -metric.merit(models[run].headline))
     for run in ranked[1:]:
         change, _ = _change(ranked[0], run, list(scored.values()), 1 - levels.ties)
-        is_tied = metric.judge(change) != "worse" and not math.isnan(change.value)
-        models[run] = replace(models[run], tied_with_best=is_tied)
+        models[run] = replace(models[run], tied_with_best=metric.may_equal(change))
     return Overall(
         metric=metric,
         models={run: models[run] for run in ranked},
@@ -96,7 +99,7 @@ def _comparison(run: str, scored: Mapping[str, ScoredSet], alpha: float) -> Over
     usable = [own for own in scored.values() if not own.evaluation.baseline.lacks_headline]
     change, from_rows = _change(first.baseline.name, run, usable, alpha)
     each = {name: own.evaluation.comparisons[run] for name, own in scored.items()}
-    worst_first = sorted(each, key=lambda name: merit(first.metric, each[name].headline))
+    worst_first = sorted(each, key=lambda name: first.metric.merit(each[name].headline))
     is_identical = all(own.outcome == "identical" for own in each.values())
     return OverallComparison(
         candidate=run,

@@ -9,7 +9,6 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.run_info import RunInfo
 from classwise.options import Options, suggestion
-from classwise.review.evaluate import merit
 from classwise.review.findings.collect import add_notes
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.overall import Overall
@@ -67,7 +66,7 @@ def _trade_off(info: RunInfo, evaluation: Evaluation | Overall, name: str) -> Tr
     costs = numbers_of(info, name, "--trade-off")
     metric, models = evaluation.metric, evaluation.models
     merits = {
-        run: merit(metric, own.headline)
+        run: metric.merit(own.headline)
         for run, own in models.items()
         if run in costs and not math.isnan(own.headline.value)
     }

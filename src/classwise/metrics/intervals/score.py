@@ -124,8 +124,9 @@ def _multiplier(strata: Strata, power: int, target: float) -> Floats:
     leverage = variance / strata.total(variance)[strata.average]
     scale = strata.share / np.maximum(strata.size - 1 + leverage, 1)
     # Many small classes have the same counts, and the cubic is solved once for them all.
-    is_shared = bool((strata.share < 1).any())
-    first, alike = _kinds(scale, strata.up, strata.down, strata.average * is_shared)
+    # So it is for equal averages of one stratum each, whose multipliers are equal too.
+    apart = [strata.average] if (strata.share < 1).any() else []
+    first, alike = _kinds(scale, strata.up, strata.down, *apart)
     average = strata.average[first]
     scale, up, down = scale[first], strata.up[first], strata.down[first]
     net, level, twice_up = up - down, np.maximum(1 - up - down, 0), 2 * up

@@ -140,13 +140,9 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
         )
         group = None if self.group is None else np.append(columns[-1], row_facts[0])
         partition = Partition.of(truth, none + 2, Totals.joined([pairs, rows]), group)
-        return [
-            RunRows(
-                truth=truth,
-                group=group,
-                repeats=own,
-                hits=Hits(partition, [codes == truth for codes in own]),
-            )
-            for end, count in zip(np.cumsum(repeats).tolist(), repeats, strict=True)
-            for own in [answers[end - count : end]]
-        ]
+        runs = []
+        for count in repeats:
+            own, answers = answers[:count], answers[count:]
+            hits = Hits(partition, [codes == truth for codes in own])
+            runs.append(RunRows(truth=truth, group=group, repeats=own, hits=hits))
+        return runs

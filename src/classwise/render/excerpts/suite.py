@@ -9,7 +9,6 @@ from classwise.metrics.estimate import Estimate
 from classwise.render.excerpts.names import Names
 from classwise.render.excerpts.one_set import VERDICT_CLASSES, Excerpt, excerpt
 from classwise.render.excerpts.selection import Limits, Selection
-from classwise.review.evaluate import merit
 from classwise.review.results.overall import Overall, OverallModel
 from classwise.review.results.review import Review, Suite
 from classwise.review.wording.refocus import about as about_one_set
@@ -92,7 +91,7 @@ class SuiteExcerpt(Selection[Suite, OverallModel], frozen=True, dict=True):
             return overall.comparisons[run].by_set
         reviews = self.review.reviews.items()
         scores = [(name, own.evaluation.models[run].headline) for name, own in reviews]
-        return dict(sorted(scores, key=lambda score: merit(overall.metric, score[1])))
+        return dict(sorted(scores, key=lambda score: overall.metric.merit(score[1])))
 
     def _foremost(self, count: int) -> list[str]:
         """Choose the sets that clearly fell, a few that gained, and then the worst."""

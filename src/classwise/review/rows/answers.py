@@ -85,7 +85,7 @@ class RunAnswers(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         if self.baseline is None:
             return predicted
         old = self._merged(_first(self.baseline)[rows])
-        return np.asarray(predicted + (old - predicted) * (predicted == self.sample.truth[rows]))
+        return np.where(predicted == self.sample.truth[rows], old, predicted)
 
     @cached_property
     def has_probabilities(self) -> bool:
@@ -189,16 +189,17 @@ class EveryRow(Struct, frozen=True, kw_only=True):
 def run_answers(predictions: Predictions) -> dict[str, RunAnswers]:
     """Give every run's answers, with the baseline's first."""
     baseline, classes = predictions.baseline, predictions.classes.tolist()
-    return {
-        name: (partial(SetAnswers, sets=sample.sets) if sample.sets else RunAnswers)(
+    answers: dict[str, RunAnswers] = {}
+    for name in sorted(predictions.runs, key=lambda name: name != baseline):
+        sample = next(own for own in predictions.samples if name in own.runs)
+        make = partial(SetAnswers, sets=sample.sets) if sample.sets else RunAnswers
+        answers[name] = make(
             sample=sample,
             run=sample.runs[name],
             baseline=None if name == baseline else sample.runs.get(baseline),
             classes=classes,
         )
-        for name in sorted(predictions.runs, key=lambda name: name != baseline)
-        for sample in [next(own for own in predictions.samples if name in own.runs)]
-    }
+    return answers
 
 
 def _first(run: Run) -> Codes:

@@ -1,16 +1,17 @@
 """Counts a run's mistakes by cell, class and slice, and nominates rows to show for each."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.metrics.counts import Codes, Flags, Floats, distinct, narrow, sums
 from classwise.review.results.examples import Counts, Mistakes
 from classwise.review.rows.answers import NO_KIND, RunAnswers
 from classwise.review.rows.turns import best_of_each, priority, quotas
 
+ALL = slice(None)
 DRAWN_CLASSES = 20  # A heatmap of this many shows every cell, so all of them keep their counts.
 SLICE_PACE = 3  # A slice's rows are also among the cells', so it gets a turn less often.
 
@@ -35,6 +36,44 @@ def nominate(
     return Nominees(rows=rows[found], turn=turn.astype(float), share=shares[stratum[found]])
 
 
+class _MistakenRows:
+    """The rows that a run or the baseline gets wrong, and the nominees among them so far."""
+
+    def __init__(self, answers: RunAnswers, place: Callable[[Codes], Codes], most: int) -> None:
+        every_kind, totals = answers.kind(), answers.sample.totals
+        self.rows = np.flatnonzero(every_kind != NO_KIND)
+        self.kind, self.kinds = every_kind[self.rows], len(answers.kinds)
+        self.count = None if totals.single else totals.count[self.rows]
+        confidence = answers.confidence(self.rows) if answers.has_scores else None
+        self._order, self._most = priority(place(self.rows), confidence), most
+        self.nominees: list[Nominees] = []
+
+    def table(self, codes: Codes, size: int, among: Codes | slice = ALL) -> Floats:
+        """Count the rows of each code and kind. The codes are those of the rows `among` these."""
+        count = None if self.count is None else self.count[among]
+        sizes = sums(self._stratum(codes, size, among), count, size * self.kinds)
+        return sizes.round().reshape(size, self.kinds)
+
+    def nominating_table(
+        self, codes: Codes, wholes: Floats, pace: int, among: Codes | slice = ALL
+    ) -> Floats:
+        """Count them so, and nominate rows of each. A code's share is of its entry in `wholes`."""
+        table = self.table(codes, len(wholes), among)
+        own = nominate(
+            self.rows[among],
+            self._stratum(codes, len(wholes), among),
+            self._order[among],
+            sizes=table.ravel(),
+            shares=(table / wholes[:, None].clip(1)).ravel(),
+            most=self._most // pace + 1,
+        )
+        self.nominees.append(replace(own, turn=(own.turn + 1) * pace))
+        return table
+
+    def _stratum(self, codes: Codes, size: int, among: Codes | slice) -> Codes:
+        return narrow(codes, size * self.kinds) * self.kinds + self.kind[among]
+
+
 def count_mistakes(
     answers: RunAnswers,
     place: Callable[[Codes], Codes],
@@ -48,53 +87,36 @@ def count_mistakes(
     `place` finds rows in their file, and `found` marks each found slice.
     """
     sample, kinds, classes = answers.sample, len(answers.kinds), len(answers.classes)
-    every_kind = answers.kind()
-    rows = np.flatnonzero(every_kind != NO_KIND)
-    kind, count = every_kind[rows], None if sample.totals.single else sample.totals.count[rows]
-    order = priority(place(rows), answers.confidence(rows) if answers.has_scores else None)
-    nominees = []
-    all_rows = len(sample.truth) if count is None else sample.totals.count.sum().round()
+    mistaken = _MistakenRows(answers, place, most_rows)
+    rows, all_rows = mistaken.rows, round(sample.totals.count.sum())
 
-    def by_stratum(codes: Codes, size: int, among: Any) -> tuple[Codes, Floats]:
-        stratum = narrow(codes, size * kinds) * kinds + kind[among]
-        sizes = sums(stratum, None if count is None else count[among], size * kinds)
-        return stratum, sizes.round()
-
-    def counted(codes: Codes, wholes: Floats, pace: int, among: Any = slice(None)) -> Floats:
-        stratum, sizes = by_stratum(codes, len(wholes), among)
-        shares = sizes / np.repeat(wholes, kinds).clip(1)
-        own = nominate(rows[among], stratum, order[among], sizes, shares, most_rows // pace + 1)
-        nominees.append(Nominees(rows=own.rows, turn=(own.turn + 1) * pace, share=own.share))
-        return sizes.reshape(-1, kinds)
+    lying = answers.cells(rows)
+    cell, (true, predicted) = _cells(lying.true, lying.predicted, classes)
+    class_rows = np.append(support, [all_rows] * 2)
+    by_cell = mistaken.nominating_table(cell, class_rows[true], 1, lying.place)
 
     def by_side(of_cell: Codes, codes: Codes, once: Flags | None) -> Floats:
         """A row that lies in several cells of one label still counts once."""
         if once is None:
             return np.array([sums(of_cell, own, classes) for own in by_cell.T]).T
-        among = np.arange(len(rows))[lying.place][once]
-        return by_stratum(codes[once], classes + 2, among)[1].reshape(-1, kinds)
+        return mistaken.table(codes[once], classes + 2, np.arange(len(rows))[lying.place][once])
 
-    lying = answers.cells(rows)
-    cell, (true, predicted) = _cells(lying.true, lying.predicted, classes)
-    class_rows = np.append(support, [all_rows] * 2)
-    by_cell = counted(cell, class_rows[true], 1, lying.place)
-    by_class = by_side(true, lying.true, lying.of_true)
-    by_answer = by_side(predicted, lying.predicted, lying.of_predicted)
     slices, by_slice = [], [np.zeros((0, kinds))]
     for column, codes in sample.slices.items():
-        by_slice.append(counted(codes[rows], np.full(int(codes.max()) + 1, all_rows), SLICE_PACE))
-        slices += [(column, value) for value in range(len(by_slice[-1]))]
-    by_found = [
-        counted(np.zeros(len(among), np.int8), np.ones(1), 1, among)[0]
-        for among in (np.flatnonzero(inside[rows]) for inside in found.values())
-    ]
+        wholes = np.full(int(codes.max()) + 1, all_rows)
+        by_slice.append(mistaken.nominating_table(codes[rows], wholes, SLICE_PACE))
+        slices += [(column, value) for value in range(len(wholes))]
+    by_found = [np.zeros((0, kinds))]
+    for inside in found.values():
+        among = np.flatnonzero(inside[rows])
+        by_found.append(mistaken.nominating_table(np.zeros_like(among), np.ones(1), 1, among))
 
     tables = (
         by_cell,
-        by_class,
-        by_answer,
+        by_side(true, lying.true, lying.of_true),
+        by_side(predicted, lying.predicted, lying.of_predicted),
         np.concatenate(by_slice),
-        np.reshape(by_found, (-1, kinds)),
+        np.concatenate(by_found),
     )
     limits = [most_counts] * len(tables)
     if classes <= DRAWN_CLASSES:
@@ -103,7 +125,7 @@ def count_mistakes(
     found_slices = list(found)
     mistakes = Mistakes(
         kinds=answers.kinds,
-        total=_whole(sums(kind, count, kinds)),
+        total=_whole(sums(mistaken.kind, mistaken.count, kinds)),
         by_cell={(int(true[i]), int(predicted[i])): counts for i, counts in cells.items()},
         by_class=of_classes,
         by_answer=of_answers,
@@ -114,7 +136,7 @@ def count_mistakes(
         ),
         has_probabilities=answers.has_probabilities,
     )
-    return mistakes, nominees
+    return mistakes, mistaken.nominees
 
 
 def _cells(true: Codes, predicted: Codes, classes: int) -> tuple[Codes, Sequence[Codes]]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from classwise.metrics.catalogue import DEFAULT
-from classwise.review.evaluate import merit
 from classwise.review.results.judgements import Verdict
 from classwise.review.results.overall import Overall, OverallComparison
 from classwise.review.results.review import Review, Suite
@@ -47,10 +46,10 @@ def _single_run(overall: Overall, reviews: Mapping[str, Review]) -> Verdict:
         headline = f"For {name}, {metric.in_a_sentence} is undefined over the {sets}"
         return Verdict(headline=headline, details=tuple(_undefined_on(overall, run.name, reviews)))
     scores = {own: review.evaluation.models[run.name].headline for own, review in reviews.items()}
-    worst, *others = sorted(scores, key=lambda own: merit(metric, scores[own]))
+    worst, *others = sorted(scores, key=lambda own: metric.merit(scores[own]))
     headline = f"{name} scores {write(score.value)} in {metric.in_a_sentence} over {sets}"
     detail = f"That is the mean of the sets, each counted the same: {likely_score(metric, score)}."
-    if others and merit(metric, scores[worst]) < merit(metric, scores[best := others[-1]]):
+    if others and metric.merit(scores[worst]) < metric.merit(scores[best := others[-1]]):
         detail += (
             f" It goes from {write(scores[worst].value)} on {cell(worst)} to "
             f"{write(scores[best].value)} on {cell(best)}."
