@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -253,3 +254,34 @@ def test_typed_ids_and_slices_match_a_csvs(report, ids):
 def test_arff_as_its_grammar_allows(report, rows, score):
     header = "@relation r\n@attribute actual string\n@attribute predicted string\n@data % rows\n"
     assert report("a.arff", {"a.arff": header + rows}).score() == score
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        np.ndarray.tolist,
+        list,
+        lambda flags: flags,
+        lambda flags: list(flags.astype(np.int64)),
+        lambda flags: list(flags.astype(np.float32)),
+        lambda flags: list(np.where(flags, "yes", "no")),
+        lambda flags: pl.Series(np.where(flags, "yes", "no")),
+        lambda flags: pl.Series(np.where(flags, "yes", "no"), dtype=pl.Categorical),
+    ],
+)
+def test_labels_in_any_of_pythons_containers(convert):
+    truth, answers = (convert(np.array(own, bool)) for own in ([0, 0, 1, 1], [0, 1, 1, 1]))
+    apart = classwise.compare({"a": answers}, truth=truth)
+    together = classwise.compare({"a": {"y_true": truth, "y_pred": answers}})
+    for report in (apart, together):
+        assert report.to_dict()["models"]["a"]["balanced_accuracy"]["value"] == 0.75
+
+
+@pytest.mark.parametrize("suffix", ["json", "jsonl"])
+def test_json_may_hold_nan_and_fields_that_start_late(report, suffix):
+    rows = [{"y_true": n % 2, "y_pred": n % 2, "loss": 0.5} for n in range(12_000)]
+    rows[-1] |= {"loss": float("nan"), "y_pred": None, "site": "late"}
+    text = json.dumps(rows) if suffix == "json" else "\n".join(map(json.dumps, rows))
+    outcome = report(f"a.{suffix} --slice site", {f"a.{suffix}": text})
+    assert outcome.score() == pytest.approx(1 - 1 / 12_000, abs=1e-9)
+    assert "late" in outcome.out

@@ -9,8 +9,8 @@ import pyarrow.parquet
 import pytest
 
 import classwise
-from classwise.inputs.readers import json_text
 from classwise.inputs.readers.files import read_file
+from classwise.inputs.readers.records import parsing
 from classwise.options import Options
 from samples import saved
 
@@ -81,7 +81,7 @@ def test_a_message_lists_the_paths_that_could_be_the_answer(report, form):
 
 @pytest.mark.parametrize("block", [1, 1 << 18])
 def test_a_batch_whose_first_request_failed(report, monkeypatch, block):
-    monkeypatch.setattr(json_text, "BLOCK", block)
+    monkeypatch.setattr(parsing, "BLOCK", block)
     batch = [{"id": "req9", "custom_id": "q1", "response": None, "error": {"code": "expired"}}]
     for n in (3, 0, 2):
         body = {"id": f"c{n}", "model": "m", "choices": [{"message": {"content": PAIRS[n][1]}}]}
@@ -167,7 +167,7 @@ def test_nesting_has_a_limit(report, name, start, end):
 
 
 def test_a_broken_line_is_named_in_any_block(report, monkeypatch):
-    monkeypatch.setattr(json_text, "BLOCK", 100)
+    monkeypatch.setattr(parsing, "BLOCK", 100)
     rows = lines([{"y_true": truth, "y_pred": answer} for truth, answer in PAIRS * 5])
     report("a.jsonl", {"a.jsonl": f'{rows}\n{{"y_true":\n{rows}'}).assert_refused("line 22")
     report("a.jsonl", {"a.jsonl": f"{rows}[1]\n"}).assert_refused("item 21")

@@ -210,13 +210,17 @@ def is_known(name: str) -> bool:
 
 def flagged(options: Options, *roles: Role) -> list[tuple[Role, str]]:
     """List the columns that the options name, for these roles or else for all."""
-    given = ((role, getattr(options, role.option, None) or ()) for role in roles or Role)
-    return [
-        (role, name)
-        for role, value in given
-        for name in ([value] if isinstance(value, str) else value)
-        if not is_switched_off(options, role)
-    ]
+    found = []
+    for role in roles or Role:
+        given = getattr(options, role.option, None)
+        if given and not is_switched_off(options, role):
+            found += [(role, name) for name in ([given] if isinstance(given, str) else given)]
+    return found
+
+
+def flagged_names(options: Options) -> set[str]:
+    """Give the simplified names, and not the numbers, by which the options name columns."""
+    return {simplify(name) for _, name in flagged(options) if not name.isdecimal()}
 
 
 def is_switched_off(options: Options, role: Role) -> bool:
@@ -236,7 +240,10 @@ def matching(names: Sequence[str], wanted: str) -> list[int]:
 
 def flagged_columns(names: Sequence[str], options: Options) -> list[int]:
     """Find the columns that any flag names."""
-    return [index for _, wanted in flagged(options) for index in matching(names, wanted)]
+    wanted = [name for _, name in flagged(options)]
+    if options.test_set_column:
+        wanted.append(options.test_set_column)
+    return [index for name in wanted for index in matching(names, name)]
 
 
 def likely_columns(names: Sequence[str], options: Options) -> list[int]:

@@ -173,4 +173,4 @@ def _index_first(schema: pa.Schema) -> list[pa.Field]:
 def _arrow(column: NDArray[Any]) -> pa.Array:
     if column.dtype.kind == "f" and column.dtype.itemsize not in (4, 8):
         column = column.astype(np.float64)
-    return from_numpy(column) if column.dtype.kind in "iufU" else from_python(column)
+    return from_numpy(column) if column.dtype.kind in "biufU" else from_python(column)

@@ -1,7 +1,7 @@
 """Which separator delimited text uses, and which of its top rows is the header."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
@@ -28,7 +28,7 @@ class Header(Struct, frozen=True):
 
 def known_names(row: Row, options: Options) -> list[int]:
     """Find the cells that name a column we know, or one that an option names."""
-    flagged = {names.simplify(name) for _, name in names.flagged(options) if not name.isdecimal()}
+    flagged = names.flagged_names(options)
     return [
         index
         for index, cell in enumerate(row)
@@ -95,20 +95,25 @@ def _by_known_names(
     rows: Sequence[Row], recurs: Callable[[str], bool], options: Options
 ) -> int | None:
     """Find the row with most known names. Rows above it must be titles, with fewer cells."""
-    candidates, fullest = {}, 0
-    widest = max(sum(map(bool, row)) for row in rows[:HEADER_ROWS])
+    merits, fullest = {}, 0
+    widest = max(map(_filled, rows[:HEADER_ROWS]))
     for index, row in enumerate(rows[:HEADER_ROWS]):
-        filled = sum(map(bool, row))
-        known = {
-            row[column]
-            for column in known_names(row, options)
-            if not _is_label(row, column, rows, recurs)
-        }
-        is_plain_header = len({names.simplify(name) for name in known} & names.KNOWN.keys()) > 1
-        if is_plain_header or (known and 2 * filled >= widest and filled > fullest):
-            candidates[index] = (len(known), sum(map(bool, row[1:])))
-        fullest = max(fullest, filled)
-    return max(candidates, key=candidates.__getitem__, default=None)
+        is_under_titles = _filled(row) > fullest and 2 * _filled(row) >= widest
+        fullest = max(fullest, _filled(row))
+        if not (is_under_titles or _has_plain_names(row)):
+            continue
+        known = {row[i] for i in known_names(row, options) if not _is_label(row, i, rows, recurs)}
+        if (known and is_under_titles) or _has_plain_names(known):
+            merits[index] = (len(known), _filled(row[1:]))
+    return max(merits, key=merits.__getitem__, default=None)
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _has_plain_names(cells: Iterable[str]) -> bool:
+    return len(names.KNOWN.keys() & map(names.simplify, cells)) > 1
 
 
 def _is_label(row: Row, column: int, rows: Sequence[Row], recurs: Callable[[str], bool]) -> bool:

@@ -2,33 +2,35 @@
 
 import io
 import json
-from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 from msgspec.structs import replace
 
-from classwise.errors import InputError
-from classwise.inputs.readers.content import BLOCK, Content
+from classwise.inputs.readers.content import Content
 from classwise.inputs.readers.logs import harness, inspect_log
 from classwise.inputs.readers.records import nested
-from classwise.inputs.readers.records.layouts import are_records, not_a_record, value_table
+from classwise.inputs.readers.records.layouts import are_records, value_table
+from classwise.inputs.readers.records.parsing import parse, parse_lines
 from classwise.inputs.table.table import Table
 from classwise.options import Options
 
 
 def read(content: Content, origin: str, options: Options) -> Table:
     """Read one JSON value, or one a line. Of lines, only a few are ever in memory."""
-    value: Any
-    if _has_lines(content):
-        lines = partial(_lines, content, origin)
-        if isinstance((first := next(lines()))[0], dict):
-            read_records = harness.read if harness.is_sample(first[0]) else nested.record_table
-            return read_records(lines, origin, options)
-        value = list(chain.from_iterable(lines()))
-    else:
-        value = _parse(content.whole().decode(), origin)
+    if not _has_lines(content):
+        return _value_table(parse(content.whole(), origin), origin, options)
+    lines = partial(parse_lines, content, origin)
+    first = next(lines())[0]
+    if harness.is_sample(first):
+        return harness.read(lines, origin, options, needed=partial(lines, harness.Line))
+    if isinstance(first, dict):
+        return nested.record_table(lines, origin, options)
+    return _value_table(list(chain.from_iterable(lines())), origin, options)
+
+
+def _value_table(value: Any, origin: str, options: Options) -> Table:
     if not are_records(value):  # Records are checked as they are opened.
         nested.check_depth([value], origin)
     if harness.is_summary(value):
@@ -54,33 +56,3 @@ def _has_lines(content: Content) -> bool:
     except (json.JSONDecodeError, RecursionError):
         return False
     return True
-
-
-def _lines(content: Content, origin: str) -> Iterator[list[Any]]:
-    """Parse a block of lines as one list, which is several times faster than line by line."""
-    lines_read, items_read, has_records = 0, 0, False
-    with io.BufferedReader(content.open(), BLOCK) as file:
-        while lines := file.readlines(BLOCK):
-            try:
-                items = json.loads(b"[%b]" % b",".join([x for x in lines if not x.isspace()]))
-            except (json.JSONDecodeError, RecursionError):
-                numbered = enumerate(lines, lines_read + 1)
-                items = [_parse(line.strip(), origin, n) for n, line in numbered if line.strip()]
-            has_records = has_records or dict in map(type, items)
-            if has_records and set(map(type, items)) - {dict}:
-                raise not_a_record(items, origin, items_read)
-            lines_read, items_read = lines_read + len(lines), items_read + len(items)
-            if items:
-                yield items
-
-
-def _parse(text: str | bytes, origin: str, first_line: int = 1) -> Any:
-    try:
-        return json.loads(text)
-    except RecursionError as error:
-        raise nested.too_deep(origin) from error
-    except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise InputError(
-            f"{origin} is not valid JSON at line {line:,}: {error.msg}", "was it cut short?"
-        ) from error

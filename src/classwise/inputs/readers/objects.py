@@ -40,19 +40,19 @@ def object_table(data: Any, origin: str, options: Options | None = None) -> Tabl
 def _plain_table(data: Any, origin: str, options: Options) -> Table:
     if isinstance(data, pa.Array | pa.ChunkedArray):
         return Table.of(origin, [""], [data])
-    is_frame = hasattr(data, "__arrow_c_stream__") and hasattr(type(data), "columns")
-    if is_frame and engine_name(data) != "Spark":  # Its rows may not fit this machine.
-        table = pa.table(data)
-        if not any(map(pa.types.is_nested, table.schema.types)):  # Its names may repeat.
-            return Table.of(origin, table.column_names, table.columns)
-        paths = arrow_fields(table.schema, options)
-        return Table.of(origin, [name(p) for p in paths], [arrow_cells(table, p) for p in paths])
+    if hasattr(data, "__arrow_c_stream__") and engine_name(data) != "Spark":  # It may not fit here.
+        if hasattr(type(data), "columns"):
+            return _arrow_table(
+                data if isinstance(data, pa.Table) else pa.table(data), origin, options
+            )
+        if not pa.types.is_nested((cells := pa.chunked_array(data)).type):
+            return Table.of(origin, [""], [cells])
     if hasattr(data, "toarray"):  # It is one of SciPy's sparse matrices.
         return array_table(data.toarray(), origin)
     if hasattr(data, "__array__") and not engine_name(data):
         return array_table(np.asarray(data), origin)
     if isinstance(data, Mapping):
-        return value_table({str(key): _plain(item) for key, item in data.items()}, origin, options)
+        return _mapping_table({str(key): item for key, item in data.items()}, origin, options)
     if not isinstance(data, Iterable) or engine_name(data) or isinstance(data, set | bytes):
         raise InputError(
             f"{origin} is a {type(data).__name__}, which classwise cannot read as one run",
@@ -62,6 +62,22 @@ def _plain_table(data: Any, origin: str, options: Options) -> Table:
     if items and hasattr(items[0], "__array__") and np.ndim(items[0]):
         items = [np.asarray(item).tolist() for item in items]
     return list_table(items, origin, options)
+
+
+def _arrow_table(table: pa.Table, origin: str, options: Options) -> Table:
+    if not any(map(pa.types.is_nested, table.schema.types)):  # Its names may repeat.
+        return Table.of(origin, table.column_names, table.columns)
+    paths = arrow_fields(table.schema, options)
+    return Table.of(origin, [name(p) for p in paths], [arrow_cells(table, p) for p in paths])
+
+
+def _mapping_table(data: dict[str, Any], origin: str, options: Options) -> Table:
+    """Take arrays of one length as columns, and anything else as the JSON that it would make."""
+    are_arrays = all(len(getattr(item, "shape", ())) == 1 and len(item) for item in data.values())
+    if are_arrays and len(set(map(len, data.values()))) == 1:
+        arrays = [object_table(item, origin).read([0], None)[0] for item in data.values()]
+        return Table.of(origin, list(data), arrays)
+    return value_table({key: _plain(item) for key, item in data.items()}, origin, options)
 
 
 def _plain(value: Any) -> Any:
@@ -77,16 +93,13 @@ def _frame_table(frame: Any, origin: str, options: Options) -> Table:
     names = [str(index.names[level] or "") for level in levels]
     names += ["" if numbered else str(title) for title in frame.columns]
 
-    def column(position: int, rows: int | None) -> pa.Array:
-        if position < len(levels):
-            return _cells(index.get_level_values(levels[position])[:rows])
-        series = frame.iloc[:rows, position - len(levels)]
-        is_bulky = rows is not None and np.ndim(series.iloc[0]) > 0  # It may hold whole images.
-        return pa.nulls(len(series)) if is_bulky else _cells(series)
+    def read(wanted: list[int], rows: int | None) -> list[pa.Array]:
+        part = frame.iloc[:rows]
+        columns = [part.index.get_level_values(level) for level in levels]
+        columns += [series for _, series in part.items()]
+        return [_cells(columns[i]) if rows is None else _top_cells(columns[i]) for i in wanted]
 
-    table = Table(
-        origin, names, lambda wanted, rows: [column(i, rows) for i in wanted], index=index
-    )
+    table = Table(origin, names, read, index=index)
     for steps in asked_paths(options):
         if steps[0] in frame.columns and name(steps) not in names:
             cells = from_python(pluck(frame[steps[0]].tolist(), steps[1:]))
@@ -94,7 +107,13 @@ def _frame_table(frame: Any, origin: str, options: Options) -> Table:
     return table
 
 
+def _top_cells(series: Any) -> pa.Array:
+    """Leave out a column of arrays, which may be whole images."""
+    is_bulky = series.dtype.kind == "O" and np.ndim(series.array[0]) > 0
+    return pa.nulls(len(series)) if is_bulky else _cells(series)
+
+
 def _cells(series: Any) -> pa.Array:
     """Spell the bins of `pd.cut` as text, where Arrow would make them records."""
-    is_binned = "interval" in str(getattr(series.dtype, "categories", series).dtype)
+    is_binned = "interval" in getattr(series.dtype, "categories", series).dtype.name
     return from_python(series.map(str, na_action="ignore") if is_binned else series)

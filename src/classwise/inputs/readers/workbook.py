@@ -61,7 +61,7 @@ def _choose(sheets: dict[str, Cells], origin: str, options: Options) -> str:
     """Prefer the sheet with most of the flags' columns, and then one with a column of labels."""
     if not sheets:
         raise InputError(f"{origin} has no rows")
-    wanted = {names.simplify(name) for _, name in names.flagged(options) if not name.isdecimal()}
+    wanted = names.flagged_names(options)
 
     def merit(rows: Cells) -> tuple[int, bool]:
         cells = {names.simplify(str(cell)) for row in rows[:HEADER_ROWS] for cell in row}

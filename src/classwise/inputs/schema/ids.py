@@ -39,7 +39,7 @@ def groups(draft: Draft) -> Iterator[Candidate]:
         if name in titles:
             keys = draft.table[titles.index(name)].keys
             blanks = int(keys.empty.sum())
-            values = keys.numbered[1] - bool(blanks)
+            values = keys.distinct - bool(blanks)
             if values > 1 and (draft.schema.columns(Role.COUNT) or values < len(keys) - blanks):
                 yield Candidate(Role.GROUP, (titles.index(name),), Strength.WEAK)
                 return
@@ -74,16 +74,14 @@ def _fits(column: ColumnProfile, strength: Strength, draft: Draft) -> bool:
         is_sound = column.is_key and not column.keys.empty.any()
         return is_wanted or (is_sound and not draft.schema.columns(Role.COUNT))
     keys = column.keys
-    return (
-        keys.unique or 4 * keys.numbered[1] > len(keys) or draft.has_one_truth_for([column.index])
-    )
+    return keys.unique or 4 * keys.distinct > len(keys) or draft.has_one_truth_for([column.index])
 
 
 def _remedies_for_repeats(draft: Draft, ids: tuple[int, ...]) -> Iterator[str]:
     """Offer first what keeps every row."""
     schema, table = draft.schema, draft.table
     are_items = draft.has_one_truth_for(ids)
-    is_stacked = are_items and 2 * table.keys(ids).numbered[1] <= table.size
+    is_stacked = are_items and 2 * table.keys(ids).distinct <= table.size
     if is_stacked and table.pieces:
         yield "--repeats takes a folder's files as repeats of one run"
     others = [c for c in draft.free if not (c.is_index or c.top.has_fractions or c.is_key)]

@@ -1,6 +1,6 @@
 """Rules for tables that list each item once for each model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -120,11 +120,12 @@ def split_by_model(draft: Draft) -> list[Draft]:
     table, columns = draft.table, draft.schema.columns(Role.MODEL)
     if not columns:
         return [draft]
-    values, count = table.keys(columns).numbered
+    values, count = _numbered(table, columns)
     if count == 1:
         return [draft]
     check_run_count(count)
-    parts = [(_model_name(table, columns, rows[0]), rows) for rows in rows_by_code(values)]
+    in_order = sorted(rows_by_code(values), key=lambda rows: rows[0])
+    parts = [(_model_name(table, columns, rows[0]), rows) for rows in in_order]
     public = public_names(name for name, _ in parts)
     drafts = []
     for name, rows in parts:
@@ -141,6 +142,14 @@ def is_telling(truth: Codes) -> bool:
         return False
     periods = (period for period in {*range(2, SHORT_CYCLE), classes} if 2 * period <= len(start))
     return not any(np.array_equal(start[period:], start[:-period]) for period in periods)
+
+
+def _numbered(table: Table, columns: Sequence[int]) -> tuple[Codes, int]:
+    """Give each row a code for its cells in these columns, and say how many codes there are."""
+    if len(columns) > 1:
+        return table.keys(columns).numbered
+    labels = table[columns[0]].labels
+    return labels.codes, len(labels.values)
 
 
 def _model_name(table: Table, columns: tuple[int, ...], row: int) -> str:
@@ -181,7 +190,7 @@ def _is_crossed(draft: Draft, item: int, column: int) -> bool:
     table = draft.table
     if table.top.keys([item]).unique or not table.top.keys([item, column]).unique:
         return False
-    is_full = table.keys([item]).numbered[1] * len(table[column].encoded[1]) == table.size
+    is_full = table.keys([item]).distinct * len(table[column].encoded[1]) == table.size
     return is_full and table.keys([item, column]).unique and draft.has_one_truth_for([item])
 
 
@@ -190,12 +199,12 @@ def _likeness(draft: Draft, columns: list[int]) -> Likeness:
     table, schema = draft.table, draft.schema
     ids = [*schema.columns(Role.ID)] or [column.index for column in _item_ids(draft)[:1]]
     if ids and draft.has_one_truth_for(ids):
-        items, pairs = table.keys(ids).numbered[1], table.keys(ids + columns).numbered[1]
+        items, pairs = table.keys(ids).distinct, table.keys(ids + columns).distinct
         # A customer or a shop has several rows under one value, which an item has not.
         is_sure = schema.columns(Role.ID) or draft.profile(ids[0]).strength(Role.ID)
         if is_sure or pairs == table.size:
             return Likeness.SAME if pairs > items else Likeness.UNLIKE
-    values, count = table.keys(columns).numbered
+    values, count = _numbered(table, columns)
     if draft.truth_file or not schema.truth:
         is_whole = draft.truth_file and set(np.bincount(values)) == {draft.truth_file.table.size}
         return Likeness.SAME if is_whole else Likeness.UNLIKE

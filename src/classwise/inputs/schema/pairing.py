@@ -111,7 +111,7 @@ def _longer_key(one: Draft, other: Draft, namesakes: list[Pair]) -> list[Candida
     if keys.unique:
         return [ours, theirs]
     would_be_paired = other.truth_file or _have_one_truth(one, other)
-    if would_be_paired and 2 * keys.numbered[1] > len(keys):
+    if would_be_paired and 2 * keys.distinct > len(keys):
         reason = "nearly tell the rows apart, and another file lists them in another order"
         remedy = f"save an id in both, or sort them alike; {BY_POSITION} all the same"
         return _candidates(pairs, Strength.DOUBTFUL, reason, remedy)

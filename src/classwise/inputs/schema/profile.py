@@ -218,7 +218,7 @@ class Draft(Struct, frozen=True, dict=True):
     def has_one_truth_for(self, columns: Sequence[int]) -> bool:
         """Tell whether rows that agree in these columns agree in their truth too."""
         with_truth = [*columns, *self.schema.columns(Role.TRUTH)]
-        return self.table.keys(with_truth).numbered[1] == self.table.keys(columns).numbered[1]
+        return self.table.keys(with_truth).distinct == self.table.keys(columns).distinct
 
     @property
     def labels(self) -> ColumnProfile | None:

@@ -26,7 +26,10 @@ def to_numpy(data: pa.Array | pa.ChunkedArray | list[pa.Array], dtype: Any = Non
 
 
 def from_numpy(values: NDArray[Any]) -> pa.Array:
-    """Convert numbers, or fixed-width text, of which only the distinct values are decoded."""
+    """Convert numbers, flags or fixed-width text. Of text, only the distinct values are decoded."""
+    if values.dtype.kind == "b":
+        words = strings(["False", "True"])
+        return pa.DictionaryArray.from_arrays(from_numpy(values.astype(np.int8)), words)
     values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
     buffers = [None, pa.py_buffer(values.view(np.uint8))]
     if values.dtype.kind != "U":

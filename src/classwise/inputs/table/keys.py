@@ -73,6 +73,12 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
         return not (ordered[1:] == ordered[:-1]).any()
 
     @lazy
+    def distinct(self) -> int:
+        """The number of different keys, which sorting finds several times faster than numbering."""
+        ordered = np.sort(self.fingerprints)
+        return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
+
+    @lazy
     def numbered(self) -> tuple[Codes, int]:
         """A code from 0 for each row's key, and the number of different keys."""
         return number(self.fingerprints)

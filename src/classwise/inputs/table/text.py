@@ -15,6 +15,7 @@ from classwise.metrics.counts import Flags
 
 INVISIBLE = "\ufeff\u200b"
 MOST_DIGITS = 18  # Any whole number of so many fits 64 bits.
+_NUMBERS = {bool, int, float, np.bool_, np.uint8, np.int32, np.int64, np.float32, np.float64}
 _DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d:\d\d"
 _TIMES = {  # Each pattern drops something that one writer adds and another does not.
     rf"^({_DAY})T({_CLOCK})": r"\1 \2",
@@ -98,11 +99,13 @@ def from_python(cells: Any) -> pa.Array:
     with suppress(pa.ArrowException, OverflowError, TypeError):
         if kinds is None:
             return pa.array(cells, from_pandas=True)
-        if kinds in ({int}, {float}):
-            return from_numpy(np.array(cells, *kinds))
+        if len(kinds) == 1 and kinds <= _NUMBERS:
+            return from_numpy(np.fromiter(cells, type(cells[0]), len(cells)))
         if kinds == {list} and set(map(type, items := list(chain(*cells)))) == {float}:
             return number_lists(np.array(items), list(map(len, cells)))
-    return strings(cells if kinds == {str} else [spell(cell) for cell in cells])
+    if kinds and kinds <= {str, np.str_}:
+        return strings(cells)
+    return strings([cell if type(cell) is str else spell(cell) for cell in cells])
 
 
 def _rewritten(text: pa.Array, replacements: dict[str, str]) -> pa.Array:

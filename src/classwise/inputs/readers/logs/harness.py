@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from msgspec import Struct
@@ -25,7 +25,27 @@ ROLES: dict[str, str] = {Role.ID: "doc_id", Role.TRUTH: "target", Role.PREDICTIO
 GREEDY = ([True], [False], ["True"], ["False"])
 
 
-class Sample(Struct, frozen=True, kw_only=True):
+class Request(TypedDict, total=False):
+    """What the model was asked to rate. The prompt before it is most of a log."""
+
+    arg_1: Any
+
+
+class Line(TypedDict, total=False):
+    """The fields of a line that make its `Sample`."""
+
+    doc_id: Any
+    filter: Any
+    target: Any
+    filtered_resps: Any
+    arguments: dict[str, Request] | list[Any] | None
+    acc: Any
+    acc_norm: Any
+    acc_mutual_info: Any
+    exact_match: Any
+
+
+class Sample(Struct, frozen=True, kw_only=True, gc=False):
     """What is needed of one line. It has a generated answer, or choices with likelihoods."""
 
     id: Any
@@ -63,52 +83,55 @@ def read_summary(summary: dict[str, Any], origin: str, options: Options) -> Tabl
         )
     for task, samples in tasks.items():
         if isinstance(samples, list) and all(map(is_sample, samples)):
-            return read([samples].copy, origin, options, task)
+            return read([samples].copy, origin, options, name=task)
     raise InputError(
         f"{origin} holds only the totals of {TOOL}",
         "the answers are in the samples_*.jsonl files that lm_eval --log_samples writes beside it",
     )
 
 
-def read(batches: Batches, origin: str, options: Options, name: str = "") -> Table:
-    """Read a task's samples. Each of several filters is a run."""
+def read(
+    batches: Batches,
+    origin: str,
+    options: Options,
+    *,
+    name: str = "",
+    needed: Batches | None = None,
+) -> Table:
+    """Read a task's samples. `needed` gives them faster, with only the fields of a `Line`."""
     if named := FILE_NAME.match(PurePath(origin).name):
         name = named["task"]
     task = f"the task {quoted(name)} in {origin}" if name else f"the task in {origin}"
     first = next(iter(batches()))[0]
     has_choices = bool(_likelihoods(first))
     metrics = ("acc", "acc_norm") if has_choices else ("exact_match", "acc")
-    metric = next((name for name in metrics if name in first), "")
-    samples = [_sample(record, metric) for batch in batches() for record in batch]
+    metric = next((own for own in metrics if own in first), "")
+    samples = [_sample(record, metric) for batch in (needed or batches)() for record in batch]
 
-    columns = {"doc_id": [sample.id for sample in samples]}
-    roles = {**ROLES}
-    filters = list(_filters(samples))
-    if len(set(filters)) > 1:
+    columns, roles = {"doc_id": [sample.id for sample in samples]}, {**ROLES}
+    if len(set(filters := list(_filters(samples)))) > 1:  # Each filter is a run.
         columns["filter"], roles[Role.MODEL] = filters, "filter"
-    marks = [sample.mark for sample in samples]
-    offered, are_places = frozenset[str](), False
+    offered, places = frozenset[str](), tuple[str, ...]()
     if has_choices:
+        texts = {text for choices in {sample.choices for sample in samples} for text in choices}
         most = max(len(sample.likelihoods) for sample in samples)
-        texts = {text for sample in samples for text in sample.choices}
-        are_places = len(texts) != most
-        places = tuple(map(str, range(most))) if are_places else ()
+        if len(texts) != most:
+            places = tuple(map(str, range(most)))
         columns |= _choices(samples, places, task, with_scores=metric != "acc_norm")
         offered = frozenset([*(places or texts), *columns["target"]])
-        roles |= {Role.SCORE: "probabilities"} if "probabilities" in columns else {}
     else:
-        targets = [sample.target for sample in samples]
-        shared.check_are_classes(columns["doc_id"], targets, task, options)
-        answers = shared.as_marked([sample.answer for sample in samples], targets, marks, options)
-        columns |= {"target": targets, "filtered_resps": answers}
-    columns |= {metric: marks} if metric else {}
+        columns |= _generated(samples, task, options)
+    if "probabilities" in columns:
+        roles[Role.SCORE] = "probabilities"
+    if metric:
+        columns[metric] = [sample.mark for sample in samples]
     log = Log(
         tool=TOOL,
         task=name,
         roles=roles,
         marks=metric,
         offered=offered,
-        are_positions=are_places or shared.are_letters(offered or columns["target"]),
+        are_positions=bool(places) or shared.are_letters(offered or columns["target"]),
     )
     return shared.log_table(columns, log, batches, origin, options)
 
@@ -117,9 +140,10 @@ def _sample(record: dict[str, Any], metric: str) -> Sample:
     likelihoods, choices = _likelihoods(record), list[str]()
     if likelihoods:
         requests = record.get("arguments") or []
-        if isinstance(requests, dict):  # Older versions wrote the pairs as lists.
-            requests = [(request["arg_0"], request["arg_1"]) for request in requests.values()]
-        choices = [str(request[1]).strip() for request in requests]
+        if isinstance(requests, dict):
+            choices = [str(request["arg_1"]).strip() for request in requests.values()]
+        else:  # Older versions wrote each as a list.
+            choices = [str(request[1]).strip() for request in requests]
     if "acc_mutual_info" in record:  # It asks for each choice again, without the question.
         half = len(likelihoods) // 2
         likelihoods, choices = likelihoods[:half], choices[:half]
@@ -153,6 +177,14 @@ def _likelihoods(record: dict[str, Any]) -> list[float]:
     pairs = record["filtered_resps"] or []
     are_pairs = all(isinstance(pair, list) and pair[1:] in GREEDY for pair in pairs)
     return [float(pair[0]) for pair in pairs] if are_pairs else []
+
+
+def _generated(samples: list[Sample], task: str, options: Options) -> dict[str, list[Any]]:
+    """Give the targets, and the answers that the model wrote."""
+    targets = [sample.target for sample in samples]
+    shared.check_are_classes([sample.id for sample in samples], targets, task, options)
+    answers, marks = [own.answer for own in samples], [own.mark for own in samples]
+    return {"target": targets, "filtered_resps": shared.as_marked(answers, targets, marks, options)}
 
 
 def _choices(

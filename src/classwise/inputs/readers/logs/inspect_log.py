@@ -1,10 +1,9 @@
 """Inspect's logs: one JSON object, or a zip archive with a file for each sample."""
 
-import json
 import math
 from collections.abc import Iterator
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, TypedDict
 
 from classwise.errors import InputError
 from classwise.inputs.names import Role
@@ -12,15 +11,30 @@ from classwise.inputs.readers.archives import open_zip, read_member
 from classwise.inputs.readers.content import Content
 from classwise.inputs.readers.logs import shared
 from classwise.inputs.readers.records import nested
+from classwise.inputs.readers.records.parsing import parse
 from classwise.inputs.table.table import Log, Table
 from classwise.inputs.table.text import spell
 from classwise.options import Options
 from classwise.text import quoted
 
 HEADERS = ("header.json", "_journal/start.json")  # A log that was cut off has only the second.
-FIELDS = ("id", "epoch", "input", "choices", "target", "output", "scores", "metadata", "error")
 MARKS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 BATCH = 100
+
+
+class Sample(TypedDict, total=False):
+    """The fields of a sample, without the transcript that is most of it."""
+
+    id: Any
+    epoch: Any
+    input: Any
+    choices: Any
+    target: Any
+    output: Any
+    scores: Any
+    score: Any  # The first version had only one.
+    metadata: Any
+    error: Any
 
 
 def is_log(value: Any) -> bool:
@@ -49,7 +63,8 @@ def read_archive(content: Content, origin: str, options: Options) -> Table:
         with open_zip(content.open(), origin) as archive:
             for start in range(0, len(members), BATCH):
                 names = members[start : start + BATCH]
-                yield [_trimmed(_parsed(archive, name, origin)) for name in names]
+                texts = (read_member(archive, name) for name in names)
+                yield [_trimmed(parse(text, origin, Sample)) for text in texts]
 
     return _table(header, batches, origin, options)
 
@@ -57,7 +72,7 @@ def read_archive(content: Content, origin: str, options: Options) -> Table:
 def read_header(archive: Any, origin: str) -> dict[str, Any]:
     """Read what an archive says of its task and its model."""
     for name in (name for name in HEADERS if name in archive.namelist()):
-        return dict(_parsed(archive, name, origin))
+        return dict(parse(read_member(archive, name), origin))
     raise InputError(f"{origin} is a zip archive, but no log of Inspect: it has no {HEADERS[0]}")
 
 
@@ -84,7 +99,8 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
     value = f"scores.{scorer}.value" if not all(map(math.isnan, marks)) else ""
     columns: dict[str, list[Any]] = {"id": ids, "epoch": epochs, "target": targets}
     columns[answer] = shared.as_marked(answers, targets, marks, options)
-    columns |= {value: marks} if value else {}
+    if value:
+        columns[value] = marks
     letters = frozenset(ascii_uppercase[: max(map(len, choices))])
     offered = letters if letters >= set(targets) else frozenset()
     log = Log(
@@ -102,19 +118,12 @@ def _table(header: dict[str, Any], batches: nested.Batches, origin: str, options
     return shared.log_table(columns, log, batches, origin, options)
 
 
-def _parsed(archive: Any, name: str, origin: str) -> Any:
-    try:
-        return json.loads(read_member(archive, name))
-    except RecursionError as error:
-        raise nested.too_deep(origin) from error
-
-
 def _trimmed(sample: dict[str, Any]) -> dict[str, Any]:
-    """Leave out the transcript, which is most of a sample."""
-    first_version = {"scores": {"score": sample["score"]}} if sample.get("score") else {}
-    return first_version | {
-        field: sample[field] for field in FIELDS if sample.get(field) is not None
-    }
+    """Keep the fields of a `Sample` that have a value."""
+    kept = {key: sample[key] for key in Sample.__annotations__ if sample.get(key) is not None}
+    if score := kept.pop("score", None):
+        kept.setdefault("scores", {"score": score})
+    return kept
 
 
 def _target(target: Any, task: str) -> str:

@@ -56,19 +56,16 @@ def as_marked(
     right = {(a, target): if_right(a, target) for a, target, mark in rows if mark == 1}
     # A judge may err, so its mark carries over to other rows only if the text bears it out.
     meant = {a: own for (a, _), own in right.items() if a != own and set(named(a)) == {own}}
-    return [
-        right[answer, target]
-        if mark == 1
-        else answer
-        if meant.get(answer) == target
-        else meant.get(answer, answer)
-        for answer, target, mark in rows
-    ]
+
+    def if_not_right(answer: str, target: str) -> str:
+        return answer if meant.get(answer) == target else meant.get(answer, answer)
+
+    return [right[a, target] if mark == 1 else if_not_right(a, target) for a, target, mark in rows]
 
 
 def are_letters(classes: Iterable[str]) -> bool:
     """Recognise A, B and so on, which stand for the places of a question's choices."""
-    letters = set(map(spelling.key, classes)) - {""}
+    letters = set(map(spelling.key, set(classes))) - {""}
     return len(letters) > 1 and letters == set(ascii_lowercase[: len(letters)])
 
 

@@ -14,6 +14,7 @@ from classwise.options import Options
 from classwise.text import listed, quoted
 
 MOST_KEYS = 100  # So many of an object's keys show its layout.
+BATCH = 4096  # So many records stay in the processor's cache while their fields are found.
 
 
 def value_table(value: Any, origin: str, options: Options) -> Table:
@@ -48,7 +49,8 @@ def list_table(items: list[Any], origin: str, options: Options) -> Table:
     """Make a table of records, of rows of numbers, or of labels."""
     kinds = set(map(type, items))
     if kinds == {dict}:
-        return nested.record_table(lambda: [items], origin, options)
+        starts = range(0, len(items), BATCH)
+        return nested.record_table(lambda: (items[s : s + BATCH] for s in starts), origin, options)
     if dict in kinds:
         raise not_a_record(items, origin)
     if kinds == {list} and len(set(map(len, items))) == 1 and items[0] and _are_numbers(items[0]):
@@ -155,8 +157,8 @@ def _by_keys(value: dict[str, dict[str, Any]], origin: str, options: Options) ->
 
 
 def _has_roles(titles: Sequence[str], options: Options) -> bool:
-    flagged = {name for _, name in names.flagged(options) if not name.isdecimal()}
-    return any(is_known(title) or title in flagged for title in titles)
+    flagged = names.flagged_names(options)
+    return any(is_known(title) or names.simplify(title) in flagged for title in titles)
 
 
 def _columns(titles: list[str], columns: list[Any], origin: str) -> Table:

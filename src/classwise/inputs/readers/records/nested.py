@@ -1,10 +1,11 @@
 """Records within records, as a flat table whose columns are named by their paths."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
 from typing import Any
 
 import pyarrow as pa
+from msgspec import Struct
 
 from classwise.errors import InputError
 from classwise.inputs import names
@@ -22,6 +23,14 @@ Steps = tuple[Any, ...]  # These are the keys, and the places in lists, that lea
 Batches = Callable[[], Iterable[list[Any]]]  # Each call gives all the records, a few at a time.
 
 
+class _Field(Struct, frozen=True):
+    """A field of some records, with a cell for each of those that have its parent."""
+
+    steps: Steps
+    cells: list[Any]
+    is_filled: bool
+
+
 def record_table(batches: Batches, origin: str, options: Options, *, scan: bool = True) -> Table:
     """Find all the fields in one pass, and keep only the likely ones. Others take another pass.
 
@@ -30,17 +39,23 @@ def record_table(batches: Batches, origin: str, options: Options, *, scan: bool 
     fields: dict[Steps, bool] = {}  # This says whether any record has a value there.
     kept: dict[Steps, list[pa.ChunkedArray]] = {}
     asked = asked_paths(options)
-    for number, records in enumerate(islice(batches(), None if scan else 1)):
-        found = [*_fields(records, (), origin)]
-        found += [(steps, True) for steps in asked if set(map(type, pluck(records, steps))) - _NULL]
-        for steps, is_filled in found:
+    for number, records in enumerate(batches() if scan else islice(batches(), 1)):
+        found = {field.steps: field for field in _fields(records, (), origin)}
+        for steps in asked:
+            cells = pluck(records, steps)
+            if set(map(type, cells)) - _NULL:
+                found[steps] = _Field(steps, cells, is_filled=True)
+        for steps, field in found.items():
             if steps in fields or len(fields) < MOST_FIELDS or _is_needed(steps, asked):
-                fields[steps] = is_filled or fields.get(steps, False)
+                fields[steps] = field.is_filled or fields.get(steps, False)
         if scan and not number:
             first = [steps for steps, is_filled in fields.items() if is_filled]
             kept = {first[i]: [] for i in names.likely_columns(list(map(name, first)), options)}
         for steps, pieces in kept.items():
-            pieces.append(_cells(records, steps))
+            is_in_all = steps in found and len(found[steps].cells) == len(records)
+            pieces.append(
+                _stored(found[steps].cells if is_in_all else pluck(records, steps), steps)
+            )
 
     # A failed request has null where the others have a record, and that is no column.
     parents = {steps[:end] for steps in fields for end in range(len(steps))}
@@ -51,7 +66,7 @@ def record_table(batches: Batches, origin: str, options: Options, *, scan: bool 
         unread = {steps: list[Any]() for steps in paths if rows or steps not in kept}
         for records in _first(batches(), rows) if unread else ():
             for steps, pieces in unread.items():
-                pieces.append(_cells(records, steps))
+                pieces.append(_stored(pluck(records, steps), steps))
         return [stack(unread.get(steps) or kept.pop(steps)) for steps in paths]
 
     return Table(origin, [name(steps) for steps in columns], read)
@@ -74,11 +89,12 @@ def name(steps: Steps) -> str:
 
 def check_depth(values: list[Any], origin: str, depth: int = 0) -> None:
     """Refuse values that are nested past the limit."""
-    while not {dict, list}.isdisjoint(map(type, values)):
+    level: list[Iterable[Any]] = [values]
+    while not {dict, list}.isdisjoint(map(type, chain.from_iterable(level))):
         if (depth := depth + 1) > DEEPEST:
             raise too_deep(origin)
-        inner = (v.values() if type(v) is dict else v for v in values if type(v) in (dict, list))
-        values = list(chain.from_iterable(inner))
+        items = chain.from_iterable(level)
+        level = [v.values() if type(v) is dict else v for v in items if type(v) in (dict, list)]
 
 
 def too_deep(origin: str) -> InputError:
@@ -92,24 +108,25 @@ def asked_paths(options: Options) -> list[Steps]:
     return [tuple(text.split(".")) for text in wanted if "." in text and "*" not in text]
 
 
-def _fields(values: list[Any], steps: Steps, origin: str) -> Iterator[tuple[Steps, bool]]:
+def _fields(values: list[Any], steps: Steps, origin: str) -> Iterator[_Field]:
     """Open records, and lists of a single record. Anything else is a column."""
-    kinds = set(map(type, values)) - _NULL
+    kinds = set(map(type, values))
+    unopened = kinds - _NULL
     if kinds & {dict, list} and len(steps) >= DEEPEST:
         raise too_deep(origin)
     if dict in kinds:
-        records = [value for value in values if type(value) is dict]
-        keys = dict.fromkeys(chain.from_iterable(records))
+        records = values if len(kinds) == 1 else [own for own in values if type(own) is dict]
+        keys = _keys(records)
         if steps and len(keys) > 100 and len(keys) * len(records) > 10 * sum(map(len, records)):
             check_depth(records, origin, len(steps))  # Few records share a key, so keys are data.
         else:
-            kinds.remove(dict)
+            unopened.remove(dict)
             for key in keys:
-                yield from _fields([record.get(key) for record in records], (*steps, key), origin)
+                yield from _fields(list(map(dict.get, records, repeat(key))), (*steps, key), origin)
     if list in kinds:
         lists = [value for value in values if type(value) is list]
         if max(map(len, lists)) == 1 and type(next(filter(None, lists))[0]) is dict:
-            kinds.remove(list)
+            unopened.remove(list)
             yield from _fields(list(chain.from_iterable(lists)), (*steps, "0"), origin)
         else:
             check_depth(lists, origin, len(steps))
@@ -118,7 +135,14 @@ def _fields(values: list[Any], steps: Steps, origin: str) -> Iterator[tuple[Step
             for key in (key for key in ("content", "text") if key in last):
                 yield from _fields(pluck(lists, ("-1", key)), (*steps, "-1", key), origin)
     if steps:
-        yield steps, bool(kinds)
+        yield _Field(steps, values, is_filled=bool(unopened))
+
+
+def _keys(records: list[dict[Any, Any]]) -> Collection[Any]:
+    """List the records' keys in the order first seen. Most often the first has them all."""
+    if len(set().union(*records)) == len(records[0]):
+        return records[0].keys()
+    return dict.fromkeys(chain.from_iterable(records))
 
 
 def unshadowed(fields: list[Steps]) -> list[Steps]:
@@ -137,9 +161,9 @@ def _item(value: Any, step: str) -> Any:
     return value.get(step, value.get(int(step))) if isinstance(value, dict) else None
 
 
-def _cells(records: list[Any], steps: Steps) -> pa.ChunkedArray:
+def _stored(cells: list[Any], steps: Steps) -> pa.ChunkedArray:
     """Store labels as a dictionary, which takes a fraction of the memory."""
-    data = from_python(pluck(records, steps))
+    data = from_python(cells)
     is_label = data.type == pa.string() and names.strength(name(steps), Role.TRUTH, Role.PREDICTION)
     return chunked(data.dictionary_encode() if is_label else data)
 
