@@ -26,8 +26,9 @@ from classwise.inputs.rows.logged import (
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.rows.samples import make_predictions
 from classwise.inputs.rows.slices import named_slices, with_slices
-from classwise.inputs.schema import describe
+from classwise.inputs.schema.describe import Part, described
 from classwise.inputs.schema.resolve import learn_classes, resolve
+from classwise.inputs.schema.schema import Schema
 from classwise.inputs.side_files.label_names import read_label_names
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.arrays import Arrays
@@ -68,26 +69,29 @@ def load_tables(
     tables = [own.table for own in read]
     options = with_offered_classes(tables, options)
     resolved = resolve(tables, truth_read.table if truth_read else None, options, label_names)
-    parts = [(own, s) for own, schemas in zip(read, resolved.runs, strict=True) for s in schemas]
-    parts = [(own, run) for own, schema in parts for run in for_each_filter(schema, own.source)]
-    named = run_names((own.source.name, run) for own, schema in parts for run in schema.runs)
-
-    runs, described = [], []
-    for own, schema in parts:
-        names = [named[own.source.name, run] for run in schema.runs]
-        runs.append(encode(schema, resolved.vocabulary, names, own.source.repeat))
-        described.append(describe.Part(own, schema, names))
-    truth = None
+    vocabulary, parts = resolved.vocabulary, _named_parts(read, resolved.runs)
+    runs = [encode(own.schema, vocabulary, own.runs, own.read.source.repeat) for own in parts]
     if truth_read and resolved.truth:
-        truth = with_arrays(encode(resolved.truth, resolved.vocabulary), arrays)
-        described.append(describe.Part(truth_read, resolved.truth, []))
-    else:
-        runs[0] = with_arrays(runs[0], arrays)
-    if truth:
+        truth = with_arrays(encode(resolved.truth, vocabulary), arrays)
         truth, *runs = with_slices([truth, *runs], slices)
-    else:
-        runs = with_slices(runs, slices)
-    return _matched(runs, truth, described, resolved.vocabulary)
+        return _matched(runs, truth, [*parts, Part(truth_read, resolved.truth, [])], vocabulary)
+    runs[0] = with_arrays(runs[0], arrays)
+    return _matched(with_slices(runs, slices), None, parts, vocabulary)
+
+
+def _named_parts(read: list[SourceTable], schemas: list[list[Schema]]) -> list[Part]:
+    """Make a part of each schema of each table, and give all their runs names that differ."""
+    parts = [
+        (own, filtered)
+        for own, own_schemas in zip(read, schemas, strict=True)
+        for schema in own_schemas
+        for filtered in for_each_filter(schema, own.source)
+    ]
+    named = run_names((own.source.name, run) for own, schema in parts for run in schema.runs)
+    return [
+        Part(own, schema, [named[own.source.name, run] for run in schema.runs])
+        for own, schema in parts
+    ]
 
 
 def load_engine(
@@ -110,7 +114,7 @@ def load_engine(
 
 
 def _matched(
-    runs: list[Rows], truth: Rows | None, parts: list[describe.Part], vocabulary: Vocabulary
+    runs: list[Rows], truth: Rows | None, parts: list[Part], vocabulary: Vocabulary
 ) -> Predictions:
     log.info("Matching rows")
     _check_single_rows(runs, vocabulary.options)
@@ -122,7 +126,7 @@ def _matched(
 
 
 def _match_lineup(
-    lineup: Lineup, truth: Rows | None, parts: list[describe.Part], vocabulary: Vocabulary
+    lineup: Lineup, truth: Rows | None, parts: list[Part], vocabulary: Vocabulary
 ) -> Predictions:
     runs, options = lineup.runs, vocabulary.options
     check_one_task(runs)
@@ -133,7 +137,7 @@ def _match_lineup(
     for rows in aligned:
         cross_examine(rows, parts[-1].schema if truth else None, vocabulary)
     predictions = make_predictions(aligned, lineup.names, lineup.baseline, vocabulary)
-    predictions = describe.described(predictions, parts, vocabulary)
+    predictions = described(predictions, parts, vocabulary)
     if options.has_gate:
         from classwise.inputs.rows.changes import changes_to_test_set
 

@@ -24,7 +24,7 @@ from classwise.inputs.readers.header import Row
 from classwise.inputs.readers.spans import cell_type, parse_in_spans
 from classwise.inputs.table.arrow import from_numpy, strings, to_numpy
 from classwise.inputs.table.column import Column
-from classwise.inputs.table.table import LABELS
+from classwise.inputs.table.pieces import LABELS
 from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes, Flags
 

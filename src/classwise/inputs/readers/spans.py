@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from classwise.inputs.readers.content import Content
 from classwise.inputs.table.arrow import chunked
-from classwise.inputs.table.table import FEW_LABELS, LABELS, TOP_ROWS, stack
+from classwise.inputs.table.pieces import FEW_LABELS, LABELS, stack
+from classwise.inputs.table.table import TOP_ROWS
 from classwise.inputs.table.text import are_whole_numbers
 from classwise.threads import on_every_core
 

@@ -14,12 +14,12 @@ from classwise.inputs.predictions import Note, Predictions, Run, Sample
 from classwise.inputs.rows.overlay import overlay_counted_repeats
 from classwise.inputs.rows.ranges import Ranges
 from classwise.inputs.rows.rows import Answer, Rows
+from classwise.inputs.rows.unpaired import check_comparable, note_unpaired
 from classwise.inputs.table import spelling
 from classwise.inputs.table.keys import number
 from classwise.inputs.table.text import clean
-from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring, sums
-from classwise.options import Options
-from classwise.text import amount, code, counted, folded, model, quoted
+from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring
+from classwise.text import code, counted
 
 EMPTY_SLICE = "(empty)"
 
@@ -39,7 +39,7 @@ def make_predictions(
     else:
         classes, strays, places = _order_labels(aligned, vocabulary)
     aligned = overlay_counted_repeats(aligned)
-    _check_comparable(aligned, vocabulary)
+    check_comparable(aligned, vocabulary)
     names = dict.fromkeys(name for rows in aligned for name in rows.slices)
     slices = {name: _slice_codes(aligned, name) for name in names}
 
@@ -69,7 +69,7 @@ def make_predictions(
         baseline=baseline,
         slice_values={name: values for name, (values, _) in slices.items()},
         find_class=find_class,
-        notes=(*notes, *_unpaired(samples, baseline)),
+        notes=(*notes, *note_unpaired(samples, baseline)),
     )
 
 
@@ -135,52 +135,6 @@ def _origins(rows: Rows) -> RowOrigins | None:
         groups=rows.groups,
         has_private_ids=any(schema.has_guessed_id for schema in rows.schemas),
     )
-
-
-def _check_comparable(aligned: Sequence[Rows], vocabulary: Vocabulary) -> None:
-    """Rows that could not be paired must at least look like one test set."""
-    first, options = aligned[0], vocabulary.options
-    for rows in aligned[1:]:
-        for answer in (answer for answer in rows.answers if answer.repeat):
-            home = next(r for r in aligned if any(other.run == answer.run for other in r.answers))
-            if home is not rows:
-                raise InputError(
-                    f"the repeats of {quoted(answer.run)} do not cover the same rows: "
-                    f"{rows.origin} has other true labels than {home.origin}, or another order",
-                    "repeats must predict one test set; save ids if their order differs",
-                )
-        facts = [_facts(first, options), _facts(rows, options)]
-        for fact in sorted(facts[0] ^ facts[1]):
-            rich, poor = (first, rows) if fact in facts[0] else (rows, first)
-            raise InputError(f"{rich.origin} has a {fact} for each row, but {poor.origin} has none")
-        size = max(int(own.true_codes.max()) for own in (first, rows)) + 1
-        ours, theirs = (sums(r.true_codes, r.numbers.get(Role.COUNT), size) for r in (first, rows))
-        if not options.unpaired and (ours != theirs).any():
-            differing = int((ours != theirs).argmax())
-            raise InputError(
-                f"{first.origin} and {rows.origin} are not one test set: they have "
-                f"{amount(ours.sum())} and {amount(theirs.sum())} rows, of which "
-                f"{amount(ours[differing])} and {amount(theirs[differing])} are "
-                f"{quoted(vocabulary.spell(differing))}",
-                "--unpaired scores each on its own rows; with an id column, "
-                "--missing drop scores the shared ones",
-            )
-
-
-def _facts(rows: Rows, options: Options) -> set[str]:
-    """Name what changes the numbers, and so must be known of all the runs' rows or of none."""
-    has = {"weight": Role.WEIGHT in rows.numbers, "group": options.group_column and rows.groups}
-    return {*filter(has.get, has), *(f"slice {quoted(name)}" for name in rows.slices)}
-
-
-def _unpaired(samples: Sequence[Sample], baseline: str) -> Iterator[Note]:
-    paired = {run for sample in samples if baseline in sample.runs for run in sample.runs}
-    if apart := [run for sample in samples for run in sample.runs if run not in paired]:
-        message = (
-            f"The rows of {folded(apart, model)} are not matched with those of {model(baseline)}, "
-            "so the intervals are wider, and rows fixed and broken are unknown."
-        )
-        yield Note("unpaired", "The comparison is unpaired.", message)
 
 
 def _slice_codes(aligned: Sequence[Rows], name: str) -> tuple[list[str], list[Codes]]:

@@ -1,4 +1,4 @@
-"""Reading every source's table, two at a time."""
+"""Reads every source's table, and keeps no more of their ids than a join needs."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,14 +18,15 @@ from classwise.inputs.readers.matrices import counted_table
 from classwise.inputs.readers.objects import object_table
 from classwise.inputs.sources.source import Source
 from classwise.inputs.table.arrow import from_numpy, strings
-from classwise.inputs.table.keys import SIDE_BY_SIDE, Keys
-from classwise.inputs.table.table import Table, concatenate
+from classwise.inputs.table.pieces import concatenate
+from classwise.inputs.table.table import Table
 from classwise.metrics.counts import rows_by_code
 from classwise.options import USUAL_BASELINES, Options
 
 log = logging.getLogger("classwise")
 
-LARGE = 25_000_000  # From this many bytes in memory on, a table or a column is worth saving on.
+SIDE_BY_SIDE = 2  # One file is in Arrow while the other is in Python.
+LARGE = 50_000_000  # From this many bytes on, a file or a column of ids is worth saving memory on.
 
 
 class SourceTable(Struct, frozen=True):
@@ -38,38 +39,29 @@ class SourceTable(Struct, frozen=True):
 
 def read_tables(sources: Sequence[Source], options: Options) -> list[SourceTable]:
     """Read them all, and keep the ids' text of only the one that the others will be joined to."""
-    others = list(sources)
     place = _likely_reference(sources, options)
-    leader = read_table(others.pop(place), options)
-    leaders_ids = [leader.table[index] for index in _id_columns(leader.table, options)]
+    # A large file fills every core, and a second one beside it would only double the memory.
+    pool = ThreadPoolExecutor(1 if any(map(_is_large, sources)) else SIDE_BY_SIDE)
 
-    def read(source: Source) -> SourceTable:
+    def read_other(source: Source) -> SourceTable:
         result = read_table(source, options)
-        table = result.table
-        for index in _id_columns(table, options):
-            cells = table[index].data
-            # Arrow's `==` compares whole arrays, and stops at the first difference.
-            if twin := next((ids for ids in leaders_ids if ids.data == cells), None):
-                table.loaded[index] = twin
-                continue
-            if source.paths and cells.nbytes > LARGE:
-                table.shelve(index)
-            checks.submit(_are_unique, table.keys([index]))
+        _spare_ids(result, reference.result().table, options)
         return result
 
-    # A large file fills every core, and a second one beside it would only double the memory.
-    is_large = sum(column.data.nbytes for column in leader.table.loaded.values()) > LARGE
-    readers = ThreadPoolExecutor(1 if is_large else SIDE_BY_SIDE)
     try:
-        with ThreadPoolExecutor(1) as checks:
-            for ids in leaders_ids:
-                checks.submit(_are_unique, ids.keys)
-            results = list(readers.map(read, others))
+        reference = pool.submit(read_table, sources[place], options)
+        tasks = [
+            reference if own == place else pool.submit(read_other, source)
+            for own, source in enumerate(sources)
+        ]
+        for task in dict.fromkeys([reference, *tasks]):
+            table = task.result().table
+            for index in _id_columns(table, options):
+                _ = table.keys([index]).unique  # The schema will ask, and the answer is kept.
     finally:
-        readers.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
     pa.default_memory_pool().release_unused()  # NumPy cannot use what Arrow has freed and kept.
-    results.insert(place, leader)
-    return results
+    return [task.result() for task in tasks]
 
 
 def read_table(source: Source, options: Options, *, as_counts: bool = True) -> SourceTable:
@@ -132,16 +124,28 @@ def _likely_reference(sources: Sequence[Source], options: Options) -> int:
     return next((place for place, source in enumerate(sources) if source.name in wanted), 0)
 
 
-def _are_unique(keys: Keys) -> bool:
-    """Ask early what the schema will ask, since the answer is kept."""
-    return keys.unique
+def _is_large(source: Source) -> bool:
+    return sum(path.stat().st_size for path in source.paths if path.is_file()) > LARGE
 
 
 def _id_columns(table: Table, options: Options) -> list[int]:
+    """Find the columns that are sure to be taken as ids."""
     return [
         index
-        for index, column in table.loaded.items()
+        for index in [*table.loaded, *table.shelved]
         if names.strength(table.names[index], Role.ID) is Strength.STRONG
-        or (index == 0 and names.ends_in_id(column.name))
-        or options.id_column == (column.name,)
+        or (index == 0 and names.ends_in_id(table.names[index]))
+        or options.id_column == (table.names[index],)
     ]
+
+
+def _spare_ids(read: SourceTable, reference: Table, options: Options) -> None:
+    """Share the reference's ids where they are equal, and otherwise free a large column's text."""
+    table, known = read.table, [reference[index] for index in _id_columns(reference, options)]
+    for index in _id_columns(table, options):
+        cells = table[index].data
+        # Arrow's `==` compares whole arrays, and stops at the first difference.
+        if twin := next((ids for ids in known if ids.data == cells), None):
+            table.loaded[index] = twin
+        elif read.source.paths and cells.nbytes > LARGE:
+            table.shelve(index)

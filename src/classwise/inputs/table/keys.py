@@ -13,9 +13,6 @@ from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.text import as_text, normal
 from classwise.metrics.counts import Codes, Flags, blocks, for_each_block, narrow
 
-# Arrow parses one file on all cores; a second keeps them busy while the first is in NumPy.
-SIDE_BY_SIDE = 2
-
 
 class Keys(Struct, frozen=True, eq=False, dict=True):
     """A key for each row, compared by its fingerprint and spelt only for a message."""

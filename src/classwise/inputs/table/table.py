@@ -9,18 +9,14 @@ import pyarrow.compute as pc
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.errors import InputError
 from classwise.inputs.table.arrow import from_numpy
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.lazy import lazy
-from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes, Floats
 from classwise.text import listed, quoted
 
 TOP_ROWS = 500
-FEW_LABELS, LABELS = pa.dictionary(pa.int8(), pa.string()), pa.dictionary(pa.int32(), pa.string())
-_NARROW_AND_WIDE = ({pa.int32(), pa.int64()}, {FEW_LABELS, LABELS})
 
 # A reader gives the Arrow arrays of these columns, down to this many rows or else whole.
 Reader = Callable[[list[int], int | None], Sequence[Any]]
@@ -183,38 +179,6 @@ class TableRows(Struct, frozen=True):
         return Column.of(column.name, column.data.take(places), column.decimal_comma)
 
 
-def concatenate(tables: Sequence[Table], origin: str) -> Table:
-    """Put the pieces of one run end to end. Their columns may be in any order."""
-    first = tables[0]
-    if len(tables) == 1:
-        return first
-    for table in tables:
-        if sorted(table.names) != sorted(first.names):
-            raise InputError(
-                f"{table.origin} has the columns {table.titles(table.columns)}, but "
-                f"{first.origin}, a piece of the same run, has {first.titles(first.columns)}",
-                "if they are different models, give each file as a run of its own",
-            )
-
-    def places(table: Table, wanted: list[int]) -> list[int]:
-        is_alike = table.names == first.names
-        return wanted if is_alike else [table.names.index(first.names[i]) for i in wanted]
-
-    def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
-        needed = tables if rows is None or first.size < rows else [first]
-        parts = [table.cells(places(table, wanted), rows) for table in needed]
-        return [stack(pieces)[:rows] for pieces in zip(*parts, strict=True)]
-
-    return replace(
-        first,
-        origin=origin,
-        read=read,
-        decimal_comma=any(table.decimal_comma for table in tables),
-        may_have_header=any(table.may_have_header for table in tables),
-        pieces=tuple(table.size for table in tables),
-    )
-
-
 def _matrix(columns: Sequence[Column]) -> Floats | None:
     """Put columns' numbers side by side. Each column then shares them, and keeps no copy."""
     if len(columns) == 1:
@@ -227,14 +191,3 @@ def _matrix(columns: Sequence[Column]) -> Floats | None:
         numbers[:] = column.numbers
         vars(column)["numbers"] = numbers
     return matrix.T
-
-
-def stack(pieces: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """Put pieces of a column end to end, as text if their types differ by more than width."""
-    kinds = {piece.type for piece in pieces}
-    if kinds in _NARROW_AND_WIDE:
-        widest = max(kinds, key=lambda kind: kind.bit_width)
-        pieces = [piece.cast(widest) for piece in pieces]
-    elif len(kinds) > 1:
-        pieces = [as_text(piece) for piece in pieces]
-    return pa.chunked_array([chunk for piece in pieces for chunk in piece.chunks], pieces[0].type)

@@ -11,7 +11,8 @@ from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Nested, Role
 from classwise.inputs.table.arrow import chunked
-from classwise.inputs.table.table import Table, stack
+from classwise.inputs.table.pieces import stack
+from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import from_python
 from classwise.options import Options
 
