@@ -41,7 +41,7 @@ lint: $(VENV)/with-lint
 # Compiled first, as pip compiles what it installs, the peers included.
 bench: $(VENV)/with-bench
 	$(BIN)/python -m compileall -q src
-	for name in peers library breadth engines history sets logs rows multi_label; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in peers library formats breadth engines logs multi_label; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 simulations: $(VENV)/with-bench
 	for name in coverage noise intervals gate suites slice_search label_noise; do $(BIN)/python benchmarks/$$name.py || exit; done

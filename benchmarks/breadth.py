@@ -1,149 +1,188 @@
-"""Every format, and the options and awkward inputs that cost time, as whole processes."""
+"""Each feature and awkward input as a whole process, at a usual size and at ten times that.
 
-import gzip
+python benchmarks/breadth.py [WORD...] times only the variations whose titles have such a word.
+"""
+
+import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
 
-from timing import CLASSWISE, print_table, race
-from workloads import tables
+from timing import CLASSWISE, Timing, print_table, race
+from workloads import STATES, tables, write_csv, write_runs
 
-ROWS, ROUNDS = 1_000_000, 3
-ARROW_CSV = "import pyarrow.csv as c", "c.read_csv(path)"
-READ_TIME = "import sys, time; {}; path = sys.argv[1]; t = time.time(); {}; print(time.time() - t)"
+SIZES, ROUNDS = (100_000, 1_000_000), 3
+SETS, COMMITS = 50, 20
 
-
-def arff(frame: pd.DataFrame, path: Path) -> None:
-    header = "".join(f"@attribute {name} string\n" for name in frame)
-    path.write_text(f"@relation run\n{header}@data\n{frame.to_csv(index=False, header=False)}")
-
-
-def array(frame: pd.DataFrame, path: Path) -> None:
-    np.save(
-        path,
-        np.rec.fromarrays([np.array(frame[name].tolist()) for name in frame], names=list(frame)),
-    )
+# A variation writes its files in a folder, for so many rows, and gives the command's arguments.
+Variation = Callable[[Path, int], list[object]]
+Change = Callable[[pa.Table], pa.Table]
 
 
-# How to write each format, and its library's bare read.
-FORMATS: dict[str, tuple[Callable[[pd.DataFrame, Path], object], tuple[str, str]]] = {
-    "parquet": (
-        pd.DataFrame.to_parquet,
-        ("import pyarrow.parquet as p", "p.ParquetFile(path).read()"),
+def runs(*flags: str, count: int = 3, classes: int = 6, change: Change | None = None) -> Variation:
+    """Runs as CSV files. `{}` in a flag is their folder."""
+
+    def write(folder: Path, rows: int) -> list[object]:
+        made = tables(rows, count, classes)
+        files = write_runs(folder, map(change, made) if change else made)
+        return [*files, *(flag.format(folder) for flag in flags)]
+
+    return write
+
+
+def random() -> np.random.Generator:
+    """It starts anew for each run, so that all their files get the same column."""
+    return np.random.default_rng(1)
+
+
+def adding(name: str, cells: Callable[[int], object]) -> Change:
+    return lambda table: table.append_column(name, pa.array(cells(len(table))))
+
+
+def codes(name: str, count: int) -> Change:
+    return adding(name, lambda rows: random().integers(0, count, rows))
+
+
+def small_groups(table: pa.Table) -> pa.Table:
+    return codes("visit", len(table) // 10)(table)
+
+
+def two_classes(table: pa.Table) -> pa.Table:
+    is_fault, is_flagged = (pc.not_equal(table[name], STATES[0]) for name in ("y_true", "y_pred"))
+    score = 0.4 * is_flagged.to_numpy() + 0.6 * random().random(len(table))
+    return pa.table({"id": table["id"], "y_true": is_fault, "prob": score.round(6)})
+
+
+def class_scores(table: pa.Table) -> pa.Table:
+    names = pc.unique(table["y_true"])
+    scores = random().random((len(names), len(table)))
+    scores[pc.index_in(table["y_pred"], names).to_numpy(), np.arange(len(table))] += 1
+    columns = [f"prob_{name}" for name in names.to_pylist()]
+    values = (scores / scores.sum(axis=0)).round(6)
+    return pa.table([*table.columns, *values], [*table.column_names, *columns])
+
+
+def features(table: pa.Table) -> pa.Table:
+    """Ten categories and ten measurements."""
+    draw, levels = random(), pa.array([f"level_{number}" for number in range(40)])
+    for n in range(10):
+        table = table.append_column(
+            f"kind_{n}", levels.take(draw.integers(0, 4 * n + 4, len(table)))
+        )
+        table = table.append_column(f"size_{n}", [draw.lognormal(n % 5, 1, len(table)).round(3)])
+    return table
+
+
+def unused_columns(table: pa.Table) -> pa.Table:
+    names = [*table.column_names, *(f"x{number}" for number in range(100))]
+    return pa.table([*table.columns, *[pa.repeat("0.25", len(table))] * 100], names)
+
+
+def free_text(table: pa.Table) -> pa.Table:
+    chatter = pc.binary_join_element_wise("I think it is", table["id"].cast(pa.string()), " ")
+    answers = pc.if_else(random().random(len(table)) < 0.1, chatter, table["y_pred"])
+    return table.set_column(2, "y_pred", answers)
+
+
+def costs(classes: int) -> Variation:
+    def write(folder: Path, rows: int) -> list[object]:
+        names = pc.unique(next(tables(rows, 1, classes))["y_true"]).to_pylist()
+        prices = (1 - np.eye(classes)) * np.arange(1, classes + 1)
+        file = write_csv(pa.table([names, *prices], ["", *names]), folder / "costs.csv")
+        flags = ["--costs", file, "--prevalence", f"{names[0]}=0.5"]
+        return [*runs(classes=classes)(folder, rows), *flags]
+
+    return write
+
+
+def parquet(made: Iterable[pa.Table], folder: Path) -> list[Path]:
+    files = []
+    for number, table in enumerate(made):
+        files.append(folder / f"run{number}.parquet")
+        pyarrow.parquet.write_table(table, files[-1])
+    return files
+
+
+def wide_scores(folder: Path, rows: int) -> list[object]:
+    return [*parquet(map(class_scores, tables(rows // 20, 1, 1000)), folder)]
+
+
+def features_in_parquet(*flags: str) -> Variation:
+    return lambda folder, rows: [*parquet(map(features, tables(rows, 2)), folder), *flags]
+
+
+def repeats(folder: Path, rows: int) -> list[object]:
+    for number, table in enumerate(tables(rows, 10)):
+        write_csv(table, folder / "ab"[number % 2] / f"seed{number // 2}.csv")
+    return [folder / "a", folder / "b"]
+
+
+def sets_in_folders(folder: Path, rows: int) -> list[object]:
+    size = rows // SETS
+    for run, table in zip("ab", tables(rows, 2), strict=True):
+        for number in range(SETS):
+            write_csv(table.slice(number * size, size), folder / run / f"set{number}.csv")
+    return [folder / "a", folder / "b", "--test-sets"]
+
+
+def history(folder: Path, rows: int) -> list[object]:
+    git = ["git", "-C", folder, "-c", "user.name=bench", "-c", "user.email=bench@example.test"]
+    subprocess.run([*git, "init", "--quiet", "--initial-branch=main"], check=True)
+    for number, table in enumerate(tables(rows, COMMITS)):
+        write_csv(table, folder / "predictions.csv")
+        subprocess.run([*git, "add", "predictions.csv"], check=True)
+        subprocess.run([*git, "commit", "--quiet", "--message", str(number)], check=True)
+    return [folder / "predictions.csv", "--against", "main", "--history", COMMITS]
+
+
+weights = adding("w", lambda rows: random().random(rows).round(4))
+VARIATIONS: dict[str, Variation] = {
+    "Three plain runs": runs(),
+    "Also to JSON and Markdown": runs("-o", "{}/report.json", "-o", "{}/report.md"),
+    "Ten runs": runs(count=10),
+    "Two runs of five repeats": repeats,
+    "1,000 classes": runs(classes=1000),
+    "50,000 classes": runs(classes=50_000),
+    "Weights": runs("--weight-column", "w", change=weights),
+    "200 groups": runs("--group-column", "visit", change=codes("visit", 200)),
+    "Groups of ten rows": runs("--group-column", "visit", change=small_groups),
+    "100 slices": runs("--slice", "site", change=codes("site", 100)),
+    "Costs and prevalence": costs(6),
+    "Costs of 1,000 classes": costs(1000),
+    "Scores of two classes": runs("--metric", "average_precision", change=two_classes),
+    "Scores of six classes": runs(change=class_scores),
+    "Scores of 1,000 classes: one Parquet file, a twentieth of the rows": wide_scores,
+    "100 unused columns": runs(change=unused_columns),
+    "Free text, a tenth all different": runs(change=free_text),
+    "Two Parquet files with 20 features": features_in_parquet(),
+    "The features searched for slices": features_in_parquet("--find-slices"),
+    "The features as CSV, exported": runs("-o", "{}/rows.csv", count=2, change=features),
+    f"Two runs of {SETS} test sets, in folders": sets_in_folders,
+    f"The {SETS} test sets by a column": runs(
+        "--test-set-column", "task", count=2, change=codes("task", SETS)
     ),
-    "csv": (lambda frame, path: frame.to_csv(path, index=False), ARROW_CSV),
-    "csv.gz": (
-        lambda f, path: path.write_bytes(gzip.compress(f.to_csv(index=False).encode(), 6)),
-        ARROW_CSV,
-    ),
-    "feather": (
-        pd.DataFrame.to_feather,
-        ("import pyarrow as a", "a.ipc.open_file(path).read_all()"),
-    ),
-    "npy": (array, ("import numpy", "numpy.load(path)")),
-    "arff": (arff, ("import pyarrow.csv as c", "c.read_csv(path, c.ReadOptions(skip_rows=5))")),
-    "json": (
-        lambda f, path: f.to_json(path, orient="records"),
-        ("import json", "json.load(open(path))"),
-    ),
-    "jsonl": (
-        lambda frame, path: frame.to_json(path, orient="records", lines=True),
-        ("import json", "list(map(json.loads, open(path)))"),
-    ),
-    "xlsx": (
-        lambda frame, path: frame.to_excel(path, index=False),
-        (
-            "import python_calamine as c",
-            "c.load_workbook(path).get_sheet_by_index(0, load_merged_cells=False).to_python()",
-        ),
-    ),
+    f"A history of {COMMITS} commits": history,
 }
 
 
-def seconds(*arguments: object) -> float:
-    return race({"": [CLASSWISE, "report", *arguments]}, ROUNDS)[""].seconds
+def measure(variation: Variation, rows: int) -> Timing:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        command = [CLASSWISE, "report", *variation(folder, rows), "-o", folder / "report.html"]
+        return race({"": command}, ROUNDS)[""]
 
 
-def formats(folder: Path) -> Iterator[list[object]]:
-    """The limit is twice the bare read, plus what Parquet takes end to end."""
-    frame, parquet = next(tables(ROWS)).to_pandas(), []
-    for suffix, (write, read) in FORMATS.items():
-        path, cells = folder / f"run.{suffix}", []
-        for size, rows in enumerate((1000, ROWS // 10 if suffix == "xlsx" else ROWS)):
-            write(frame.head(rows), path)
-            ours = seconds(path, "-o", folder / "report.html")
-            bare = race({"": [sys.executable, "-c", READ_TIME.format(*read), path]}, 1)[""].output
-            parquet += [ours] * (suffix == "parquet")
-            cells += [f"{ours:.2f} s", f"{2 * float(bare) + parquet[size]:.2f} s"]
-        yield [suffix, *cells]
-
-
-def variations(folder: Path) -> Iterator[list[object]]:
-    random = np.random.default_rng(0)
-    frames = [table.to_pandas() for table in tables(ROWS, runs=10)]
-    site, patient = (random.integers(0, count, ROWS) for count in (100, 100_000))
-    noise = random.random(ROWS)
-    unused = ",".join(["0.25"] * 200)
-
-    def written(change: Callable[[pd.DataFrame], pd.DataFrame], names: list[str]) -> Path:
-        home = Path(mkdtemp(dir=folder))
-        for name, frame in zip(names, frames, strict=False):
-            (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_text(change(frame).to_csv(index=False).replace('"', ""))
-        return home
-
-    def compared(
-        work: str, plain: list[object], varied: list[object], target: object = "none"
-    ) -> list[object]:
-        commands = {
-            name: [CLASSWISE, "report", *arguments, "-o", folder / "report.html"]
-            for name, arguments in (("plain", plain), ("varied", varied))
-        }
-        before, after = race(commands, ROUNDS).values()
-        return [work, before, after, f"{after.seconds / before.seconds:.2f}", target]
-
-    three = [f"run{number}.csv" for number in range(3)]
-    plain = [written(lambda frame: frame.assign(site=site, visit=patient), three)]
-    yield compared("100 slices", plain, [*plain, "--slice", "site"], 1.5)
-    yield compared("100,000 groups", plain, [*plain, "--group-column", "visit"], 1.5)
-    yield compared("weights", plain, [*plain, "--weight-column", "site"])
-    yield compared(
-        "also to JSON and Markdown", plain, [*plain, "-o", folder / "r.json", "-o", folder / "r.md"]
-    )
-
-    def scored(frame: pd.DataFrame) -> pd.DataFrame:
-        score = (0.4 * (frame["y_pred"] != "healthy") + 0.6 * noise).round(6)
-        return frame[["id"]].assign(y_true=frame["y_true"] != "healthy", prob=score)
-
-    changes = {
-        "two classes' scores": scored,
-        "labels of 100 letters": lambda f: f.assign(
-            y_true=f["y_true"].str.ljust(100, "x"), y_pred=f["y_pred"].str.ljust(100, "x")
-        ),
-        "a column of 300 letters": lambda frame: frame.assign(text="lorem " * 50),
-        "200 unused columns": lambda frame: frame.assign(
-            **{",".join(map("x{}".format, range(200))): unused}
-        ),
-        "free text, a tenth all different": lambda f: f.assign(
-            y_pred=f["y_pred"].where(noise > 0.1, "I think it is " + f["id"].astype(str))
-        ),
-    }
-    for work, change in changes.items():
-        yield compared(work, plain, [written(change, three)])
-    runs = [written(lambda frame: frame, [f"run{n}.csv" for n in range(10)])]
-    repeats = [written(lambda frame: frame, [f"{'ab'[n % 2]}/seed{n // 2}.csv" for n in range(10)])]
-    yield compared("2 runs of 5 repeats, against 10 runs", runs, repeats, 1)
+def results(words: list[str]) -> Iterator[list[object]]:
+    for title, variation in VARIATIONS.items():
+        if not words or any(word in title for word in words):
+            yield [title, *(measure(variation, rows) for rows in SIZES)]
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        print_table(
-            ["Format", "1,000 rows", "Limit", "1,000,000 rows", "Limit"], formats(Path(scratch))
-        )
-        print_table(
-            ["Variation", "Without", "With", "Times as long", "Target"], variations(Path(scratch))
-        )
+    print_table(["Variation", *(f"{rows:,} rows" for rows in SIZES)], results(sys.argv[1:]))

@@ -90,6 +90,8 @@ def noise_and_falls() -> None:
 
     print_heading(title, "Headline", "Test set", "Equal models", "15% less skill")
     for metric, name, design in (
+        (DEFAULT, "2 classes, 2 groups", Design(TWO, 1.28, groups=2)),
+        (DEFAULT, "2 classes, 4 groups", Design(TWO, 1.28, groups=4)),
         (DEFAULT, "2 classes, 50 groups", Design(TWO, 1.28, groups=50)),
         (DEFAULT, "6 classes, weights", Design(SIX, 2, weighted=True)),
         ("macro_f1", "6 classes", Design(SIX, 2)),

@@ -1,4 +1,4 @@
-"""The Python calls against scikit-learn's, within one process."""
+"""The Python calls within one process, beside scikit-learn's and SciPy's."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars
+import pyarrow as pa
 from scipy.stats import bootstrap
 from sklearn import metrics
 
@@ -18,27 +20,41 @@ from classwise.metrics.metric import Given
 from classwise.metrics.scores.table import ScoreTable
 from classwise.review.counted_sample import CountedSample
 from timing import median_seconds, print_table
-from workloads import STATES
+from workloads import STATES, tables
 
-ROWS = 1_000_000
+ROWS, REVIEW_ROWS = 1_000_000, (100_000, 1_000_000)
 INTERVAL_ROWS, RESAMPLES = 100_000, 1000
 CONTAINERS = {
-    "integers": (lambda codes: codes, 3),
-    "text, NumPy": (lambda codes: np.array(STATES)[codes], 10),
-    "text, pandas": (lambda codes: pd.Series(np.array(STATES)[codes]), 10),
-    "text, lists": (lambda codes: np.array(STATES)[codes].tolist(), 10),
+    "integers": lambda codes: codes,
+    "text, NumPy": lambda codes: np.array(STATES)[codes],
+    "text, pandas": lambda codes: pd.Series(np.array(STATES)[codes]),
+    "text, lists": lambda codes: np.array(STATES)[codes].tolist(),
+}
+FRAMES = {
+    "pandas frames": pa.Table.to_pandas,
+    "Polars frames": polars.from_arrow,
+    "Arrow tables": lambda table: table,
 }
 
 
-def row(work: str, ours: partial, theirs: partial, target: float, rounds: int = 3) -> list[object]:
+def reviews() -> Iterator[list[object]]:
+    """Three runs with ids, or without them as plain lists."""
+    sizes = [{f"run{n}": own for n, own in enumerate(tables(rows))} for rows in REVIEW_ROWS]
+
+    def timed(runs: dict[str, object], **options: object) -> str:
+        return f"{median_seconds(lambda: classwise.compare(runs, **options), 3):.3f} s"
+
+    for name, convert in FRAMES.items():
+        yield [name, *(timed({run: convert(own[run]) for run in own}) for own in sizes)]
+    lists = ({run: own[run]["y_pred"].to_pylist() for run in own} for own in sizes)
+    truths = (own["run0"]["y_true"].to_pylist() for own in sizes)
+    yield ["lists", *(timed(own, truth=truth) for own, truth in zip(lists, truths, strict=True))]
+
+
+def row(work: str, ours: partial, theirs: partial, rounds: int = 3) -> list[object]:
     assert np.allclose(ours(), theirs())
     seconds = [median_seconds(call, rounds) for call in (ours, theirs)]
-    return [
-        work,
-        *(f"{1000 * s:,.2f} ms" for s in seconds),
-        f"{seconds[1] / seconds[0]:.1f}",
-        target,
-    ]
+    return [work, *(f"{1000 * s:,.2f} ms" for s in seconds), f"{seconds[1] / seconds[0]:.1f}"]
 
 
 def our_scores(truth: np.ndarray, score: np.ndarray) -> list[float]:
@@ -58,17 +74,17 @@ def calls() -> Iterator[list[object]]:
     truth = random.choice(6, ROWS, p=[0.7, 0.15, 0.08, 0.04, 0.02, 0.01])
     predicted = np.where(random.random(ROWS) < 0.8, truth, random.integers(0, 6, ROWS))
     for rows, rounds in ((ROWS, 3), (100, 200)):
-        for name, (container, target) in CONTAINERS.items():
+        for name, container in CONTAINERS.items():
             labels = container(truth[:rows]), container(predicted[:rows])
             ours = partial(classwise.balanced_accuracy, *labels)
             theirs = partial(metrics.balanced_accuracy_score, *labels)
             work = f"`balanced_accuracy`, {rows:,} {name}"
-            yield row(work, ours, theirs, target if rows == ROWS else 1, rounds)
+            yield row(work, ours, theirs, rounds)
 
     positive = (truth > 1).astype(int)
     score = 1 / (1 + np.exp(2 - 2 * positive + random.normal(size=ROWS)))
     sides = (partial(side, positive, score) for side in (our_scores, their_scores))
-    yield row(f"four score metrics, {ROWS:,} rows", *sides, 2)
+    yield row(f"four score metrics, {ROWS:,} rows", *sides)
 
 
 def our_intervals(name: str, truth: np.ndarray, *answers: np.ndarray) -> np.ndarray:
@@ -117,10 +133,10 @@ def intervals() -> Iterator[list[object]]:
             f"{1000 * ours:.1f} ms",
             f"{theirs:.1f} s",
             f"{theirs / ours:,.0f}",
-            100,
         ]
 
 
 if __name__ == "__main__":
-    print_table(["Call", "classwise", "scikit-learn", "Times as fast", "Target"], calls())
-    print_table(["Metric", "classwise", "The bootstrap", "Times as fast", "Target"], intervals())
+    print_table(["`compare()` on", *(f"{rows:,} rows" for rows in REVIEW_ROWS)], reviews())
+    print_table(["Call", "classwise", "scikit-learn", "Times as fast"], calls())
+    print_table(["Metric", "classwise", "The bootstrap", "Times as fast"], intervals())

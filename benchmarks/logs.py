@@ -100,4 +100,4 @@ def measure(megabytes: float) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     headings = ["Lines", "Size", "Rows", "classwise report", "pandas.read_json"]
-    print_table(headings, measure(float(sys.argv[1]) if sys.argv[1:] else 1000))
+    print_table(headings, measure(float(sys.argv[1]) if sys.argv[1:] else 200))

@@ -11,7 +11,7 @@ import pandas as pd
 from timing import CLASSWISE, print_table, race
 
 PEER = Path(__file__).with_name("peer_scripts") / "binarizer.py"
-WORKLOADS = [(10_000, 50), (1_000_000, 50), (1_000_000, 5000)]  # These are rows and labels.
+WORKLOADS = [(100_000, 50), (100_000, 5000), (1_000_000, 5000)]  # These are rows and labels.
 MOST_DENSE = 10**8  # The script's arrays have a cell for each row and label.
 
 
