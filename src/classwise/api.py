@@ -6,7 +6,7 @@ from classwise.inputs.load import load_engine, load_sources
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note
 from classwise.inputs.readers.content import read_text
-from classwise.inputs.readers.objects import engine_name
+from classwise.inputs.readers.engine_frames import engine_name
 from classwise.inputs.run_info import RunInfo
 from classwise.inputs.sets import ONLY, TestSets
 from classwise.inputs.side_files.configuration import Configuration

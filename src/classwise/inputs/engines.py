@@ -12,7 +12,7 @@ from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import NONE, Role, Strength
 from classwise.inputs.predictions import Input, Note
-from classwise.inputs.readers.objects import engine_name
+from classwise.inputs.readers.engine_frames import engine_name
 from classwise.inputs.rows.lineups import choose_baselines
 from classwise.inputs.schema.describe import Part
 from classwise.inputs.schema.profile import ColumnProfile

@@ -124,7 +124,7 @@ def _is_label(row: Row, column: int, rows: Sequence[Row], recurs: Callable[[str]
     words = {cell, OPPOSITES.get(cell, cell)}
     if len(row) == 1:
         return any(map(recurs, words))
-    return any(len(other) == len(row) and other[column] in words and other != row for other in rows)
+    return any(other[column] in words and other != row for other in rows if len(other) == len(row))
 
 
 def _ends_in_brackets(cell: str) -> bool:

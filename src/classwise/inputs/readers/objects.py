@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs.readers.columnar import array_table
+from classwise.inputs.readers.engine_frames import engine_name
 from classwise.inputs.readers.records.layouts import list_table, value_table
 from classwise.inputs.readers.records.nested import asked_paths, name, pluck
 from classwise.inputs.readers.records.structs import arrow_cells, arrow_fields
@@ -17,14 +18,7 @@ from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import from_python
 from classwise.options import Options
 
-ENGINES = {"polars": "Polars", "pyspark": "Spark", "dask": "Dask", "duckdb": "DuckDB"}
 FROM_ZERO = range(2**62)  # This is the index of what has none of its own.
-
-
-def engine_name(data: object) -> str | None:
-    """Name the engine whose frame this is, if any."""
-    engine = ENGINES.get(type(data).__module__.partition(".")[0].lstrip("_"))
-    return engine if engine and hasattr(type(data), "columns") else None
 
 
 def object_table(data: Any, origin: str, options: Options | None = None) -> Table:

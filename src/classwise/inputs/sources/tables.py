@@ -15,7 +15,6 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.predictions import Input
 from classwise.inputs.readers.files import JSON, load_likely, read_file, split_suffixes
 from classwise.inputs.readers.matrices import counted_table
-from classwise.inputs.readers.objects import object_table
 from classwise.inputs.sources.source import Source
 from classwise.inputs.table.arrow import from_numpy, strings
 from classwise.inputs.table.pieces import concatenate
@@ -78,6 +77,8 @@ def read_table(source: Source, options: Options, *, as_counts: bool = True) -> S
         if path:
             piece, digest = read_file(path, options)
         else:
+            from classwise.inputs.readers.objects import object_table
+
             piece, digest = object_table(source.data, source.origin, options), None
         if piece and options.matrix:
             piece = counted_table(piece) if as_counts else piece
