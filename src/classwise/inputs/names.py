@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import IntEnum, StrEnum
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from string import ascii_lowercase
 
 from classwise.options import Options, flag
 
@@ -85,23 +86,26 @@ NAMES: dict[Role, dict[Strength, str]] = {
     Role.COUNT: {Strength.WEAK: "count counts cnt count(*) n freq frequency size len nPredictions"},
     Role.GROUP: {Strength.WEAK: "patient_id subject_id user_id speaker_id session_id group_id"},
 }
-_NAMED_AFTER_TRUTH = re.compile(
-    r"predicted[\s_.-](.+)|prediction\s*\((.+)\)|(.+)[\s_.-]predictions", re.IGNORECASE
-)
-_NAMED_AFTER_MODEL = re.compile(
-    r"(?:y_)?pred(?:iction)?[\s_.-](.+)|(.+)[\s_.-]pred(?:iction)?", re.IGNORECASE
-)
-_SCORE_WORD = re.compile(
-    r"(?<![a-zA-Z])(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?|icted)?|confidences?|scores?|logits?)"
+_NAMED_AFTER_TRUTH = r"(?i)predicted[\s_.-](.+)|prediction\s*\((.+)\)|(.+)[\s_.-]predictions"
+_NAMED_AFTER_MODEL = r"(?i)(?:y_)?pred(?:iction)?[\s_.-](.+)|(.+)[\s_.-]pred(?:iction)?"
+_SCORE_WORD = (
+    r"(?<![a-zA-Z])"
+    r"(?i:prob(?:ability|abilities|as?|s)?|pred(?:ictions?|icted)?|confidences?|scores?|logits?)"
     r"(?:\s*[(\[]|[\s_.:-]|(?=[0-9A-Z]))"
 )
-_LISTS_SCORES = re.compile(
-    r"(?<![a-z])(prob(a?s|abilities|ability\.values)|scores|logits|confidences?|softmax)$", re.I
-)
-_PUNCTUATION = str.maketrans("", "", "_-.#")
+_LISTS = {
+    "probs",
+    "probas",
+    "probabilities",
+    "scores",
+    "logits",
+    "confidence",
+    "confidences",
+    "softmax",
+}
 _VERDICTS = {"correct", "iscorrect", "right", "wrong", "ok", "error"}  # pred_correct is no model.
-_ENDS_IN_ID = re.compile(r".*(Id|ID|[\s_.-]id)")
-_UNNAMED = re.compile(r"|Unnamed: 0|\.\.\.1|__index_level_0__")  # pandas and readr write these.
+_UNNAMED = {"", "Unnamed: 0", "...1", "__index_level_0__"}  # pandas and readr write these.
+_PUNCTUATION = str.maketrans("", "", "_-.#")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -133,7 +137,7 @@ def _known_within(name: str) -> tuple[Role, Strength] | None:
     found = next((KNOWN[ending] for ending in endings if ending in KNOWN), None)
     if not found or found[1] is Strength.LAST_RESORT:  # choices.0.index numbers no rows.
         return None
-    if strength(steps[-2], Role.SCORE) or _LISTS_SCORES.search(steps[-2]):
+    if strength(steps[-2], Role.SCORE) or _ends_in_scores(steps[-2]):
         return None  # probs.true is a class's score.
     owners = [step for step in steps[:-1] if strength(step, Role.TRUTH, Role.PREDICTION)]
     if owners and steps[-1] in ("label", "class"):  # predictions.0.label is no truth.
@@ -148,7 +152,7 @@ def last_step(name: str) -> str:
 
 def may_list_scores(name: str) -> bool:
     """Tell whether a column of this name would hold scores, if its cells are lists."""
-    return bool(strength(name, Role.SCORE, Role.PREDICTION) or _LISTS_SCORES.search(name))
+    return bool(strength(name, Role.SCORE, Role.PREDICTION) or _ends_in_scores(name))
 
 
 def ends_in_probability(name: str) -> bool:
@@ -158,22 +162,25 @@ def ends_in_probability(name: str) -> bool:
 
 def predicted_truth(name: str) -> str:
     """Give the simplified x of predicted_x, prediction(x) or x_predictions, or else ""."""
-    return simplify(_captured(_NAMED_AFTER_TRUTH, name))
+    return simplify(_captured(_NAMED_AFTER_TRUTH, name)) if "predict" in name.lower() else ""
 
 
 def predicting_model(name: str) -> str:
     """Give the NAME of pred_NAME or NAME_pred, or else ""."""
+    if "pred" not in name.lower() or strength(name, *Role):
+        return ""
     model = _captured(_NAMED_AFTER_MODEL, name)
-    return "" if strength(name, *Role) or simplify(model) in _VERDICTS else model
+    return "" if simplify(model) in _VERDICTS else model
 
 
 def score_readings(name: str) -> list[tuple[str, str]]:
     """List the ways to read a name such as prob_cat or confidence(cat) as a prefix and a class."""
-    return [
-        (simplify(name[: word.end()]), name[word.end() : -1 if word[0][-1] in "([" else None])
-        for word in _SCORE_WORD.finditer(name)
-        if word.end() < len(name)
-    ]
+    readings = []
+    for word in re.finditer(_SCORE_WORD, name):
+        if rest := name[word.end() :]:
+            is_bracketed = word[0].endswith(("(", "["))
+            readings.append((simplify(name[: word.end()]), rest[:-1] if is_bracketed else rest))
+    return readings
 
 
 def one_hot_prefix(name: str) -> str:
@@ -189,12 +196,12 @@ def is_tags(name: str) -> bool:
 
 def is_unnamed(name: str) -> bool:
     """Tell whether a column has no name, or only the one that a tool gives its index."""
-    return bool(_UNNAMED.fullmatch(name))
+    return name in _UNNAMED
 
 
 def ends_in_id(name: str) -> bool:
     """Recognise a name such as PassengerId or image_id."""
-    return bool(_ENDS_IN_ID.fullmatch(name))
+    return name.endswith(("Id", "ID", " id", "_id", ".id", "-id"))
 
 
 def names_an_id(name: str) -> bool:
@@ -231,11 +238,14 @@ def is_switched_off(options: Options, role: Role) -> bool:
 
 def matching(names: Sequence[str], wanted: str) -> list[int]:
     """Find a flag's columns: by name as spelt, loosely, by number from 1, or by a pattern."""
-    exact = [index for index, name in enumerate(names) if name == wanted]
-    loose = [index for index, name in enumerate(names) if simplify(name) == simplify(wanted)]
-    numbered = [int(wanted) - 1] if wanted.isdecimal() and 0 < int(wanted) <= len(names) else []
+    if exact := [index for index, name in enumerate(names) if name == wanted]:
+        return exact
+    if loose := [index for index, name in enumerate(names) if simplify(name) == simplify(wanted)]:
+        return loose
+    if wanted.isdecimal() and 0 < int(wanted) <= len(names):
+        return [int(wanted) - 1]
     pattern = re.sub(r"([?\[])", r"[\1]", wanted)  # Only * is special.
-    return exact or loose or numbered or [i for i, n in enumerate(names) if fnmatchcase(n, pattern)]
+    return [index for index, name in enumerate(names) if fnmatchcase(name, pattern)]
 
 
 def flagged_columns(names: Sequence[str], options: Options) -> list[int]:
@@ -249,20 +259,23 @@ def flagged_columns(names: Sequence[str], options: Options) -> list[int]:
 def likely_columns(names: Sequence[str], options: Options) -> list[int]:
     """Find all the columns that a role is likely to go to, and none of the features."""
     truths = set(map(predicted_truth, names)) - {""}
-    likely = [
-        index
-        for index, name in enumerate(names)
-        if is_known(name) or is_unnamed(name) or simplify(name) in truths or len(names) <= 2
-    ]
-    likely += [
-        index
-        for index, name in enumerate(names)
-        if _LISTS_SCORES.search(name) or ends_in_probability(name)
-    ]
+
+    def is_likely(name: str) -> bool:
+        is_a_score = _ends_in_scores(name) or ends_in_probability(name)
+        return is_a_score or is_known(name) or is_unnamed(name) or simplify(name) in truths
+
+    likely = [index for index, name in enumerate(names) if len(names) <= 2 or is_likely(name)]
     likely += flagged_columns(names, options)
     return [0, *likely] if names and (ends_in_id(names[0]) or not likely) else likely
 
 
-def _captured(pattern: re.Pattern[str], name: str) -> str:
-    found = pattern.fullmatch(name)
+def _ends_in_scores(name: str) -> bool:
+    """Recognise the name of a list of scores by its last word, or as Spark writes it."""
+    name = name.lower()
+    last_word = name.removeprefix(name.rstrip(ascii_lowercase))
+    return last_word in _LISTS or name.endswith("probability.values")
+
+
+def _captured(pattern: str, name: str) -> str:
+    found = re.fullmatch(pattern, name)
     return found[found.lastindex or 0] if found else ""

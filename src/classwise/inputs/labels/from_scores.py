@@ -38,7 +38,9 @@ def class_by_cutoff(score: Floats, predicted: Codes, vocabulary: Vocabulary) -> 
     """Find the class that is predicted just where the score is high. A confidence has none."""
     known = positive_class(vocabulary)
     usable = (predicted >= 0) & ~np.isnan(score)
-    for positive in [known] if known else vocabulary.classes if (score < 0.5).any() else []:
+    if not known and not (score < DEFAULT_THRESHOLD).any():
+        return None
+    for positive in [known] if known else vocabulary.classes:
         says = predicted == vocabulary.find(positive)
         high, low = score[usable & says], score[usable & ~says]
         if high.size and low.size:

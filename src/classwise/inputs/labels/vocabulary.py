@@ -8,11 +8,12 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.labels.several import check_single, one_hot_places
+from classwise.inputs.names import simplify
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.extraction import Extractor
 from classwise.inputs.table.text import clean
-from classwise.metrics.counts import Codes
+from classwise.metrics.counts import Codes, sums
 from classwise.options import Options
 from classwise.text import quoted
 
@@ -55,8 +56,12 @@ class Vocabulary:
         """Each true label's number of lines, in the table that has most of it."""
         support: Counter[str] = Counter()
         for _, truth in self._truths:
-            lines = np.bincount(self.encode_truth(truth) - IGNORED)[-IGNORED:]
-            support |= Counter(dict(zip(self.texts, lines.tolist(), strict=False)))
+            lines = Counter[str]()
+            codes = self.encode_truth(Labels(np.arange(len(truth.values)), truth.values))
+            for code, count in zip(codes, sums(truth.codes, None, len(codes)), strict=True):
+                if code >= 0:
+                    lines[self.texts[code]] += int(count)
+            support |= lines
         return support
 
     @cached_property
@@ -64,19 +69,21 @@ class Vocabulary:
         """What finds these classes in free text."""
         return Extractor(self.texts[: self.known])
 
+    @cached_property
+    def _by_simple_name(self) -> dict[str, str]:
+        return {simplify(text): text for text in self.true_labels}
+
     def extracted(self, answers: Labels, how: str | None = None) -> Labels:
         """Replace each answer that is no class by the one in it, as `--extract` or `how` says."""
         how = how or self.options.extract or "none"
         if how == "none":
             return answers
-        return answers.renamed(
-            [
-                text
-                if self.find(self.name(text)) is not None
-                else self.extractor.extract(text, how)
-                for text in answers.values
-            ]
-        )
+
+        def answer(text: str) -> str:
+            is_a_class = self.find(self.name(text)) is not None
+            return text if is_a_class else self.extractor.extract(text, how)
+
+        return answers.renamed(list(map(answer, answers.values)))
 
     def spell(self, code: int) -> str:
         """Write a true label in a message."""
@@ -93,12 +100,11 @@ class Vocabulary:
 
     def name(self, text: str) -> str:
         """Replace a number by its name from `--label-names`, if it has one."""
-        # With the names "yes" and "no", a "yes" is that class and not the number 1.
-        if not self.label_names or (
-            not any(map(str.isdecimal, text)) and spelling.key(text) in self._name_keys
-        ):
+        if not self.label_names:
             return text
-        return self.label_names.get(spelling.key(text), text)
+        # With the names "yes" and "no", a "yes" is that class and not the number 1.
+        is_a_name = not any(map(str.isdecimal, text)) and spelling.key(text) in self._name_keys
+        return text if is_a_name else self.label_names.get(spelling.key(text), text)
 
     def declared_name(self, text: str) -> str:
         """Read a class that an option gives, by its name or by its number."""
@@ -108,6 +114,14 @@ class Vocabulary:
         """Spell a predicted label as the truth does, if the truth has it."""
         code = self.find(text := self.name(text))
         return text if code is None else self.texts[code]
+
+    def spelling_in_name(self, part: str, aliases: Mapping[str, str] | None = None) -> str:
+        """Spell part of a column's name as the truth does. R writes Iris-setosa as Iris.setosa."""
+        text = self.true_spelling(part)
+        if self.find(text) is not None:
+            return text
+        key = simplify(text)
+        return (aliases or {}).get(key) or self._by_simple_name.get(key, text)
 
     def look_up(self, labels: Labels) -> Codes:
         """Give the codes that a column would have as predictions, with −1 for what is no class."""
@@ -197,7 +211,8 @@ class Vocabulary:
             texts = [text if text in ignored else self.name(text) for text in texts]
             ignored |= self._ignored(texts)
             self._check_names_differ(kept)
-        return [EMPTY if not text else IGNORED if text in ignored else text for text in texts]
+        reasons = dict.fromkeys(ignored, IGNORED) | {"": EMPTY}
+        return [reasons.get(text, text) for text in texts]
 
     def _check_names_differ(self, numbers: list[str]) -> None:
         """ImageNet has two classes called crane."""

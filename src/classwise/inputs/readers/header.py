@@ -63,12 +63,7 @@ def with_row_names(rows: Sequence[Row], separator: str, options: Options) -> Seq
     is_short = len(below) > 1 and all(len(row) == len(header) + 1 and row[-1] for row in below)
     # With commas, an unquoted one in every row would look the same.
     is_plausible = options.matrix or (separator != "," and len(known_names(header, options)) > 1)
-    if (
-        is_short
-        and is_plausible
-        and len(header) > 1
-        and len({row[0] for row in below}) == len(below)
-    ):
+    if is_short and is_plausible and len(header) > 1 and len({r[0] for r in below}) == len(below):
         return [["", *header], *below]
     return rows
 

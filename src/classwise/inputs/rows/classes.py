@@ -16,7 +16,8 @@ from classwise.text import quoted
 
 FEW_ROWS, EDGE_LINES = 3, 20
 # A tool may write one of these in every cell of a line, under the header or at the end.
-_TOTAL_OR_TYPE = "(?i)total|sum|mean|end|eof|string|str|text|varchar|object|discrete|int(64)?"
+_TOTAL_OR_TYPE = {"total", "sum", "mean", "end", "eof"}
+_TOTAL_OR_TYPE |= {"string", "str", "text", "varchar", "object", "discrete", "int", "int64"}
 _MARKUP = r"[\x00-\x1f]|</\w+>"
 MOSTLY = 0.8  # With this share of the rows, numbers are the rule and a word the exception.
 
@@ -31,12 +32,12 @@ def check_classes(runs: Sequence[Rows], truth: Rows | None, vocabulary: Vocabula
     odd_labels = list(_odd_labels(truth or runs[0], vocabulary))
     for rows in [truth] if truth else runs:
         edges = [] if rows.table.log else _edges(rows, vocabulary)  # A log has no footer.
-        odd = {
-            vocabulary.texts[code]: looks
-            for code, looks in odd_labels + edges
-            if (rows.true_codes == code).any()
-            and not any((codes == code).any() for codes in answers)
-        } | dict.fromkeys(_totals_or_types(rows, vocabulary), "a line of totals or of types")
+        odd = {}
+        for code, looks in odd_labels + edges:
+            is_predicted = any((codes == code).any() for codes in answers)
+            if (rows.true_codes == code).any() and not is_predicted:
+                odd[vocabulary.texts[code]] = looks
+        odd |= dict.fromkeys(_totals_or_types(rows, vocabulary), "a line of totals or of types")
         if odd:
             first, flags = next(iter(odd)), [f"--ignore-label {quoted(text)}" for text in odd]
             raise InputError(
@@ -94,9 +95,11 @@ def _only_before_a_class(rows: Rows, places: range, vocabulary: Vocabulary) -> l
 
 def _totals_or_types(rows: Rows, vocabulary: Vocabulary) -> Iterator[str]:
     """Such a line predicts itself rightly, so only its word and its place give it away."""
-    for code in rows.true_codes[[0, -1]].tolist() if rows.size > EDGE_LINES else ():
-        text = vocabulary.texts[code] if code >= 0 else ""
-        if re.fullmatch(_TOTAL_OR_TYPE, text) and (rows.true_codes == code).sum() == 1:
+    if rows.size <= EDGE_LINES:
+        return
+    for code in rows.true_codes[[0, -1]].tolist():
+        text = vocabulary.spell(code)
+        if text.lower() in _TOTAL_OR_TYPE and (rows.true_codes == code).sum() == 1:
             yield text
 
 

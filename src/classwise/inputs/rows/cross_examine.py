@@ -3,8 +3,6 @@
 A reading is never chosen by its score: the rival is only named, with its flags.
 """
 
-import os
-
 import numpy as np
 from msgspec import Struct
 
@@ -12,7 +10,7 @@ from classwise.errors import InputError
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.rows.rivals import classes, columns
-from classwise.inputs.rows.rivals.reading import Rival, RunReading
+from classwise.inputs.rows.rivals.reading import Rival, RunReading, check_not_the_truth
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
@@ -119,11 +117,7 @@ def _check_not_a_copy(reading: RunReading) -> None:
     """Under weak names, a perfect score may be that of a column against its own copy."""
     schema, run = reading.answer.schema, quoted(reading.answer.run)
     if schema.strength(Role.PREDICTION) is Strength.LAST_RESORT:
-        if len({os.path.realpath(s.table.origin) for s in (schema, reading.truth_schema)}) == 1:
-            raise InputError(
-                f"{schema.table.origin} is the truth, and holds no predictions of its own",
-                "leave it out of the runs, or give their pattern in quotes: '*.csv'",
-            )
+        check_not_the_truth(schema.table, reading.truth_schema.table)
         others = reading.other_columns(Role.PREDICTION)
         likeliest = next(filter(_looks_like_answers, others), None)
         if others and (likeliest or reading.rows.size > FEW_ROWS):

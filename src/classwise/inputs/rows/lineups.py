@@ -43,7 +43,7 @@ def lineups(
             for rows in runs
             if (answers := tuple(own for own in rows.answers if own.run not in others))
         ]
-        _check_nothing_lost(runs, [*kept, *filter(None, [truth])], baseline)
+        _check_nothing_lost(runs, [*kept, truth] if truth else kept, baseline)
         yield Lineup(
             baseline=baseline,
             names=[name for name in names if name not in others],
@@ -53,8 +53,9 @@ def lineups(
 
 def choose_baselines(runs: Sequence[str], options: Options) -> list[str]:
     """Take the runs that are named as baselines, or else the usual one."""
-    for name in (name for name in options.baseline if name not in runs):
-        raise InputError(f"--baseline {quoted(name)} is not a run", suggestion(name, runs))
+    for name in options.baseline:
+        if name not in runs:
+            raise InputError(f"--baseline {quoted(name)} is not a run", suggestion(name, runs))
     baselines = list(dict.fromkeys(options.baseline)) or [_usual_baseline(runs, options)]
     if len(baselines) == len(runs) > 1:
         raise InputError("every run is a baseline, so there is no candidate")
@@ -98,8 +99,12 @@ def _check_nothing_lost(runs: Sequence[Rows], kept: Sequence[Rows], baseline: st
     """Refuse to compare without the weights, groups or slices that only another baseline has."""
 
     def facts(rows: Rows) -> set[str]:
-        has = {"weights": Role.WEIGHT in rows.numbers, "groups": rows.groups is not None}
-        return {*filter(has.get, has), *(f"slice {quoted(name)}" for name in rows.slices)}
+        found = {f"slice {quoted(name)}" for name in rows.slices}
+        if Role.WEIGHT in rows.numbers:
+            found.add("weights")
+        if rows.groups is not None:
+            found.add("groups")
+        return found
 
     for rows in runs:
         if lost := facts(rows).difference(*map(facts, kept)):

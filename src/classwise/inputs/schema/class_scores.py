@@ -11,7 +11,8 @@ from classwise.inputs.labels.from_scores import classes_in_order
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import Draft
 from classwise.inputs.schema.schema import Candidate
-from classwise.inputs.table.amounts import is_one_hot, read_scores
+from classwise.inputs.table.amounts import is_one_hot
+from classwise.inputs.table.table import Table
 from classwise.metrics.scores.table import are_probabilities
 
 Family = dict[int, str]  # Each column leads to the class that its name ends in.
@@ -22,9 +23,7 @@ def class_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose each family of columns, such as prob_cat and prob_dog, or plain cat and dog."""
     free = [c.index for c in draft.free if c.name and not c.strength(Role.SCORE, Role.PREDICTION)]
     judged = {prefix: _judge(draft, prefix, own) for prefix, own in families(draft, free).items()}
-    is_plain = any(
-        found and (not prefix or prefix.startswith(PLAIN)) for prefix, found in judged.items()
-    )
+    is_plain = any(judged[prefix] for prefix in judged if not prefix or prefix.startswith(PLAIN))
     for found in filter(None, judged.values()):
         # Families of probabilities share one strength, so that two of them are a tie.
         is_strong = is_plain and found.strength is Strength.USUAL and len(found.columns) > 1
@@ -45,12 +44,8 @@ def array_scores(draft: Draft) -> Iterator[Candidate]:
         remedy = "choose one with --prediction-column and its number, or give --multi-label"
         yield Candidate(Role.SCORE, columns, Strength.DOUBTFUL, reason, remedy)
     else:
-        yield Candidate(
-            Role.SCORE,
-            columns,
-            Strength.LAST_RESORT,
-            subjects=classes_in_order(draft.vocabulary, len(columns), draft.table.origin),
-        )
+        classes = classes_in_order(draft.vocabulary, len(columns), draft.table.origin)
+        yield Candidate(Role.SCORE, columns, Strength.LAST_RESORT, subjects=classes)
 
 
 def top_class(draft: Draft) -> int | None:
@@ -64,20 +59,15 @@ def top_class(draft: Draft) -> int | None:
 
 
 def families(draft: Draft, columns: Sequence[int]) -> dict[str, Family]:
-    """Group columns by what stands before the class. R writes Iris-setosa as Iris.setosa."""
-    vocabulary, found = draft.vocabulary, defaultdict[str, Family](dict)
+    """Group columns by what stands before the class. "" is for nothing."""
+    titles, spelt = draft.table.names, draft.vocabulary.spelling_in_name
+    found = defaultdict[str, Family](dict)
     for index in columns:
-        for prefix, rest in names.score_readings(draft.table.names[index]):
-            found[prefix][index] = rest
-    if len(columns) >= max(len(vocabulary.classes), 2):
-        found[""] = {index: draft.table.names[index] for index in columns}
-    loosely = {names.simplify(text): text for text in vocabulary.true_labels} if found else {}
-
-    def spelt(rest: str) -> str:
-        text = vocabulary.true_spelling(rest)
-        return loosely.get(names.simplify(text), text) if vocabulary.find(text) is None else text
-
-    return {prefix: {i: spelt(rest) for i, rest in own.items()} for prefix, own in found.items()}
+        for prefix, rest in names.score_readings(titles[index]):
+            found[prefix][index] = spelt(rest)
+    if len(columns) >= max(len(draft.vocabulary.classes), 2):
+        found[""] = {index: spelt(titles[index]) for index in columns}
+    return dict(found)
 
 
 def is_array(draft: Draft, columns: Sequence[int]) -> bool:
@@ -89,37 +79,42 @@ def is_array(draft: Draft, columns: Sequence[int]) -> bool:
 def _judge(draft: Draft, prefix: str, family: Family) -> Candidate | None:
     """Every class needs a column, but of two classes one will do."""
     table, classes = draft.table, set(draft.vocabulary.classes)
-    known = [index for index, text in family.items() if draft.vocabulary.find(text) is not None]
-    covered = {family[index] for index in known}
+    known = {i: text for i, text in family.items() if draft.vocabulary.find(text) is not None}
+    covered = set(known.values())
     one_will_do = prefix and len(classes) == 2 and len(family) == 1
     if not known or len(covered) < len(known) or not (classes <= covered or one_will_do):
         return _misnamed(draft, tuple(family)) if prefix and len(family) > 1 else None
 
-    values, reason = table.numbers(known), ""
+    def proposed(strength: Strength, columns: Family = known, reason: str = "") -> Candidate:
+        subjects = tuple(columns.values())
+        return Candidate(Role.SCORE, tuple(columns), strength, reason, subjects=subjects)
+
+    table.load(known)
     has_fractions = any(table[index].has_fractions for index in known)
-    if "pred" in prefix and not (has_fractions or is_one_hot(values)):
+    if "pred" in prefix and not (has_fractions or is_one_hot(table.numbers(list(known)))):
         return None  # pred_1 and pred_2 that hold labels are two models.
-    if values is None:
-        if not (prefix and has_fractions):
-            return None
+    if any(table[index].numbers is None for index in known):
         # As the only answer it wins, so that reading it names the word and its row.
-        reason = "hold a word"
         strength = Strength.UNFIT if draft.schema.columns(Role.PREDICTION) else Strength.WEAK
-    elif len(family) == 1:
-        strength = Strength.USUAL if prefix.startswith(PLAIN) else Strength.WEAK
-    elif len(known) > 1 and are_probabilities(values):
-        strength = Strength.USUAL
-    elif not prefix and draft.truth_file and len(draft.truth_file.columns(Role.TRUTH)) > 1:
-        strength = Strength.WEAK  # They are named as the columns of a one-hot truth are.
-    elif prefix:  # The rest of the family scores classes that have no rows here.
-        known = [index for index in family if table[index].numbers is not None]
-        strength = (
-            Strength.USUAL if are_probabilities(read_scores(table, tuple(known))) else Strength.WEAK
-        )
-    else:
-        return None
-    subjects = tuple(family[index] for index in known)
-    return Candidate(Role.SCORE, tuple(known), strength, reason, subjects=subjects)
+        return proposed(strength, reason="hold a word") if prefix and has_fractions else None
+    if len(family) == 1:
+        return proposed(Strength.USUAL if prefix.startswith(PLAIN) else Strength.WEAK)
+    if len(known) > 1 and _are_probabilities(table, list(known)):
+        return proposed(Strength.USUAL)
+    if prefix:  # The rest of the family scores classes that have no rows here.
+        every = {index: text for index, text in family.items() if table[index].numbers is not None}
+        is_usual = _are_probabilities(table, list(every))
+        return proposed(Strength.USUAL if is_usual else Strength.WEAK, every)
+    if draft.truth_file and len(draft.truth_file.columns(Role.TRUTH)) > 1:
+        return proposed(Strength.WEAK)  # They are named as the columns of a one-hot truth are.
+    return None
+
+
+def _are_probabilities(table: Table, columns: list[int]) -> bool:
+    """Fractions that add up to 1 in all the first rows are no accident, so those are enough."""
+    rows = table.top if table.top[columns[0]].has_fractions else table
+    values = rows.numbers(columns)
+    return values is not None and are_probabilities(values)
 
 
 def _misnamed(draft: Draft, columns: tuple[int, ...]) -> Candidate | None:

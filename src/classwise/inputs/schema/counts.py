@@ -25,53 +25,19 @@ def weights(draft: Draft) -> Iterator[Candidate]:
 
 def counts(draft: Draft) -> Iterator[Candidate]:
     """Propose a column of whole numbers, where the lines all differ as after a GROUP BY."""
-    table, schema = draft.table, draft.schema
-    if schema.columns(Role.ID) or not schema.truth:
+    if draft.schema.columns(Role.ID) or not draft.schema.truth:
         return
-    has_ids = any(column.strength(Role.ID) is Strength.STRONG for column in draft.free)
-    unused = [c for c in draft.features if not c.is_index or c.strength(Role.ID)]
-    if has_ids:  # Ids may only number the lines, but that needs a count's name to be believed.
-        has_mistakes = table.size > len(schema.truth.values)
-        unused = [column for column in unused if column.strength(Role.COUNT) and has_mistakes]
-    if schema.sets:  # Sets are so many that lines may all differ, without having been grouped.
-        unused = [column for column in unused if column.strength(Role.COUNT)]
-        if not unused:
-            return
-    labels = [
-        index for index in schema.columns(Role.PREDICTION) if draft.profile(index).holds_labels
-    ]
-    labels += schema.columns(Role.TRUTH)
-    given = [index for winner in schema.chosen for index in winner.columns if index not in labels]
+    unused = _possible_counts(draft, len(draft.schema.truth.values))
     # A GROUP BY does not nest its count, so there only a count's name raises a doubt.
     flat = [c for c in unused if c.strength(Role.COUNT) or not isinstance(c.name, Nested)]
-    if not (whole := [column for column in flat if _is_whole(column) and not column.is_index]):
-        yield from () if has_ids else _shares(draft, labels, given)
-        return
-    count = next((column for column in whole if column.strength(Role.COUNT)), whole[-1])
-    is_named = bool(count.strength(Role.COUNT))
-    others = [c for c in unused if c is not count and not c.top.has_fractions and not c.is_index]
-    words = [column.index for column in others if column.top.numbers is None]
-    is_short = is_named and table.size < FEW_LINES and not has_ids
-    keys = [words, [column.index for column in others]]
-    if is_named:  # A rounded score can be a key too.
-        keys.append([c.index for c in unused if c is not count and not c.is_index])
-
-    if _is_grouped(table, labels, given):
-        strength = Strength.WEAK if is_named and not (others or has_ids) else Strength.DOUBTFUL
-    elif (
-        any(_is_grouped(table, labels, given + key) for key in keys if key)
-        or (is_named and _is_grouped_in_pieces(table, labels + given))
-        or (
-            is_short
-            and any(n.mean() > SURELY_COUNTS for n in possible_amounts(count.top, are_whole=True))
-        )
-    ):
-        strength = Strength.DOUBTFUL
-    elif is_short:
-        strength = Strength.UNFIT
-    else:
-        return
-    yield Candidate(Role.COUNT, (count.index,), strength, "may say how many rows a line stands for")
+    if whole := [column for column in flat if _is_whole(column) and not column.is_index]:
+        count = next((column for column in whole if column.strength(Role.COUNT)), whole[-1])
+        others = [column for column in unused if column is not count and not column.is_index]
+        if strength := _strength_as_count(draft, count, others):
+            reason = "may say how many rows a line stands for"
+            yield Candidate(Role.COUNT, (count.index,), strength, reason)
+    elif not _has_ids(draft) and (unused or not draft.schema.sets):
+        yield from _shares(draft)
 
 
 def check_subtotals(draft: Draft) -> None:
@@ -81,7 +47,8 @@ def check_subtotals(draft: Draft) -> None:
         return
     table.load(table.columns)
     is_total = np.zeros(table.size, bool)
-    for labels in (table[index].labels for index in table.columns if index not in count):
+    for index in set(table.columns) - set(count):
+        labels = table[index].labels
         is_a_word = [text.casefold() in TOTAL_WORDS for text in labels.values]
         if not all(is_a_word):
             is_total |= labels.translated(is_a_word) > 0
@@ -96,11 +63,8 @@ def check_subtotals(draft: Draft) -> None:
 def check_not_a_matrix(draft: Draft) -> None:
     """Stop where each class has one line, and a column of counts under its name."""
     table, truth = draft.table, draft.schema.truth
-    if (
-        draft.schema.columns(Role.PREDICTION)
-        or not truth
-        or not 1 < len(truth.values) == table.size
-    ):
+    has_a_line_a_class = truth and 1 < len(truth.values) == table.size
+    if draft.schema.columns(Role.PREDICTION) or not has_a_line_a_class:
         return
     columns = draft.named_as_classes
     cells = table.numbers(columns) if len(columns) > 1 else None
@@ -111,18 +75,66 @@ def check_not_a_matrix(draft: Draft) -> None:
         )
 
 
-def _shares(draft: Draft, labels: list[int], given: list[int]) -> Iterator[Candidate]:
+def _has_ids(draft: Draft) -> bool:
+    return any(column.strength(Role.ID) is Strength.STRONG for column in draft.free)
+
+
+def _possible_counts(draft: Draft, classes: int) -> list[ColumnProfile]:
+    """List the columns that may be a count, or what the lines were grouped by beside the labels."""
+    unused = [c for c in draft.features if not c.is_index or c.strength(Role.ID)]
+    if _has_ids(draft) and draft.table.size <= classes:  # No line would be left for a mistake.
+        return []
+    # Ids may only number the lines, and sets are so many that lines may all differ by chance.
+    needs_a_name = _has_ids(draft) or draft.schema.sets
+    return [column for column in unused if column.strength(Role.COUNT) or not needs_a_name]
+
+
+def _labels_and_others(draft: Draft) -> tuple[list[int], list[int]]:
+    """Part the columns that have a role into those that hold labels, and the rest."""
+    schema = draft.schema
+    labels = [i for i in schema.columns(Role.PREDICTION) if draft.profile(i).holds_labels]
+    labels += schema.columns(Role.TRUTH)
+    return labels, [i for winner in schema.chosen for i in winner.columns if i not in labels]
+
+
+def _strength_as_count(
+    draft: Draft, count: ColumnProfile, others: list[ColumnProfile]
+) -> Strength | None:
+    """Rate a column of whole numbers, by whether the lines look grouped and by its name."""
+    table, (labels, given) = draft.table, _labels_and_others(draft)
+    is_named, has_ids = bool(count.strength(Role.COUNT)), _has_ids(draft)
+    discrete = [column for column in others if not column.top.has_fractions]
+    if _is_grouped(table, labels, given):
+        return Strength.WEAK if is_named and not (discrete or has_ids) else Strength.DOUBTFUL
+    words = [column for column in discrete if column.top.numbers is None]
+    keys = [words, discrete, others] if is_named else [words, discrete]  # A score may be rounded.
+    for key in filter(None, keys):
+        if _is_grouped(table, labels, given + [column.index for column in key]):
+            return Strength.DOUBTFUL
+    if is_named and _is_grouped_in_pieces(table, labels + given):
+        return Strength.DOUBTFUL
+    if is_named and table.size < FEW_LINES and not has_ids:
+        readings = possible_amounts(count.top, are_whole=True)
+        is_large = any(numbers.mean() > SURELY_COUNTS for numbers in readings)
+        return Strength.DOUBTFUL if is_large else Strength.UNFIT
+    return None
+
+
+def _shares(draft: Draft) -> Iterator[Candidate]:
     """Doubt a column that sums to 1 or 100, in all or for each class, as `value_counts` writes."""
-    wholes = [1, *(len(draft.table.top[index].encoded[1]) for index in labels)]
-    for column in draft.unused if not draft.schema.columns(Role.WEIGHT) else ():
-        total = np.array(column.top.numbers if column.top.has_fractions else 0).sum()
-        are_shares = np.isclose(total, np.outer([1, 100], wholes), 0.01).any()
+    if not draft.unused or draft.schema.columns(Role.WEIGHT):
+        return
+    labels, given = _labels_and_others(draft)
+    wholes = np.outer([1, 100], [1, *(len(draft.table.top[i].encoded[1]) for i in labels)])
+    for column in draft.unused:
+        total = np.array(column.top.numbers).sum() if column.top.has_fractions else 0
+        are_shares = (abs(total - wholes) <= 0.01 * wholes).any()
         are_percentages = str(column.top.data[0].as_py()).endswith("%")
         if (are_shares or are_percentages) and _is_grouped(draft.table, labels, given):
+            reason = "may be each line's share of the rows"
             remedy = (
                 "if so, save the counts, which an interval needs; if not, give --count-column none"
             )
-            reason = "may be each line's share of the rows"
             yield Candidate(Role.COUNT, (column.index,), Strength.DOUBTFUL, reason, remedy)
 
 

@@ -68,41 +68,52 @@ def _inputs(parts: Sequence[Part]) -> Iterator[Input]:
 
 def _schemas(parts: Sequence[Part], role: Role) -> list[Schema]:
     """List the schemas that a role's flag applies to."""
-    runs, truth_file = ([p.schema for p in parts if bool(p.runs) is has] for has in (True, False))
+    runs = [part.schema for part in parts if part.runs]
+    truth_file = [part.schema for part in parts if not part.runs]
     if role is Role.TRUTH:
         return truth_file or runs
     return runs if role in (Role.PREDICTION, Role.SCORE) else truth_file + runs
 
 
 def _summary(parts: Sequence[Part], codes: set[str], options: Options) -> str:
-    titles, extract = {}, options.extract
-    for role in SHOWN:
-        found = (
-            _pattern(s, role) or map(s.table.title, s.columns(role)) for s in _schemas(parts, role)
-        )
-        titles[role] = folded(list(dict.fromkeys(title for own in found for title in own)), code)
-    ways = {
-        f"joined on {titles.pop(Role.ID)}": sum(bool(p.schema.columns(Role.ID)) for p in parts) > 1,
-        "paired by position": "matched-by-position" in codes,
-        "not paired": "unpaired" in codes,
-    }
-    pieces = [f"{role} {own}" for role, own in titles.items() if own]
-    if options.multi_label:
-        split = f", split at “{code(options.label_separator)}”" * bool(options.label_separator)
-        pieces.append(f"any number of labels a row{split}")
-    if extract in ("first", "last"):
-        pieces.append(f"answers extracted as the {extract} class that they name")
-    elif extract and extract != "none":
-        pieces.append(f"answers extracted by the pattern {code(extract)}")
-    if any(ways.values()):
-        pieces.append(f"rows {' or '.join(filter(ways.get, ways))}")
+    titles = {role: _titles(parts, role) for role in SHOWN}
+    pieces = [f"{role} {own}" for role, own in titles.items() if own and role is not Role.ID]
+    pieces += _labels_read_as(options)
+    ways = []
+    if sum(bool(part.schema.columns(Role.ID)) for part in parts) > 1:
+        ways.append(f"joined on {titles[Role.ID]}")
+    if "matched-by-position" in codes:
+        ways.append("paired by position")
+    if "unpaired" in codes:
+        ways.append("not paired")
+    if ways:
+        pieces.append(f"rows {' or '.join(ways)}")
     unused = len({part.schema.table.title(index) for part in parts for index in part.schema.unused})
     pieces.append(f"{counted(unused, 'column')} not used" if unused else "every column used")
     return f"Read as: {'; '.join(pieces)}."
 
 
+def _titles(parts: Sequence[Part], role: Role) -> str:
+    found: list[str] = []
+    for schema in _schemas(parts, role):
+        found += _pattern(schema, role) or map(schema.table.title, schema.columns(role))
+    return folded(list(dict.fromkeys(found)), code)
+
+
+def _labels_read_as(options: Options) -> Iterator[str]:
+    if options.label_separator:
+        yield f"any number of labels a row, split at “{code(options.label_separator)}”"
+    elif options.multi_label:
+        yield "any number of labels a row"
+    if options.extract in ("first", "last"):
+        yield f"answers extracted as the {options.extract} class that they name"
+    elif options.extract not in (None, "none"):
+        yield f"answers extracted by the pattern {code(options.extract)}"
+
+
 def _label_flags(options: Options) -> Iterator[str]:
-    yield from ["--multi-label"] * bool(options.multi_label)
+    if options.multi_label:
+        yield "--multi-label"
     for name in filter(options.is_given, ("label_separator", "extract")):
         yield from (flag(name), getattr(options, name))
 
@@ -116,8 +127,10 @@ def _flags(parts: Sequence[Part]) -> Iterator[str]:
         if role not in (Role.TRUTH, Role.PREDICTION, Role.ID):
             found.discard(())  # Such a column need be in only one of the files.
         takes_one = role in (Role.MODEL, Role.TRUTH)
-        if len(found) == 1 and not (takes_one and len(next(iter(found))) > 1):
-            yield from (word for name in found.pop() for word in (role.flag, name))
+        agreed = found.pop() if len(found) == 1 else ()
+        if len(agreed) == 1 or not takes_one:
+            for name in agreed:
+                yield from (role.flag, name)
     if len(parts) > 1 and not any(part.schema.columns(Role.ID) for part in parts):
         yield "--no-id"
 
@@ -125,13 +138,11 @@ def _flags(parts: Sequence[Part]) -> Iterator[str]:
 def _pattern(schema: Schema, role: Role) -> list[str]:
     """Give a family of scores as one pattern, if that matches just its columns."""
     columns, titles = schema.columns(role), schema.table.names
+    if role is not Role.SCORE or len(columns) < 2:
+        return []
     prefix = os.path.commonprefix([titles[index] for index in columns])  # noqa: RUF071
-    is_family = role is Role.SCORE and len(columns) > 1 and prefix
-    return (
-        [f"{prefix}*"]
-        if is_family and tuple(names.matching(titles, f"{prefix}*")) == columns
-        else []
-    )
+    is_exact = prefix and tuple(names.matching(titles, f"{prefix}*")) == columns
+    return [f"{prefix}*"] if is_exact else []
 
 
 def _pooled(part: Part) -> Iterator[Note]:

@@ -1,6 +1,7 @@
 """A first line that nothing showed to be a header must look like the other rows."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from classwise.errors import InputError
 from classwise.inputs.labels.vocabulary import Vocabulary
@@ -19,17 +20,17 @@ def check_first_lines(schemas: Sequence[Schema], vocabulary: Vocabulary) -> None
     """Stop unless each such line holds numbers, or labels that are seen elsewhere."""
     if not any(schema.table.may_have_header for schema in schemas):
         return
-    profiles = [
-        ColumnProfile(schema.table, index, vocabulary)
-        for schema in schemas
-        for index in (*schema.columns(Role.TRUTH), *schema.columns(Role.PREDICTION))
-    ]
     seen, firsts = set(), []
-    for table, labels in ((p.table, p.whole.labels) for p in profiles if p.holds_labels):
-        below = occurring(labels.codes[table.may_have_header :], len(labels.values))
-        seen |= {spelling.key(labels.values[code]) for code in below.nonzero()[0].tolist()}
-        firsts += [(table, labels.values[labels.codes[0]])] * table.may_have_header
-
+    for schema in schemas:
+        table = schema.table
+        for index in (*schema.columns(Role.TRUTH), *schema.columns(Role.PREDICTION)):
+            if not ColumnProfile(table, index, vocabulary).holds_labels:
+                continue
+            codes, values = table[index].labels.codes, table[index].labels.values
+            if table.may_have_header:
+                firsts.append((table, values[codes[0]]))
+                codes = codes[1:]
+            seen |= set(map(spelling.key, compress(values, occurring(codes, len(values)))))
     zeros = [t for t, first in firsts if first == "0" and len(t.names) == 1 and ".csv" in t.origin]
     if len(zeros) == len(schemas):
         raise InputError(

@@ -1,20 +1,18 @@
 """Rules for tables that list each item once for each model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import IntEnum
 
 import numpy as np
-from msgspec.structs import replace
 
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.names import Role, Strength
+from classwise.inputs.schema.by_model import numbered
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
-from classwise.inputs.sources.source import check_run_count, public_names
-from classwise.inputs.table.table import Table
-from classwise.metrics.counts import Codes, rows_by_code, sums
-from classwise.text import code, quoted
+from classwise.metrics.counts import Codes, narrow, rows_by_code, sums
+from classwise.text import code
 
 SHORT_CYCLE = 20
 FOLDS = ("fold", "part", "shard")  # Stratified ones have classes of equal sizes, as models do.
@@ -31,18 +29,24 @@ class Likeness(IntEnum):
     SAME = 2
 
 
-def named_models(draft: Draft) -> Iterator[Candidate]:
-    """Propose a column `model`, or the folders' keys, if each value has the same test rows."""
+def partitioned_models(draft: Draft) -> Iterator[Candidate]:
+    """Propose the keys of folders such as lr=0.1, if each value has the same test rows."""
     keys = [c for c in draft.unused if c.name in draft.table.partition_keys and c.name not in FOLDS]
     varying = [column.index for column in keys if len(column.whole.encoded[1]) > 1]
     if varying and _likeness(draft, varying) is Likeness.SAME:
         yield Candidate(Role.MODEL, tuple(varying), Strength.USUAL)
-    for column in (column for column in draft.unused if column.strength(Role.MODEL)):
+
+
+def named_models(draft: Draft) -> Iterator[Candidate]:
+    """Propose a column `model`, if each of its values has the same test rows."""
+    for column in draft.unused:
+        if not column.strength(Role.MODEL):
+            continue
         values = column.whole.labels.values
         if len(values) == 2 and "" in values and isinstance(column.name, names.Nested):
             continue  # A failed request has no response to name the model in.
-        likeness = _likeness(draft, [column.index])
-        if len(values) == 1 or likeness is Likeness.SAME:
+        likeness = Likeness.SAME if len(values) == 1 else _likeness(draft, [column.index])
+        if likeness is Likeness.SAME:
             yield Candidate(Role.MODEL, (column.index,), Strength.WEAK)
         elif likeness is Likeness.NEAR:
             reason = "may name several models, as its values have classes of about the same sizes"
@@ -71,8 +75,10 @@ def training_stages(draft: Draft) -> Iterator[Candidate]:
 def stacked_models(draft: Draft) -> Iterator[Candidate]:
     """Doubt a column of any name under each of whose values the same truth is listed."""
     table, truth = draft.table, draft.schema.truth
-    if not (draft.features and truth) or np.gcd.reduce(np.bincount(truth.codes)) == 1:
+    if not (draft.features and truth):
         return
+    if np.gcd.reduce(sums(truth.codes, None, len(truth.values)).astype(int)) == 1:
+        return  # Every class's size would be a multiple of the number of models.
     explained = draft.schema.columns(Role.SLICE) + draft.schema.columns(Role.GROUP)
     if any(_repeats_truth(table[index].encoded[0], truth.codes) for index in explained):
         return
@@ -86,9 +92,8 @@ def stacked_models(draft: Draft) -> Iterator[Candidate]:
         longest, *others = _parts(column.top.encoded[0], top)
         start_alike = all((part == longest[: len(part)]).all() for part in others)
         start_alike = start_alike and (bool(others) or starts_again)
-        if (start_alike and _repeats_truth(column.whole.encoded[0], truth.codes)) or (
-            items and _is_crossed(draft, items[0], column.index)
-        ):
+        is_stacked = start_alike and _repeats_truth(column.whole.encoded[0], truth.codes)
+        if is_stacked or (items and _is_crossed(draft, items[0], column.index)):
             reason = "may name several models, as each of its values lists the same true labels"
             yield Candidate(Role.MODEL, (column.index,), Strength.DOUBTFUL, reason)
             return
@@ -98,40 +103,19 @@ def check_pieces(draft: Draft) -> None:
     """Stop where each of the files that were put end to end has all the test rows."""
     table, schema = draft.table, draft.schema
     is_explained = schema.columns(Role.MODEL) or schema.columns(Role.COUNT)
-    if (
-        len(set(table.pieces)) != 1
-        or is_explained
-        or names.is_switched_off(draft.options, Role.MODEL)
-    ):
+    is_off = names.is_switched_off(draft.options, Role.MODEL)
+    if len(set(table.pieces)) != 1 or is_explained or is_off:
         return
-    pieces = np.repeat(np.arange(len(table.pieces)), table.pieces[0])
+    count = len(table.pieces)
+    pieces = np.repeat(narrow(np.arange(count), count), table.pieces[0])
     is_whole = draft.truth_file and draft.truth_file.table.size == table.pieces[0]
     if is_whole or (schema.truth and _repeats_truth(pieces, schema.truth.codes)):
         raise InputError(
-            f"each of the {len(table.pieces)} files under {table.origin} seems to predict the "
+            f"each of the {count} files under {table.origin} seems to predict the "
             "whole test set, so they are not pieces of one run",
             "--repeats takes them as repeats of one recipe; for different models, give each "
             "path; --model-column none puts them end to end all the same",
         )
-
-
-def split_by_model(draft: Draft) -> list[Draft]:
-    """Split a table by its model columns, in the order in which the models first appear."""
-    table, columns = draft.table, draft.schema.columns(Role.MODEL)
-    if not columns:
-        return [draft]
-    values, count = _numbered(table, columns)
-    if count == 1:
-        return [draft]
-    check_run_count(count)
-    in_order = sorted(rows_by_code(values), key=lambda rows: rows[0])
-    parts = [(_model_name(table, columns, rows[0]), rows) for rows in in_order]
-    public = public_names(name for name, _ in parts)
-    drafts = []
-    for name, rows in parts:
-        part = table.take(rows, f"{table.origin} (model {quoted(public[name])})")
-        drafts.append(replace(draft, schema=replace(draft.schema, table=part, model=public[name])))
-    return drafts
 
 
 def is_telling(truth: Codes) -> bool:
@@ -144,32 +128,13 @@ def is_telling(truth: Codes) -> bool:
     return not any(np.array_equal(start[period:], start[:-period]) for period in periods)
 
 
-def _numbered(table: Table, columns: Sequence[int]) -> tuple[Codes, int]:
-    """Give each row a code for its cells in these columns, and say how many codes there are."""
-    if len(columns) > 1:
-        return table.keys(columns).numbered
-    labels = table[columns[0]].labels
-    return labels.codes, len(labels.values)
-
-
-def _model_name(table: Table, columns: tuple[int, ...], row: int) -> str:
-    """Name a row's model. A value that comes from a folder keeps its key, as in lr=0.1."""
-    parts = []
-    for index in columns:
-        title, labels = table.names[index], table[index].labels
-        if not (value := labels.values[labels.codes[row]]):
-            raise InputError(f"{table.origin} has rows with no model's name in its model column")
-        parts.append(f"{title}={value}" if title in table.partition_keys else value)
-    return "/".join(parts)
-
-
 def _parts(values: Codes, truth: Codes) -> list[Codes]:
     """Split the truth by a column's values, longest part first."""
     return sorted((truth[rows] for rows in rows_by_code(values)), key=len, reverse=True)
 
 
 def _repeats_truth(values: Codes, truth: Codes) -> bool:
-    if np.ptp(np.bincount(values)) or not values.any():
+    if not values.any() or np.ptp(sums(values, None, int(values.max()) + 1)):
         return False
     first, *others = _parts(values, truth)
     return all(np.array_equal(first, other) for other in others) and is_telling(first)
@@ -204,7 +169,7 @@ def _likeness(draft: Draft, columns: list[int]) -> Likeness:
         is_sure = schema.columns(Role.ID) or draft.profile(ids[0]).strength(Role.ID)
         if is_sure or pairs == table.size:
             return Likeness.SAME if pairs > items else Likeness.UNLIKE
-    values, count = _numbered(table, columns)
+    values, count = numbered(table, columns)
     if draft.truth_file or not schema.truth:
         is_whole = draft.truth_file and set(np.bincount(values)) == {draft.truth_file.table.size}
         return Likeness.SAME if is_whole else Likeness.UNLIKE

@@ -28,15 +28,13 @@ def propose_ids(drafts: Sequence[Draft]) -> list[list[Candidate]]:
         strengths = [candidate.strength for candidate in ours + proposed[:1]]
         if strengths == [Strength.STRONG] * 2 or draft.schema.columns(Role.COUNT):
             continue
-        if _have_one_truth(first, draft) and is_telling(first.schema.truth.codes):  # type: ignore[union-attr]
+        truth = first.schema.truth
+        if truth and _have_one_truth(first, draft) and is_telling(truth.codes):
             # The order is proven, so a weak id that says otherwise is a feature.
-            keys = [
-                d.table.keys(c.columns)
-                for d, own in ((first, ours), (draft, proposed))
-                for c in own[:1]
-            ]
-            if len(keys) == 2 and not keys[0].same_as(keys[1]):
-                proposed.clear()
+            if ours and proposed:
+                our_keys = first.table.keys(ours[0].columns)
+                if not our_keys.same_as(draft.table.keys(proposed[0].columns)):
+                    proposed.clear()
         elif shared := _shared_key(first, draft, ours, proposed[:1]):
             proposed.append(shared[1])
             if shared[0] not in proposals[0]:
@@ -75,9 +73,7 @@ def _shared_key(
     """Find columns that hold the same values in both tables, and that tell the rows apart."""
     theirs = {names.simplify(c.name): c for c in other.free if c.name and not c.is_index}
     namesakes = [(c, theirs[name]) for c in one.free if (name := names.simplify(c.name)) in theirs]
-    namesakes.sort(
-        key=lambda pair: not (pair[0].strength(Role.ID) or names.ends_in_id(pair[0].name))
-    )
+    namesakes.sort(key=lambda pair: not _is_named_as_id(pair[0]))
     if single := next(filter(_is_one_key, namesakes), None):
         return _candidates([single], Strength.SHARED)
 
@@ -98,6 +94,10 @@ def _shared_key(
         remedy = f"save an id that is spelt alike in both; {BY_POSITION} all the same"
         return _candidates([found], Strength.DOUBTFUL, reason, remedy)
     return []
+
+
+def _is_named_as_id(column: ColumnProfile) -> bool:
+    return bool(column.strength(Role.ID)) or names.ends_in_id(column.name)
 
 
 def _longer_key(one: Draft, other: Draft, namesakes: list[Pair]) -> list[Candidate]:

@@ -16,9 +16,8 @@ def named_labels(draft: Draft) -> Iterator[Candidate]:
     """Propose columns by name. A weak one must hold classes, and yields to any plain name."""
     plain = _plainly_named(draft)
     for column in plain or draft.free:
-        if (strength := draft.prediction_strength(column)) and (
-            column.holds_labels if plain else _fits(column)
-        ):
+        strength = draft.prediction_strength(column)
+        if strength and (column.holds_labels if plain else _fits(column)):
             yield Candidate(Role.PREDICTION, (column.index,), strength)
 
 
@@ -28,11 +27,8 @@ def models_labels(draft: Draft) -> Iterator[Candidate]:
     if not found or any(column.holds_labels for column in _plainly_named(draft)):
         return
     scores = {index for family in class_scores(draft) for index in family.columns}
-    if runs := {
-        c.index: names.predicting_model(c.name)
-        for c in found
-        if c.index not in scores and (_fits(c) or _is_listed_run(c))
-    }:
+    found = [c for c in found if c.index not in scores and (_fits(c) or _is_listed_run(c))]
+    if runs := {column.index: names.predicting_model(column.name) for column in found}:
         yield Candidate(Role.PREDICTION, tuple(runs), Strength.USUAL, subjects=tuple(runs.values()))
 
 
@@ -40,13 +36,8 @@ def top_classes(draft: Draft) -> Iterator[Candidate]:
     """Doubt a list of each row's top classes, whose scores would pass for the classes' own."""
     if (index := top_class(draft)) is not None:
         remedy = f"give {draft.schema.flags(Role.PREDICTION, index)}"
-        yield Candidate(
-            Role.PREDICTION,
-            (index,),
-            Strength.DOUBTFUL,
-            "is the first of each row's top classes",
-            remedy,
-        )
+        reason = "is the first of each row's top classes"
+        yield Candidate(Role.PREDICTION, (index,), Strength.DOUBTFUL, reason, remedy)
 
 
 def submission(draft: Draft) -> Iterator[Candidate]:

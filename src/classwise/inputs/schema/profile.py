@@ -53,6 +53,11 @@ class ColumnProfile(Struct, frozen=True, dict=True):
         return self.table.keys([self.index])
 
     @property
+    def at_hand(self) -> Column:
+        """All its rows if they are parsed already, and else its first."""
+        return self.table.loaded.get(self.index) or self.top
+
+    @property
     def is_index(self) -> bool:
         """Whether its name says that it numbers the rows, as some tool may have done afresh."""
         is_unnamed = self.index == 0 and names.is_unnamed(self.name) and any(self.table.names)
@@ -75,8 +80,7 @@ class ColumnProfile(Struct, frozen=True, dict=True):
     @lazy
     def answer_share(self) -> float:
         """The share of its first rows that are free text in which a class is found."""
-        column = self.table.loaded.get(self.index) or self.top
-        top = Column.of(self.name, column.data[:FEW_ANSWERS])
+        top = Column.of(self.name, self.at_hand.data[:FEW_ANSWERS])
         if top.numbers is not None or top.first_cell.startswith("["):
             return 0
         how = self.vocabulary.options.extract
@@ -87,17 +91,15 @@ class ColumnProfile(Struct, frozen=True, dict=True):
     def lists_scores(self) -> bool:
         """Whether each of its cells lists a row's scores."""
         is_named = self.strength(Role.SCORE) or not self.strength(Role.PREDICTION)
-        column = self.table.loaded.get(self.index) or self.top
-        return column.lists_scores and bool(is_named or not self.holds_labels)
+        return self.at_hand.lists_scores and bool(is_named or not self.holds_labels)
 
     @lazy
     def holds_labels(self) -> bool:
         """Whether it holds labels rather than scores, which are numbers that are no class."""
-        column, vocabulary = self.table.loaded.get(self.index) or self.top, self.vocabulary
+        column, vocabulary = self.at_hand, self.vocabulary
         if column.lists_scores:  # Lists of whole numbers are several labels.
-            return not re.search(
-                r"\.\d*[1-9]|e-|\{", "".join(as_text(column.data[:20]).to_pylist())
-            )
+            first_cells = "".join(as_text(column.data[:20]).to_pylist())
+            return not re.search(r"\.\d*[1-9]|e-|\{", first_cells)
         has_threshold = bool(vocabulary.options.threshold) and len(vocabulary.classes) <= 2
         if not (column.has_fractions or has_threshold) or column.numbers is None:
             return True
@@ -198,10 +200,9 @@ class Draft(Struct, frozen=True, dict=True):
         """Rate a name as the prediction's. predicted_x is weak unless x is the truth."""
         if strength := column.strength(Role.PREDICTION):
             return strength
-        subject = names.predicted_truth(column.name)
-        return (
-            None if not subject else Strength.USUAL if subject == self.truth_name else Strength.WEAK
-        )
+        if subject := names.predicted_truth(column.name):
+            return Strength.USUAL if subject == self.truth_name else Strength.WEAK
+        return None
 
     def is_first_id(self, column: ColumnProfile) -> bool:
         """Recognise a first column such as ImageId; or, with no header, ids before the labels."""

@@ -19,6 +19,7 @@ from classwise.inputs.schema import (
     scores,
     truth,
 )
+from classwise.inputs.schema.by_model import split_by_model
 from classwise.inputs.schema.first_line import check_first_lines
 from classwise.inputs.schema.profile import Draft, Rule
 from classwise.inputs.schema.schema import Schema
@@ -43,7 +44,12 @@ RULES: dict[Role, tuple[Rule, ...]] = {
         scores.listed_scores,
         scores.models_scores,
     ),
-    Role.MODEL: (models.named_models, models.training_stages, models.stacked_models),
+    Role.MODEL: (
+        models.partitioned_models,
+        models.named_models,
+        models.training_stages,
+        models.stacked_models,
+    ),
     Role.GROUP: (ids.groups,),
     Role.COUNT: (counts.counts,),
 }
@@ -172,7 +178,7 @@ def _with_lines(draft: Draft) -> list[Draft]:
         draft = _decide(draft, role)
     models.check_pieces(draft)
     counts.check_subtotals(draft)
-    return models.split_by_model(draft)
+    return split_by_model(draft)
 
 
 def _with_ids(drafts: list[Draft]) -> list[Draft]:

@@ -58,6 +58,11 @@ class Schema(Struct, frozen=True, dict=True):
         """Give the candidate that won a role, if any did."""
         return next((winner for winner in self.chosen if winner.role is role), None)
 
+    @property
+    def answers(self) -> Candidate | None:
+        """The candidate that gives the predictions: labels, or else the scores that make them."""
+        return self.candidate(Role.PREDICTION) or self.candidate(Role.SCORE)
+
     def columns(self, role: Role) -> tuple[int, ...]:
         """Give the columns that play a role."""
         return winner.columns if (winner := self.candidate(role)) else ()
@@ -80,9 +85,9 @@ class Schema(Struct, frozen=True, dict=True):
     def runs(self) -> list[str]:
         """What the table calls each run that it holds; "" for its only one."""
         winner = self.candidate(Role.PREDICTION)
-        are_runs = winner and len(winner.subjects) > 1 and not winner.is_by_label
-        own = winner.subjects if winner and are_runs else [""]
-        return ["/".join(filter(None, [self.model, name])) for name in own]
+        if not winner or len(winner.subjects) < 2 or winner.is_by_label:
+            return [self.model]
+        return [f"{self.model}/{name}" if self.model else name for name in winner.subjects]
 
     @property
     def has_index(self) -> bool:

@@ -34,7 +34,9 @@ FEW_ROWS = 20  # So few may all favour the first class by chance.
 
 def family_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose the classes' scores, but test a lone risk_score_1 as any single score is."""
-    for family in class_scores(draft) if top_class(draft) is None else ():
+    if top_class(draft) is not None:
+        return
+    for family in class_scores(draft):
         is_lone = len(family.columns) == 1 and family.strength is Strength.WEAK
         yield _tested(draft, family) if is_lone else family
 
@@ -42,11 +44,11 @@ def family_scores(draft: Draft) -> Iterator[Candidate]:
 def lone_scores(draft: Draft) -> Iterator[Candidate]:
     """Propose each column that is named as a score, or as the prediction but holds scores."""
     has_labels = bool(draft.schema.columns(Role.PREDICTION))
-    for column in (column for column in draft.free if not column.lists_scores):
+    for column in draft.free:
         strength = column.strength(Role.SCORE)
         if (as_prediction := draft.prediction_strength(column)) and not column.holds_labels:
             strength = Strength.WEAK if has_labels else as_prediction
-        if strength:
+        if strength and not column.lists_scores:
             yield _tested(draft, Candidate(Role.SCORE, (column.index,), strength))
 
 
@@ -88,7 +90,8 @@ def flagged_classes(draft: Draft, columns: tuple[int, ...]) -> tuple[str, ...]:
     vocabulary, classes = draft.vocabulary, draft.vocabulary.classes
     if len(columns) == 1 and draft.table[columns[0]].lists_scores:
         return ()
-    for family in families(draft, columns).values() if not is_array(draft, columns) else ():
+    named = {} if is_array(draft, columns) else families(draft, columns)
+    for family in named.values():
         known = {text for text in family.values() if vocabulary.find(text) is not None}
         if len(family) == len(columns) and len(known) >= (1 if len(classes) == 2 else len(classes)):
             return tuple(family.values())
@@ -188,10 +191,8 @@ def _is_cut_elsewhere(score: ColumnProfile, labels: ColumnProfile) -> bool:
 
 
 def _doubted(draft: Draft, score: Candidate, labels: ColumnProfile, relation: str) -> Candidate:
-    schema, remedies = (
-        draft.schema,
-        [f"if so, give {draft.schema.flags(Role.PREDICTION, labels.index)}"],
-    )
+    schema = draft.schema
+    remedies = [f"if so, give {schema.flags(Role.PREDICTION, labels.index)}"]
     if schema.strength(Role.TRUTH) is Strength.WEAK and labels.class_share >= 0.9:
         prediction = schema.flags(Role.PREDICTION, *schema.columns(Role.TRUTH))
         remedies.append(

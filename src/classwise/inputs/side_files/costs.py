@@ -4,11 +4,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.predictions import Predictions
+from classwise.inputs.predictions import Predictions, Sample
 from classwise.inputs.readers.matrices import Matrix, read_costs
 from classwise.inputs.sources.arguments import side_source
 from classwise.inputs.sources.tables import read_table
-from classwise.metrics.counts import Floats
+from classwise.metrics.counts import Floats, occurring
 from classwise.options import Options
 from classwise.text import listed, quoted
 
@@ -28,29 +28,33 @@ def _arranged(matrix: Matrix, predictions: Predictions) -> Floats:
     down, across = (
         _places(names, predictions, matrix.origin) for names in (matrix.true, matrix.predicted)
     )
-    with_rows = np.unique(np.concatenate([sample.truth for sample in predictions.samples]))
-    if lacking := [classes[index] for index in with_rows if index not in down]:
+    has_rows = np.any([occurring(own.truth, len(classes)) for own in predictions.samples], axis=0)
+    if lacking := [classes[index] for index in np.flatnonzero(has_rows) if index not in down]:
         raise InputError(
             f"{matrix.origin} has no row for the true class {listed(lacking, quoted)}",
             "it needs the true classes down its first column, and the predicted ones across",
         )
     costs = np.full((len(classes), len(classes) + 1), np.nan)
-    costs[np.ix_(list(down), list(across))] = matrix.cells[
-        np.ix_([*down.values()], [*across.values()])
-    ]
-    costs[list(down), -1] = np.fmax.reduce(matrix.cells, axis=1)[list(down.values())]
-
-    for sample in predictions.samples if np.isnan(costs).any() else ():
-        for codes in (codes for run in sample.runs.values() for codes in run.repeats.values()):
-            predicted = np.minimum(codes, len(classes))
-            if (unknown := np.isnan(costs[sample.truth, predicted])).any():
-                true, answer = sample.truth[unknown.argmax()], predicted[unknown.argmax()]
-                raise InputError(
-                    f"{matrix.origin} has no cost for a true {quoted(classes[true])} that is "
-                    f"predicted {quoted([*classes, 'other'][answer])}",
-                    "fill in every cell that occurs, with 0 where it costs nothing",
-                )
+    rows = matrix.cells[list(down.values())]
+    costs[np.ix_(list(down), list(across))] = rows[:, list(across.values())]
+    costs[list(down), -1] = np.fmax.reduce(rows, axis=1)
+    if np.isnan(costs).any():
+        for sample in predictions.samples:
+            _check_filled(costs, sample, list(classes), matrix.origin)
     return costs
+
+
+def _check_filled(costs: Floats, sample: Sample, classes: list[str], origin: str) -> None:
+    """Refuse a table that has no cost for an answer which some run gives."""
+    for codes in (codes for run in sample.runs.values() for codes in run.repeats.values()):
+        predicted = np.minimum(codes, len(classes))
+        if (unknown := np.isnan(costs)[sample.truth, predicted]).any():
+            true, answer = sample.truth[unknown.argmax()], predicted[unknown.argmax()]
+            raise InputError(
+                f"{origin} has no cost for a true {quoted(classes[true])} that is "
+                f"predicted {quoted([*classes, 'other'][answer])}",
+                "fill in every cell that occurs, with 0 where it costs nothing",
+            )
 
 
 def _places(names: list[str], predictions: Predictions, origin: str) -> dict[int, int]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
@@ -66,7 +66,7 @@ def group_files(
 def _shapes(stems: dict[Path, str], partitions: dict[Path, dict[str, str]]) -> dict[Path, str]:
     """Replace whatever tells the pieces or the repeats of a run apart by one mark."""
     pairs = {pair for partition in partitions.values() for pair in partition.items()}
-    varying = {key for key, value in pairs if dict(pairs)[key] != value}
+    varying = {key for key, values in Counter(key for key, _ in pairs).items() if values > 1}
     families: dict[str, dict[Path, str]] = defaultdict(dict)
     for file, stem in stems.items():
         stem = _PARTITION.sub(lambda found: PIECE if found[1] in varying else found[0], stem)
@@ -76,9 +76,13 @@ def _shapes(stems: dict[Path, str], partitions: dict[Path, dict[str, str]]) -> d
     shapes: dict[Path, str] = {}
     for family in families.values():
         numbers = ([int(a or b) for a, b in _COUNTER.findall(shape)] for shape in family.values())
-        count_up = [min(n) <= 1 and max(n) - min(n) < len(set(n)) for n in zip(*numbers)]  # noqa: B905
+        count_up = list(map(_counts_up, zip(*numbers, strict=False)))
         shapes |= {file: _marked(shape, iter(count_up)) for file, shape in family.items()}
     return shapes
+
+
+def _counts_up(numbers: tuple[int, ...]) -> bool:
+    return min(numbers) <= 1 and max(numbers) - min(numbers) < len(set(numbers))
 
 
 def _marked(shape: str, is_piece: Iterator[bool]) -> str:

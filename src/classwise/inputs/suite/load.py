@@ -64,7 +64,9 @@ def _from_folders(
     _check_not_transposed(by_set, options)
     truths = _truths_by_set(options)
     owners = {name: [own.name for own in by_set[name]] for name in {*by_set} | {*truths}}
-    _check_complete({name: own + [TRUTH] * (name in truths) for name, own in owners.items()})
+    for name in truths:
+        owners[name].append(TRUTH)
+    _check_complete(owners)
     _check_repeats(by_set)
 
     def load(name: str, options: Options) -> Predictions:
@@ -81,7 +83,9 @@ def _from_column(
     parts = split_tables(read, options)
     for whole, own in zip(read[: len(sources)], parts, strict=False):
         _check_complete(lone_models(whole.table, own, options))
-    owners = [source.name for source in sources] + [TRUTH] * (options.truth is not None)
+    owners = [source.name for source in sources]
+    if options.truth is not None:
+        owners.append(TRUTH)
     names = list(dict.fromkeys(name for own in parts for name in own))
     check_set_count(len(names))
     tables = list(zip(owners, parts, strict=True))
@@ -123,9 +127,10 @@ def _check_complete(runs_by_set: Mapping[str, Collection[str]]) -> None:
     """A run that left out its worst test set would pass any gate."""
     for run in dict.fromkeys(run for own in runs_by_set.values() for run in own):
         if lacking := sorted(name for name, own in runs_by_set.items() if run not in own):
-            raise (InputError if run == TRUTH else LackingSetError)(
-                f"{run if run == TRUTH else quoted(run)} lacks the test "
-                f"{'sets' if lacking[1:] else 'set'} {listed(lacking, quoted, 5)}",
+            error, who = (InputError, run) if run == TRUTH else (LackingSetError, quoted(run))
+            sets = "sets" if len(lacking) > 1 else "set"
+            raise error(
+                f"{who} lacks the test {sets} {listed(lacking, quoted, 5)}",
                 "every run needs every test set: add what is missing, or take that set out of the "
                 "others (in a folder, a name that starts with _ is skipped)",
             )

@@ -166,11 +166,17 @@ def _parse(data: Any, decimal_comma: bool) -> Floats | None:
     try:
         numbers = data.cast(pa.float64(), safe=False)
     except pa.ArrowInvalid:
+        if _is_a_word(data[0].as_py()):  # Tidying compiles a pattern, which takes a millisecond.
+            return None
         try:
             numbers = _tidy_numbers(data, decimal_comma).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
     return to_numpy(numbers.fill_null(np.nan) if numbers.null_count else numbers, np.float64)
+
+
+def _is_a_word(cell: str) -> bool:
+    return cell[:1].isalpha() and not cell.lower().startswith(("tensor", "inf", *MISSING_WORDS))
 
 
 def _tidy_numbers(text: Any, decimal_comma: bool) -> Any:

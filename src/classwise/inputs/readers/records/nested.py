@@ -65,9 +65,10 @@ def record_table(batches: Batches, origin: str, options: Options, *, scan: bool 
     def read(wanted: list[int], rows: int | None) -> list[pa.ChunkedArray]:
         paths = [columns[index] for index in wanted]
         unread = {steps: list[Any]() for steps in paths if rows or steps not in kept}
-        for records in _first(batches(), rows) if unread else ():
-            for steps, pieces in unread.items():
-                pieces.append(_stored(pluck(records, steps), steps))
+        if unread:
+            for records in _first(batches(), rows):
+                for steps, pieces in unread.items():
+                    pieces.append(_stored(pluck(records, steps), steps))
         return [stack(unread.get(steps) or kept.pop(steps)) for steps in paths]
 
     return Table(origin, [name(steps) for steps in columns], read)

@@ -43,11 +43,9 @@ def _answer(
     threshold = thresholds.get(run, thresholds.get(""))
     tags = found and _tags(table, found, vocabulary)
     scored = schema.candidate(Role.SCORE) if tags or not found else found
-    scores = (
-        _scores(table, scored, vocabulary)
-        if scored and (len(schema.runs) == 1 or not tags)
-        else None
-    )
+    if tags and len(schema.runs) > 1:  # Nothing says which of the runs the scores are of.
+        scored = None
+    scores = _scores(table, scored, vocabulary) if scored else None
     if tags and threshold is None:
         codes = vocabulary.read_answers(tags)
     elif scores is None:
@@ -84,13 +82,9 @@ def _tags(table: Table, found: Candidate, vocabulary: SetVocabulary) -> Tags | N
         return None
     tags = tags_of(table[index], vocabulary.options)
     if (indicators := tags.indicators()) is None:
-        if (
-            tags.width > 2
-            and spelling.are_numbers(list(tags.items.values))
-            and tags.repeats > len(tags.sizes) / 2
-        ):
-            return None  # It has a value for each label, which is then a score.
-        return tags
+        are_vectors = tags.width > 2 and spelling.are_numbers(list(tags.items.values))
+        # Numbers that repeat within most lists are a value for each label, and so its score.
+        return None if are_vectors and tags.repeats > len(tags.sizes) / 2 else tags
     return Tags.of_flags(
         indicators, vocabulary.labels_in_order(tags.width, table.origin), tags.cell
     )

@@ -1,6 +1,5 @@
 """Stopping a multi-label reading that is plainly not the one that its files were written for."""
 
-import os
 import re
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from classwise.errors import InputError
 from classwise.inputs.labels.multi_label import UNANSWERED, SetVocabulary
 from classwise.inputs.names import Role, Strength
+from classwise.inputs.rows.rivals.reading import check_not_the_truth
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.metrics.counts import Codes, Floats, ratio
 from classwise.text import listed, percent, quoted
@@ -44,9 +44,8 @@ def _check_known(answer: Answer, vocabulary: SetVocabulary) -> None:
             "which is no label but joins several",
             "--label-separator names what stands between them, the same in every file",
         )
-    if sum(unknown.values()) > max(len(labels) / 2, FEW_ROWS) or (
-        unknown and not rows[:classes].any()
-    ):
+    are_most_unknown = sum(unknown.values()) > max(len(labels) / 2, FEW_ROWS)
+    if are_most_unknown or (unknown and not rows[:classes].any()):
         raise InputError(
             f"{quoted(answer.run)} mostly predicts {listed(list(unknown), quoted)}, but the "
             f"labels are {listed(vocabulary.classes, quoted, 5)}",
@@ -68,11 +67,7 @@ def _check_not_a_copy(rows: Rows, answer: Answer) -> None:
     schema = answer.schema
     if schema.strength(Role.PREDICTION) is not Strength.LAST_RESORT:
         return
-    if os.path.realpath(schema.table.origin) == os.path.realpath(rows.origin):
-        raise InputError(
-            f"{schema.table.origin} is the truth, and holds no predictions of its own",
-            "leave it out of the runs, or give their pattern in quotes: '*.csv'",
-        )
+    check_not_the_truth(schema.table, rows.table)
     if rows.size > FEW_ROWS and (schema.unused or schema.columns(Role.SCORE)):
         raise InputError(
             f"the labels of {quoted(answer.run)} are right in every row, so they may be a copy of "
@@ -100,8 +95,8 @@ def _check_order(rows: Rows, answer: Answer, vocabulary: SetVocabulary) -> None:
         return np.asarray(found[:, :-1] - found[:, :-1].mean(axis=0))
 
     true, said = flags(rows.true_codes), flags(answer.codes)
-    norms = (np.linalg.norm(own, axis=0) for own in (true, said))
-    correlation = np.nan_to_num(ratio(true.T @ said, np.outer(next(norms), next(norms))))
+    norms = np.outer(np.linalg.norm(true, axis=0), np.linalg.norm(said, axis=0))
+    correlation = np.nan_to_num(ratio(true.T @ said, norms))
     own, best = correlation.diagonal(), correlation.max(axis=1)
     noise = 4 / np.sqrt(len(true))
     is_other = (best > max(0.3, noise)) & (best > 3 * own.clip(0))

@@ -120,7 +120,7 @@ class _ScoredClasses(Struct, frozen=True):
     @classmethod
     def of(cls, reading: RunReading) -> Self | None:
         schema, vocabulary = reading.answer.schema, reading.vocabulary
-        found = schema.candidate(Role.PREDICTION) or schema.candidate(Role.SCORE)
+        found = schema.answers
         if not found or found.strength is Strength.FLAG:
             return None
         table = schema.table

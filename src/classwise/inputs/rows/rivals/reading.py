@@ -1,10 +1,12 @@
 """A run as it was read, and the form that another reading of it takes."""
 
+import os
 from collections.abc import Mapping
 
 import numpy as np
 from msgspec import Struct
 
+from classwise.errors import InputError
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role, Strength
 from classwise.inputs.rows.rows import Answer, Rows
@@ -13,6 +15,7 @@ from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.lazy import lazy
+from classwise.inputs.table.table import Table
 from classwise.metrics.counts import Codes, Flags, Floats
 
 
@@ -82,6 +85,15 @@ class RunReading(Struct, frozen=True, dict=True):
     ) -> Rival:
         """Make a rival that has the same truth."""
         return Rival(condition, remedy, self.rows.true_codes, predicted, self.counts, is_evident)
+
+
+def check_not_the_truth(run: Table, truth: Table) -> None:
+    """Stop where a pattern has given the truth file as a run too."""
+    if os.path.realpath(run.origin) == os.path.realpath(truth.origin):
+        raise InputError(
+            f"{run.origin} is the truth, and holds no predictions of its own",
+            "leave it out of the runs, or give their pattern in quotes: '*.csv'",
+        )
 
 
 def whole_number(text: str) -> int | None:

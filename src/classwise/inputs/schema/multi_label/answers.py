@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,7 +16,7 @@ from classwise.inputs.labels.multi_label import (
     tags_of,
 )
 from classwise.inputs.names import Role, Strength
-from classwise.inputs.schema.class_scores import is_array
+from classwise.inputs.schema.class_scores import Family, is_array
 from classwise.inputs.schema.profile import ColumnProfile, Draft
 from classwise.inputs.schema.schema import Candidate
 from classwise.inputs.table.tags import flag_values
@@ -24,28 +25,19 @@ _ANSWER_SUFFIX = re.compile(
     r"(.+)[\s_.-](pred(?:iction|icted)?|prob(?:a|ability)?|score|logit)", re.IGNORECASE
 )
 
-Family = dict[int, str]  # Each column leads to the label that it is named after.
-
 
 def listed_answers(draft: Draft) -> Iterator[Candidate]:
-    """Propose columns by name that list each row's labels; one named after a model is its run."""
-    columns = [
-        c for c in draft.free if draft.prediction_strength(c) or names.predicting_model(c.name)
-    ]
-    columns = [column for column in columns if not holds_numbers(column) or _fits(column)]
-    named = [(column, draft.prediction_strength(column)) for column in columns]
-    plain = [(c, strength) for c, strength in named if strength and lists_labels(c)]
-    for column, strength in plain:
-        if strength > Strength.WEAK or _fits(column):
+    """Propose columns by name that list each row's labels; or else those named after models."""
+    has_plain_name = False
+    for column in draft.free:
+        strength = draft.prediction_strength(column)
+        if not (strength and lists_labels(column)):
+            continue
+        is_plain = strength > Strength.WEAK
+        if (is_plain and not holds_numbers(column)) or _fits(column):
+            has_plain_name |= is_plain
             yield Candidate(Role.PREDICTION, (column.index,), strength)
-    in_families = {index for family in _families(draft, _free(draft)).values() for index in family}
-    runs = {
-        c.index: names.predicting_model(c.name)
-        for c in columns
-        if names.predicting_model(c.name) and c.index not in in_families
-        if (_fits(c) if lists_labels(c) else not names.may_list_scores(c.name))
-    }
-    if runs and not any(strength > Strength.WEAK for _, strength in plain):
+    if not has_plain_name and (runs := _models_lists(draft)):
         yield Candidate(Role.PREDICTION, tuple(runs), Strength.USUAL, subjects=tuple(runs.values()))
 
 
@@ -90,6 +82,19 @@ def named_by_flag(draft: Draft, chosen: Candidate) -> Candidate:
     return replace(chosen, subjects=tuple(labels), is_by_label=True)
 
 
+def _models_lists(draft: Draft) -> dict[int, str]:
+    """Find columns such as pred_svm that list a model's labels or scores, and name the models."""
+    in_families = {index for family in _families(draft, _free(draft)).values() for index in family}
+    runs = {}
+    for column in draft.free:
+        model = names.predicting_model(column.name)
+        if not model or column.index in in_families:
+            continue
+        if _fits(column) if lists_labels(column) else not names.may_list_scores(column.name):
+            runs[column.index] = model
+    return runs
+
+
 def _vocabulary(draft: Draft) -> SetVocabulary:
     assert isinstance(draft.vocabulary, SetVocabulary), "answers are decided after the truth"
     return draft.vocabulary
@@ -111,13 +116,13 @@ def lists_labels(column: ColumnProfile) -> bool:
     is_left_out = column.top.data.null_count == len(column.top)
     if is_left_out and column.strength(Role.PREDICTION, Role.SCORE):
         column.table.load([column.index])
-    cells = column.table.loaded.get(column.index) or column.top
+    cells = column.at_hand
     return not cells.lists_scores or column.holds_labels
 
 
 def _fits(column: ColumnProfile) -> bool:
     """Tell whether most of what a column lists is true labels, or a 0 or 1 for each."""
-    cells = column.table.loaded.get(column.index) or column.top
+    cells = column.at_hand
     tags = tags_of(replace(cells, data=cells.data[: len(column.top)]), column.vocabulary.options)
     if not tags.items.codes.size or tags.indicators() is not None:
         return tags.are_lists or bool(tags.is_blank.all())
@@ -127,38 +132,42 @@ def _fits(column: ColumnProfile) -> bool:
 def name_readings(title: str) -> list[tuple[str, str]]:
     """List the ways to read a name such as prob_cat or cat_pred as a family and a label."""
     suffix = _ANSWER_SUFFIX.fullmatch(title)
-    return names.score_readings(title) + ([(f"_{suffix[2].lower()}", suffix[1])] if suffix else [])
+    readings = names.score_readings(title)
+    return [*readings, (f"_{suffix[2].lower()}", suffix[1])] if suffix else readings
 
 
 def _families(draft: Draft, columns: Sequence[int]) -> dict[str, Family]:
     """Group columns by what stands beside a label in their names. "" is for nothing."""
     vocabulary, titles = draft.vocabulary, draft.table.names
-    loosely = {names.simplify(text): text for text in vocabulary.true_labels}
-    if draft.truth_file and len(own := draft.truth_file.columns(Role.TRUTH)) > 1:
-        table = draft.truth_file.table
-        for index, text in zip(own, column_labels(table, own, draft.options), strict=True):
-            loosely[names.simplify(table.names[index])] = vocabulary.true_spelling(text)
+    spelt = partial(vocabulary.spelling_in_name, aliases=_truths_titles(draft))
     shared = os.path.commonprefix([titles[index] for index in columns])  # noqa: RUF071
-
-    def spelt(rest: str) -> str:
-        text = vocabulary.true_spelling(rest)
-        return loosely.get(names.simplify(text), text) if vocabulary.find(text) is None else text
-
     found = defaultdict[str, Family](dict)
-    for index in (index for index in columns if holds_numbers(draft.profile(index))):
+    for index in columns:
         title = titles[index]
+        if not holds_numbers(draft.profile(index)):
+            continue
         if vocabulary.find(spelt(title)) is not None:
             found[""][index] = spelt(title)
-            continue
-        readings = name_readings(title) or [(shared, title.removeprefix(shared))] * bool(shared)
-        for family, rest in readings:
-            found[family][index] = spelt(rest)
-    return {
-        name: family
-        for name, family in found.items()
-        if sum(vocabulary.find(text) is not None for text in family.values())
-        >= min(2, len(vocabulary.classes))
-    }
+        elif readings := name_readings(title):
+            for family, rest in readings:
+                found[family][index] = spelt(rest)
+        elif shared:
+            found[shared][index] = spelt(title.removeprefix(shared))
+
+    def has_labels(family: Family) -> bool:
+        known = sum(vocabulary.find(text) is not None for text in family.values())
+        return known >= min(2, len(vocabulary.classes))
+
+    return {name: family for name, family in found.items() if has_labels(family)}
+
+
+def _truths_titles(draft: Draft) -> dict[str, str]:
+    """Give the label of each of a truth file's columns, whose names a run may use too."""
+    if not draft.truth_file or len(columns := draft.truth_file.columns(Role.TRUTH)) < 2:
+        return {}
+    table = draft.truth_file.table
+    labels = map(draft.vocabulary.true_spelling, column_labels(table, columns, draft.options))
+    return {names.simplify(table.names[i]): text for i, text in zip(columns, labels, strict=True)}
 
 
 def _by_label(draft: Draft) -> Iterator[Candidate]:

@@ -89,11 +89,11 @@ def _choose_labels(vocabulary: SetVocabulary, runs: Sequence[Draft]) -> None:
     sliced = {schema.table.names[index] for index in schema.columns(Role.SLICE)}
     wanted, covered = vocabulary.classes, dict[str, set[str]]()
     for run in runs:
-        found = run.schema.candidate(Role.PREDICTION) or run.schema.candidate(Role.SCORE)
-        has_columns = found and found.is_by_label
-        covered[run.table.origin] = (
-            set(found.subjects) if found and has_columns else set(wanted) - sliced
-        )
+        found = run.schema.answers
+        if found and found.is_by_label:
+            covered[run.table.origin] = set(found.subjects)
+        else:
+            covered[run.table.origin] = set(wanted) - sliced
     in_any_run = set[str]().union(*covered.values())
     scored = [text for text in wanted if declared or text in in_any_run]
     for origin, own in covered.items():
