@@ -26,7 +26,7 @@ behaviours[".class-list"] = (box) => {
 
   function makeRow(index) {
     const row = pattern.cloneNode(true);
-    const label = one("th > :first-child", row);
+    const label = one("th a", row) ?? one("th > span", row);
     setName(label, DATA.classes[index]);
     if (label.hash) label.hash = label.hash.replace(/class-\d+/, `class-${index}`);
     for (const cell of all("[data-column]", row)) {

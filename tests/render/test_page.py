@@ -131,10 +131,12 @@ def test_users_text_stays_text(visit, tmp_path):
     page = visit(classwise.compare(frame, prediction_column=AWKWARD[:2], **options))
     for part in ("h1", ".notes", ".meta dd", ".blanks:last-child th"):
         assert page.locator(part).text_content() == page.title() == AWKWARD[0]
+    assert page.locator("#rows header b").text_content() == AWKWARD[1]
     assert set(AWKWARD) <= set(page.locator("#classes tbody a").all_text_contents())
     cell(page, 0, 1).click()
     assert page.locator(".tooltip").inner_text().startswith(f"True: {AWKWARD[0]}\nPredicted: <s>")
     choose(page, f"{AWKWARD[0]} (baseline)")
+    assert page.locator("#rows header b").text_content() == AWKWARD[0]
     assert page.locator("img, s, u").count() == 0
 
 
@@ -218,7 +220,7 @@ def test_each_class_of_many_has_its_curves(visit):
 
 def test_many_classes_can_be_searched_sorted_and_all_reached(visit):
     page, per_class = visit(many()), many().per_class
-    box, first = page.locator(".class-list"), page.locator(".class-list tbody th > :first-child")
+    box, first = page.locator(".class-list"), page.locator(".class-list tbody th a")
     while first.count() < 300:
         before = first.count()
         box.evaluate("box => box.scrollTo(0, box.scrollHeight)")

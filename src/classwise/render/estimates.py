@@ -1,14 +1,11 @@
 """Writes an estimate's interval, and a change, in the words that every format uses."""
 
-from functools import lru_cache
-
 from classwise import text
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.metric import Metric
 
 
-@lru_cache(1024)  # A page has the same intervals again for each run.
 def interval(estimate: Estimate[float], metric: Metric = DEFAULT) -> str:
     """Write a value's interval, as in "81.1 to 83.8"."""
     ends = f"{metric.unit.bare(estimate.low)} to {metric.unit.bare(estimate.high)}"

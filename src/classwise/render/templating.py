@@ -1,6 +1,7 @@
 """Sets up Jinja2 in the way that the page and the Markdown share."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,11 @@ from classwise.render.excerpts.suite import SuiteExcerpt, View
 from classwise.render.template_cache import open_template_cache
 
 FOLDER = Path(import_module("classwise.templates").__path__[0])
-WRITERS = {
-    name: getattr(text, name)
-    for name in (
-        *("amount", "counted", "decimal", "hundredths", "level", "percent", "signed"),
-        *("model", "label", "cell", "code", "folded", "listed"),
-    )
-}
+NUMBER_WRITERS = (
+    *(text.amount, text.counted, text.decimal, text.hundredths, text.level, text.percent),
+    *(text.signed, estimates.interval, estimates.signed_interval, estimates.with_arrow),
+)
+SENTENCE_WRITERS = ("model", "label", "cell", "code", "folded", "listed")
 
 
 def read_template(name: str) -> str:
@@ -39,12 +38,9 @@ def environment(**settings: Any) -> jinja2.Environment:
         bytecode_cache=open_template_cache(),
         **settings,
     )
-    result.filters |= WRITERS
-    result.filters.update(
-        interval=estimates.interval,
-        signed_interval=estimates.signed_interval,
-        with_arrow=estimates.with_arrow,
-    )
+    for write in NUMBER_WRITERS:  # A page has the same numbers again for each run.
+        result.filters[write.__name__] = lru_cache(1024)(write)
+    result.filters |= {name: getattr(text, name) for name in SENTENCE_WRITERS}
     result.globals |= {
         "version": __version__,
         "model": text.model,
@@ -64,6 +60,7 @@ def context(view: View) -> dict[str, Any]:
     evaluation, kind = view.evaluation, view.review.each_set[0].evaluation.kind
     variables = {
         "view": view,
+        "is_suite": isinstance(view, SuiteExcerpt),
         "review": view.review,
         "cover": view.review.cover,
         "names": view.names,

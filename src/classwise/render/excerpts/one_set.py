@@ -61,6 +61,12 @@ class Excerpt(Selection[Review, Model], frozen=True, dict=True):
         """Return the runs to show in a section that needs much room for each."""
         return self.runs if len(self.runs) <= SIDE_BY_SIDE else self.best(self.limits.leaders)
 
+    @property
+    def focus_and_baseline(self) -> list[Model]:
+        """Return the run in focus, and the baseline if that is another."""
+        focus, baseline = self.evaluation.focus, self.evaluation.baseline
+        return [focus] if focus is baseline else [focus, baseline]
+
     @cached_property
     def candidates(self) -> list[Model]:
         """Return the candidates whose changes are shown, the one in focus first."""

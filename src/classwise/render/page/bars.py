@@ -3,6 +3,7 @@
 A page has hundreds of these, mostly the same for each run, which is too many for macros.
 """
 
+import math
 from functools import lru_cache
 
 from markupsafe import Markup, escape
@@ -11,7 +12,7 @@ from classwise import text
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.metric import Metric
-from classwise.render.estimates import signed_interval
+from classwise.render.estimates import interval, signed_interval
 from classwise.render.page.layouts.axes import UNIT, Axis
 
 
@@ -37,6 +38,35 @@ def rate(estimate: Estimate[float], axis: Axis = UNIT) -> Markup:
     """Draw a value as a bar, with its interval as a line."""
     bar = f'<span class="bar" style="{axis.span(0, estimate.value)}"></span>'
     return Markup(f'<div class="track filled">{bar}{_line(estimate, axis)}</div>')
+
+
+@lru_cache(1024)
+def rate_cells(
+    estimate: Estimate[float],
+    moved: Estimate[float] | None,
+    metric: Metric,
+    style: str,
+    is_roomy: bool,
+) -> Markup:
+    """Write a rate and its change in one cell; or, with room, in two with a bar between them."""
+    is_known = math.isfinite(estimate.value)
+    title = f' title="{escape(interval(estimate, metric))}"' if is_known else ""
+    start = f'<td class="{style}"{title}>{escape(metric.unit.write(estimate.value))}'
+    if not is_roomy:
+        below = f"<small>{change(moved, metric)}</small>" if moved and is_known else ""
+        return Markup(f"{start}{below}</td>")
+    bar = f'<td class="plot {style}">{rate(estimate) if is_known else ""}</td>'
+    beside = f'<td class="{style}">{change(moved, metric)}</td>' if moved else ""
+    return Markup(f"{start}</td>{bar}{beside}")
+
+
+def from_zero(value: float, axis: Axis, tone: str) -> Markup:
+    """Draw a value as a bar that starts at a line for 0."""
+    place = axis.span(0, value) if math.isfinite(value) else ""
+    zero = f'<span class="zero" style="left:{axis.at(0)}%"></span>'
+    return Markup(
+        f'<div class="track"><span class="bar {tone}" style="{place}"></span>{zero}</div>'
+    )
 
 
 def whisker(estimate: Estimate[float], axis: Axis) -> Markup:

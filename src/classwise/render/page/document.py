@@ -8,13 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from markupsafe import Markup
-from msgspec.structs import asdict
 
 from classwise.render.excerpts.names import told_apart
 from classwise.render.excerpts.one_set import SIDE_BY_SIDE, Excerpt
 from classwise.render.excerpts.selection import Limits
 from classwise.render.excerpts.suite import SuiteExcerpt, View, view_of
-from classwise.render.page.layouts import heatmaps, many_classes, rows
+from classwise.render.page.layouts import heatmaps, rows
 from classwise.render.page.scripts import own_script, packed_plotly
 from classwise.render.page.sections import SECTIONS, template, write_sections
 from classwise.render.page.styles import browser_style
@@ -112,9 +111,10 @@ def _test_set_data(view: Excerpt) -> dict[str, Any]:
 def _run_data(view: Excerpt, run: str) -> dict[str, Any]:
     evaluation, data = view.evaluation, dict[str, Any]()
     if view.has_class_list:
+        from classwise.render.page.layouts.many_classes import class_columns
+
         every_class = list(range(len(evaluation.classes)))
-        columns = many_classes.class_columns(evaluation, evaluation.models[run], every_class)
-        data["columns"] = {name: asdict(column) for name, column in columns.items()}
+        data["columns"] = class_columns(evaluation, evaluation.models[run], every_class)
     if evaluation.examples:
         data["rows"] = rows.run_data(evaluation, evaluation.examples, run)
     return data

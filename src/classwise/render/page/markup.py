@@ -36,7 +36,7 @@ def rich(sentence: str) -> Markup:
 
 def _fold(closed: Markup, opened: Markup) -> Markup:
     """Write a few words that a click replaces by the rest."""
-    return _FOLD.format(" long" * (len(opened) > PRINTED_FOLD), closed, opened)
+    return _FOLD.format(" long" if len(opened) > PRINTED_FOLD else "", closed, opened)
 
 
 @lru_cache(4096)

@@ -1,7 +1,6 @@
 """Lists the page's sections, and writes each from the template of its name."""
 
 import math
-import operator
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib import import_module
@@ -12,11 +11,13 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from classwise import text
+from classwise.render.data.encoding import encode
 from classwise.render.excerpts.one_set import Excerpt
 from classwise.render.excerpts.suite import SuiteExcerpt, View
 from classwise.render.page import bars, markup
 from classwise.render.page.layouts import axes
 from classwise.render.page.mentions import Mentions
+from classwise.render.page.unindent import Unindent
 from classwise.render.templating import context, environment, with_short_names
 from classwise.review.wording.phrases import always_answering
 from classwise.review.wording.sweep import write_setting
@@ -102,7 +103,6 @@ def write_sections(
         return write_sections(own, sections, run_numbers=run_numbers, is_scripted=False).values()
 
     variables = context(view) | {
-        "is_suite": _is_suite(view),
         "is_scripted": is_scripted,
         "run_numbers": run_numbers,
         "sections_of": of_a_set,
@@ -127,16 +127,17 @@ def _layout(name: str) -> ModuleType:
 
 @cache
 def _environment() -> jinja2.Environment:
-    result = environment(autoescape=True)
-    result.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    result = environment(autoescape=True, extensions=[Unindent])
+    result.policies.update({"json.dumps_function": encode, "json.dumps_kwargs": {}})
     result.filters.update(
         rich=with_short_names(markup.rich),
         rich_in_full=markup.rich,
         name=markup.name,
         markdown=markup.markdown,
+        plain=text.plain,
         printable=text.printable,
         setting=write_setting,
     )
-    result.tests.update(contains=operator.contains, known=math.isfinite)
+    result.tests.update(known=math.isfinite)
     result.globals.update(axes=axes, bars=bars, layout=_layout, always_answering=always_answering)
     return result

@@ -8,6 +8,8 @@ from msgspec import Struct
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.metric import RATE
 from classwise.review.results.evaluation import Evaluation
+from classwise.review.results.overall import OverallModel
+from classwise.review.results.review import Review
 
 
 class Axis(Struct, frozen=True):
@@ -25,7 +27,7 @@ class Axis(Struct, frozen=True):
 
     def at(self, value: float) -> float:
         """Return how far along the axis a value lies, in percent."""
-        share = (value - self.start) / ((self.end - self.start) or 1)
+        share = float((value - self.start) / ((self.end - self.start) or 1))
         return round(100 * min(max(share, 0), 1), 1) if math.isfinite(share) else 0
 
     def round_values(self) -> list[float]:
@@ -35,6 +37,12 @@ class Axis(Struct, frozen=True):
         step = next(power * times for times in (1, 2, 5, 10) if power * times > least_step)
         first, last = math.ceil(self.start / step - 1e-9), math.floor(self.end / step + 1e-9)
         return [number * step for number in range(first, last + 1)]
+
+    def ticks(self, is_rate: bool) -> list[tuple[float, str]]:
+        """Return each tick's place, in percent, and its label."""
+        values = [0, 0.25, 0.5, 0.75, 1] if self == UNIT else self.round_values()
+        labels = (f"{100 * own:g}%" if is_rate else f"{own:,g}" for own in values)
+        return [(self.at(x), own.replace("-", "−")) for x, own in zip(values, labels, strict=True)]
 
     def span(self, one: float, other: float) -> str:
         """Return the CSS that places a bar between two values."""
@@ -51,6 +59,12 @@ def axis_around_zero(values: Iterable[float]) -> Axis:
     return Axis(min(with_zero), max(with_zero))
 
 
+def axis_of_changes(sets: Iterable[Review], runs: list[OverallModel]) -> Axis:
+    """Return the axis that holds 0, and these runs' changes on each of these test sets."""
+    changes = [own.evaluation.comparisons[run.name].headline for own in sets for run in runs]
+    return Axis.around([0, *(end for change in changes for end in (change.low, change.high))])
+
+
 def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, str]]]:
     """Return the headline's axis, and the place and label of each of its ticks.
 
@@ -63,10 +77,8 @@ def leaderboard_axis(evaluation: Evaluation) -> tuple[Axis, list[tuple[float, st
         for end in (run.headline.low, run.headline.high, *run.headline_by_repeat)
     ]
     low, high = (pick(filter(math.isfinite, ends), default=0) for pick in (min, max))
-    width, is_balanced = (
-        max(high - low, 0.004 * min(abs(high) or 1, 1)),
-        metric.name == DEFAULT.name,
-    )
+    width = max(high - low, 0.004 * min(abs(high) or 1, 1))
+    is_balanced = metric.name == DEFAULT.name
     axis = Axis(max(low - 0.15 * width, metric.least), min(high + 0.15 * width, metric.most))
     if is_balanced and high - low < (low - chance) / 2:
         axis = Axis(low - 0.7 * width, min(high + 0.1 * width, 1))

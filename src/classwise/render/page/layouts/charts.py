@@ -40,10 +40,7 @@ class Scale(Struct, frozen=True, kw_only=True):
         """Return each tick's place, in percent, and its label."""
         if self.names is not None:
             return [(self.axis.at(value), name) for value, name in self.names.items()]
-        values = [0, 0.25, 0.5, 0.75, 1] if self.axis == Axis(0, 1) else self.axis.round_values()
-        written = (f"{100 * own:g}%" if self.is_rate else f"{own:,g}" for own in values)
-        labels = [label.replace("-", "−") for label in written]
-        return list(zip(map(self.axis.at, values), labels, strict=True))
+        return self.axis.ticks(self.is_rate)
 
 
 class Pen(Struct, frozen=True, kw_only=True):

@@ -1,7 +1,6 @@
 """Lays out the runs' costs, and the table of costs that they follow from."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -18,7 +17,7 @@ def cost_bars(view: Excerpt) -> list[tuple[str, float]]:
     bars = [(text.model(run.name), run.metrics[name].value) for run in view.leaderboard]
     if name in evaluation.cheapest_constants:
         answer, cost = evaluation.cheapest_constants[name]
-        bars.append((f"Always answering {text.label(evaluation.classes[answer])}", cost))
+        bars.append((f"Always answering {evaluation.class_name(answer)}", cost))
     return sorted(bars, key=lambda bar: bar[1])
 
 
@@ -27,17 +26,14 @@ def exact(cost: float) -> str:
     return f"{cost:,.10g}".replace("-", "−") if np.isfinite(cost) else text.UNDEFINED
 
 
-def costs_in_words(view: Excerpt) -> Iterator[str]:
+def costs_in_words(view: Excerpt) -> tuple[str, list[str]]:
     """Word a table of too many classes to draw: the usual costs, and each class's exceptions."""
     costs, classes = view.evaluation.costs, view.evaluation.classes
     assert costs is not None
     is_right, is_given = np.eye(len(classes), dtype=bool), np.isfinite(costs)
     right, wrong = (_commonest(costs[cells & is_given]) for cells in (is_right, ~is_right))
     is_unusual = is_given & (costs != np.where(is_right, right, wrong))
-    yield (
-        f"A right answer costs {exact(right)}, and a mistake {exact(wrong)}"
-        + (", except for these." if is_unusual.any() else ".")
-    )
+    exceptions = []
     for true in np.flatnonzero(is_unusual.any(axis=1)):
         answers = defaultdict(list)
         for answer in np.flatnonzero(is_unusual[true]):
@@ -46,7 +42,9 @@ def costs_in_words(view: Excerpt) -> Iterator[str]:
             f"{exact(cost)} if called {text.listed(own, text.cell, len(own))}"
             for cost, own in sorted(answers.items(), reverse=True)
         ]
-        yield f"{text.cell(classes[true])}: {'; '.join(parts)}."
+        exceptions.append(f"{text.cell(classes[true])}: {'; '.join(parts)}.")
+    usual = f"A right answer costs {exact(right)}, and a mistake {exact(wrong)}"
+    return f"{usual}, except for these." if exceptions else f"{usual}.", exceptions
 
 
 def _commonest(values: np.ndarray) -> float:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from classwise import text
 from classwise.metrics.counts import Floats, lowest_first
+from classwise.metrics.metric import Metric
 from classwise.metrics.scores.curves import CURVE_POINTS, Curve
 from classwise.render.excerpts.one_set import Excerpt
 from classwise.render.page.layouts.axes import UNIT, Axis
@@ -21,11 +22,31 @@ DIAGONAL = [(0.0, 0.0, 1.0, 1.0)]
 def scored_runs(view: Excerpt) -> list[Model]:
     """Choose the runs whose curves are drawn: the one in focus, the baseline, and the next."""
     evaluation = view.evaluation
+    if evaluation.chosen and not (evaluation.focus.thresholds or evaluation.focus.class_curves):
+        return []  # Another run's curves would be taken for those of the chosen one.
     wanted = {run.name: run for run in (evaluation.focus, evaluation.baseline, *view.candidates)}
     scored = [run for run in wanted.values() if run.thresholds or run.class_curves]
     positives = [run.thresholds and run.thresholds.positive for run in scored]
     alike = [run for run, own in zip(scored, positives, strict=True) if own == positives[0]]
     return alike[: len(DASHES)]
+
+
+def listed_runs(view: Excerpt) -> list[Model]:
+    """Choose the runs of the table of score metrics: those in detail, or else any with scores."""
+    scored = [run for run in view.runs if "roc_auc" in run.metrics]
+    return scored or [run for run in view.leaderboard if "roc_auc" in run.metrics]
+
+
+def listed_metrics(view: Excerpt, runs: list[Model]) -> list[Metric]:
+    """Return the metrics of scores that any of these runs has."""
+    of_scores = (own for own in view.evaluation.metrics.values() if "scores" in own.needs)
+    return [own for own in of_scores if any(own.name in run.metrics for run in runs)]
+
+
+def any_is_rough(runs: list[Model], metrics: list[Metric]) -> bool:
+    """Tell whether any of these runs has a rough interval for any of these metrics."""
+    estimates = (run.metrics.get(own.name) for run in runs for own in metrics)
+    return any(estimate and estimate.rough for estimate in estimates)
 
 
 def threshold_charts(view: Excerpt) -> list[Chart]:
@@ -34,11 +55,8 @@ def threshold_charts(view: Excerpt) -> list[Chart]:
     first = runs[0][2]
     by_threshold, reliability = [], []
     for pen, run, found in runs:
-        now, best, own = (
-            found.points["current"],
-            found.points["best"],
-            found.points["current"].score,
-        )
+        now, best = found.points["current"], found.points["best"]
+        own = now.score
         if found.charted is not found.target:
             best, own = found.best_balanced, run.balanced_accuracy.value
         marks = [Dot(x=best.threshold, y=best.score, is_filled=False), Dot(x=now.threshold, y=own)]

@@ -1,7 +1,8 @@
 """Lays out a confusion matrix as a table, with room for every label and number."""
 
 from bisect import bisect_right
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -81,13 +82,13 @@ class Heatmaps(Struct, frozen=True, kw_only=True, dict=True):
         """Return the width of a cell over which the longest label lies level."""
         return PADDING + max(_width(column.short) for column in self.columns)
 
-    @property
+    @cached_property
     def across(self) -> int:
         """Return how many heatmaps stand side by side, where there is room."""
         fit = int(PRINTED_PAGE / (GAP + self.width(SNUG * self.number_width)))
         return max(1, min(fit, 3 if len(self.cells) == 3 else 2))
 
-    @property
+    @cached_property
     def is_level(self) -> bool:
         """Tell whether the columns' labels can lie level on a page, or must stand upright."""
         return self.width(self.column_label_width) <= PRINTED_PAGE / self.across - GAP
@@ -100,13 +101,25 @@ class Heatmaps(Struct, frozen=True, kw_only=True, dict=True):
     @property
     def cell_width(self) -> float:
         """Return the least width of a cell on a page."""
-        return max(self.number_width, self.column_label_width * self.is_level)
+        return max(self.number_width, self.column_label_width if self.is_level else 0)
 
     @property
     def phone_width(self) -> float:
         """Return the least width of all the cells on a phone."""
         cell = self.cell_width if self.is_level_on_a_phone else SNUG * self.number_width
         return cell * len(self.columns)
+
+    @property
+    def widths(self) -> str:
+        """Return the variables from which the style sheet takes the widths."""
+        widths = {
+            "label": self.label_width,
+            "least": self.width(self.cell_width),
+            "most": self.width(max(WIDE_CELL, self.cell_width)),
+            "upright": self.column_label_width,
+            "phone": self.phone_width,
+        }
+        return ";".join(f"--{name}:{round(width, 2)}rem" for name, width in widths.items())
 
     def width(self, cell: float) -> float:
         """Return the width of a heatmap that has cells of this width."""
@@ -195,7 +208,14 @@ def _written(cell: Cell, old: Cell | None, place: str, with_change: bool) -> str
     return f'<td class="{style}">{content}</td>' if style else f"<td>{content}</td>"
 
 
-def shade(share: float, is_right: bool) -> str:
+@cache
+def ranges(steps: tuple[float, ...], unit: str) -> list[str]:
+    """Write the range of each shade, for a legend."""
+    ends = [text.hundredths(step, 0) for step in steps]
+    return [f"<{ends[0]}", *(f"{low}–{high}" for low, high in pairwise(ends)), f"{ends[-1]}{unit}+"]
+
+
+def _shade(share: float, is_right: bool) -> str:
     """Return the class in the style sheet of a cell that holds this share of its true class."""
     kind, steps = ("right", RIGHT_STEPS) if is_right else ("wrong", WRONG_STEPS)
     return f"{kind}-{bisect_right(steps, share)}"
@@ -215,14 +235,14 @@ def worst_confusion(view: Excerpt, run: Model) -> str:
         return "No mistakes"
     true, predicted = confusion.true[pairs[0]], confusion.predicted[pairs[0]]
     share = text.percent(confusion.shares[pairs[0]], 0)
-    answer = text.label(classes[predicted]) if predicted < len(classes) else ""
+    answer = view.evaluation.class_name(predicted) if predicted < len(classes) else ""
     if true > len(classes):
         return f"Worst: {answer or 'an invalid label'} is added to {share} of all rows"
     if view.evaluation.kind.is_multi_label:
         fate = f"is missed for {answer}" if answer else "is missed"
     else:
         fate = f"is called {answer}" if answer else "gets no class"
-    return f"Worst: {share} of {text.label(classes[true])} {fate}"
+    return f"Worst: {share} of {view.evaluation.class_name(true)} {fate}"
 
 
 def _places(headings: list[Heading], codes: int) -> Codes:
@@ -245,7 +265,7 @@ def _cell(
         kind = "gain" if (gain > 0) == is_right else "loss"
         change_shade = f"{kind}-{bisect_right(CHANGE_STEPS, abs(gain))}"
     return Cell(
-        shade=shade(share, is_right) if amount else "",
+        shade=_shade(share, is_right) if amount else "",
         share=text.percent(share, 0),
         amount=text.amount(amount),
         change_shade=change_shade,
@@ -253,6 +273,7 @@ def _cell(
     )
 
 
+@lru_cache(1024)
 def _width(label: str) -> float:
     """Estimate the width of a label as it is drawn."""
 
@@ -261,6 +282,8 @@ def _width(label: str) -> float:
             return 1.9
         if letter in "MW@%":
             return 1.75
-        return 1.4 if letter.isupper() or letter in "mw…" else 0.6 if letter in "ijlt. " else 1
+        if letter.isupper() or letter in "mw…":
+            return 1.4
+        return 0.6 if letter in "ijlt. " else 1
 
     return LETTER * sum(map(letters, label))

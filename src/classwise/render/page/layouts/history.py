@@ -4,8 +4,7 @@ import math
 
 from classwise import text
 from classwise.metrics.estimate import Estimate
-from classwise.render.excerpts.one_set import Excerpt
-from classwise.render.excerpts.suite import SuiteExcerpt
+from classwise.render.excerpts.suite import View
 from classwise.render.page.layouts.axes import Axis
 from classwise.render.page.layouts.charts import Chart, Dot, Line, Pen, Scale
 from classwise.review.results.past import History
@@ -15,7 +14,7 @@ MOST_TICKS = 6
 Stretch = list[tuple[Dot, Estimate[float]]]
 
 
-def history_chart(view: Excerpt | SuiteExcerpt, history: History) -> Chart:
+def history_chart(view: View, history: History) -> Chart:
     """Make the chart. Its line breaks at a gap, and at a guide where the test set changed."""
     run, metric = view.evaluation.focus, view.evaluation.metric
     unit, now = metric.unit, len(history.points)
@@ -41,11 +40,12 @@ def history_chart(view: Excerpt | SuiteExcerpt, history: History) -> Chart:
     names = [*(point.short_commit for point in history.points), "now"]
     ticks = {place: names[place] for place in range(now, -1, -math.ceil(len(names) / MOST_TICKS))}
     breaks = [place - 0.5 for place, (_, _, is_new) in enumerate(steps) if is_new and place]
+    note = f"The band is the {text.level(view.evaluation.levels.rate)} interval."
+    if breaks:
+        note += " An upright line marks a new test set; scores across it cannot be compared."
     return Chart(
         title="",
-        note=f"The band is the {text.level(view.evaluation.levels.rate)} interval."
-        + " An upright line marks a new test set; scores across it cannot be compared."
-        * bool(breaks),
+        note=note,
         x=Scale(title="Commit, oldest first", axis=Axis(-0.5, now + 0.5), names=ticks),
         y=y,
         lines=[_line(stretch) for stretch in stretches if stretch],

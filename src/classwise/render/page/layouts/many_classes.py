@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from classwise import text
 from classwise.metrics.counts import Codes, Floats
-from classwise.render.excerpts.one_set import confused_pairs
+from classwise.render.excerpts.one_set import Excerpt, confused_pairs
 from classwise.render.page.layouts.heatmaps import RIGHT_STEPS, WRONG_STEPS
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.runs import Model
@@ -70,6 +70,11 @@ def class_columns(evaluation: Evaluation, run: Model, classes: list[int]) -> dic
             ranks=ranks.tolist(),
         )
     return columns
+
+
+def shown_columns(view: Excerpt, runs: list[Model]) -> dict[str, dict[str, Column]]:
+    """Return each run's columns, for the classes that are written out."""
+    return {run.name: class_columns(view.evaluation, run, view.classes) for run in runs}
 
 
 def whole_matrix(evaluation: Evaluation, run: Model) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from classwise import text
 from classwise.render.excerpts.names import NOTHING
 from classwise.render.excerpts.one_set import Excerpt
 from classwise.review.results.evaluation import Evaluation
-from classwise.review.results.examples import ExampleRow, ExampleRows, MatrixCell
+from classwise.review.results.examples import ExampleRow, ExampleRows, MatrixCell, Mistakes
 from classwise.review.results.runs import Model
 from classwise.review.wording.found_slices import describe
 
@@ -34,6 +34,12 @@ def confidence(examples: ExampleRows, row: ExampleRow, run: str) -> str:
 def written(view: Excerpt, labels: tuple[int, ...]) -> str:
     """Write a row's truth or a run's answer, which is one class or any number of labels."""
     return ", ".join(view.names.codes[code] for code in labels) or NOTHING
+
+
+def totals(mistakes: Mistakes) -> str:
+    """Write how many rows of each kind a run has, as in "12 broken, 40 fixed, 7 both wrong"."""
+    pairs = zip(mistakes.total, mistakes.kinds, strict=True)
+    return ", ".join(f"{text.amount(count)} {kind}" for count, kind in pairs)
 
 
 def are_pictures(examples: ExampleRows) -> bool:

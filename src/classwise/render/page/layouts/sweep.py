@@ -1,8 +1,7 @@
 """Charts the runs' headlines against a number of which less is better, such as latency."""
 
 from classwise import text
-from classwise.render.excerpts.one_set import Excerpt
-from classwise.render.excerpts.suite import SuiteExcerpt
+from classwise.render.excerpts.suite import View
 from classwise.render.page.layouts.axes import Axis
 from classwise.render.page.layouts.charts import Chart, Dot, Line, Pen, Scale
 from classwise.review.results.sweep import TradeOff, TradePoint
@@ -12,7 +11,7 @@ LABEL_LENGTH = 20
 NEAR_X, NEAR_Y = 60, 8  # Labels whose dots are fewer percent apart in both ways could touch.
 
 
-def trade_off_chart(view: Excerpt | SuiteExcerpt, trade_off: TradeOff) -> Chart:
+def trade_off_chart(view: View, trade_off: TradeOff) -> Chart:
     """Make the chart: the frontier as steps, the runs that tie for best, and the others hollow."""
     evaluation, points = view.evaluation, trade_off.points
     write, title = evaluation.metric.unit.write, text.printable(text.shorten(trade_off.name, 40))
