@@ -31,7 +31,7 @@ def check_output(path: Path, inputs: Iterable[Path]) -> str:
     return FORMATS[path.suffix.lower()]
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
     """Write a file by way of a draft, so that a failure or Ctrl-C leaves the old one as it was."""
     target = path.resolve()
     draft = target.with_name(f".classwise-{os.urandom(6).hex()}")
@@ -39,7 +39,7 @@ def write_whole(path: Path, content: bytes) -> None:
         with draft.open("xb") as file:
             if target.exists():  # A report that was kept private stays so.
                 draft.chmod(target.stat().st_mode)
-            file.write(content)
+            file.writelines(pieces)
         draft.replace(target)
     except OSError as error:
         raise ClasswiseError(f"cannot write {path}: {error.strerror}") from error

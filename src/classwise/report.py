@@ -1,9 +1,8 @@
 """Defines the report that `compare()` returns."""
 
-import html
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -93,15 +92,20 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the whole review as plain data, with the keys of the JSON."""
+        from classwise.render.data.encoding import to_dict
         from classwise.render.data.review import review_data
 
-        return review_data(self._review)
+        return to_dict(review_data(self._review))
 
     def to_json(self) -> str:
         """Return the whole review as strict JSON, with null for what is undefined."""
-        from classwise.render.data.review import to_json
+        return "".join(self._json_pieces())
 
-        return to_json(self.to_dict())
+    def _json_pieces(self) -> Iterator[str]:
+        from classwise.render.data.encoding import json_pieces
+        from classwise.render.data.review import review_data
+
+        return json_pieces(review_data(self._review))
 
     def to_markdown(self) -> str:
         """Return the review as a pull-request comment, shortened to fit one."""
@@ -126,14 +130,22 @@ class Report:
         target = Path(path)
         format = check_output(target, self._inputs)
         log.info("Writing %s", target)
-        if format in ("csv", "parquet"):
-            from classwise.review.rows.export import rows_file
-
-            content = rows_file(self._every_row(), format)
-        else:
-            content = getattr(self, f"to_{format}")()
-        write_whole(target, content if isinstance(content, bytes) else content.encode())
+        write_whole(target, self._content(format))
         return target
+
+    def _content(self, format: str) -> Iterable[bytes]:
+        match format:
+            case "html":
+                return [self.to_html().encode()]
+            case "markdown":
+                return [self.to_markdown().encode()]
+            case "json":  # It can take hundreds of megabytes, and is never in memory all at once.
+                return map(str.encode, self._json_pieces())
+            case "pdf":
+                return [self.to_pdf()]
+        from classwise.review.rows.export import rows_file
+
+        return [rows_file(self._every_row(), format)]
 
     def _to_terminal(self, width: int) -> str:
         from classwise.render.terminal.summary import review_summary
@@ -161,6 +173,8 @@ class Report:
 
         JupyterLab strips the frame from an untrusted notebook, and the verdict then still shows.
         """
+        import html
+
         page = html.escape(self.to_html(static=True))
         style = "width:100%;height:720px;border:0;resize:vertical"
         return (

@@ -112,6 +112,13 @@ behaviours[".class-curves"] = (group) => {
 
 behaviours[".matrix"] = (figure) => {
   const { size, shades } = dataOf(figure);
+  // Each cell comes as its distance from the one before, counted row by row.
+  for (const cells of Object.values(shades)) {
+    let place = 0;
+    const places = cells.steps.map((step) => (place += step));
+    cells.true = places.map((own) => Math.floor(own / size));
+    cells.predicted = places.map((own) => own % size);
+  }
   const mostNames = () => figure.clientWidth / 22;
   const name = (index) => escaped(DATA.classes[index]);
   const { amounts: unit, sides } = one(".heatmaps").dataset;

@@ -252,6 +252,8 @@ def test_the_whole_matrix_zooms_and_resets(visit):
     matrix, reset = page.locator(".matrix"), page.locator(".matrix .reset")
     cells = many().to_dict()["models"]["run9"]["confusion"]
     assert matrix.locator(".point").count() == len(cells)
+    told = matrix.locator(".plotted").evaluate("plot => plot.data.flatMap(trace => trace.text)")
+    assert set(told) == {"True: {}<br>Predicted: {}<br>rows: {}".format(*own) for own in cells}
     expect(reset).to_be_disabled()
     for _ in range(4):
         matrix.get_by_role("button", name="Zoom in").press("Enter")

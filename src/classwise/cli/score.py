@@ -45,7 +45,8 @@ def score(tallies: tuple[str, ...], confidence: float, format: str, **given: int
         parse_tallies,
         tallied_predictions,
     )
-    from classwise.render.data.review import calculator_data, to_json
+    from classwise.render.data.encoding import to_json
+    from classwise.render.data.review import calculator_data
     from classwise.render.terminal.layout import show
     from classwise.render.terminal.summary import calculator_summary
     from classwise.review.evaluate import evaluate

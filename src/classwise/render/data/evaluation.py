@@ -44,18 +44,18 @@ def evaluation_data(evaluation: Evaluation) -> Data:
         "baseline": evaluation.baseline.name,
         "metric": evaluation.metric.full_name,
         "confidence": evaluation.levels.rate,
-        "models": {name: _model(run, evaluation) for name, run in evaluation.models.items()},
-        "comparisons": {
-            name: _comparison(comparison, evaluation)
-            for name, comparison in evaluation.comparisons.items()
-        },
-        "slices": {slicing.column: _slicing(slicing, evaluation) for slicing in evaluation.slices},
+        "models": ((name, model_data(run, evaluation)) for name, run in evaluation.models.items()),
+        "comparisons": (
+            (name, _comparison(own, evaluation)) for name, own in evaluation.comparisons.items()
+        ),
+        "slices": ((own.column, _slicing(own, evaluation)) for own in evaluation.slices),
         **_rows(evaluation),
         **_assumptions(evaluation),
     }
 
 
-def _model(run: Model, evaluation: Evaluation) -> Data:
+def model_data(run: Model, evaluation: Evaluation) -> Data:
+    """Return one run's numbers."""
     classes = evaluation.classes.tolist()
     data: Data = {"rows": run.test_set.rows, "headline": estimate_data(run.headline)}
     data |= {"tied_with_best": run.tied_with_best} | _metrics(run.metrics)

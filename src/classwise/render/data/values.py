@@ -1,7 +1,7 @@
 """Turns arrays and estimates into the plain values that JSON can hold."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 
 Data = dict[str, Any]
+Members = Iterator[tuple[str, Any]]  # This is a large object, made only as it is encoded.
 
 
 def by_name(names: list[str], columns: Mapping[str, Sequence[Any]]) -> Data:
@@ -49,14 +50,15 @@ def number(value: float) -> float | None:
 
 def numbers(values: Floats) -> list[float | None]:
     """Return each number of a column."""
-    return list(map(number, values.tolist()))
+    plain = values.astype(object)
+    plain[~np.isfinite(values)] = None
+    return list(plain)
 
 
 def amounts(values: Floats) -> list[float]:
     """Return counts as integers, unless repeats or weights made them fractional."""
     rounded = values.round()
     is_whole = (abs(values - rounded) <= 1e-9 * abs(values)) & (abs(values) < 2**53)
-    return [
-        int(r) if whole else v
-        for v, r, whole in zip(values.tolist(), rounded.tolist(), is_whole.tolist(), strict=True)
-    ]
+    plain = values.astype(object)
+    plain[is_whole] = rounded[is_whole].astype(np.int64)
+    return list(plain)

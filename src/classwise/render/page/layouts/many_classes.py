@@ -78,12 +78,16 @@ def shown_columns(view: Excerpt, runs: list[Model]) -> dict[str, dict[str, Colum
 
 
 def whole_matrix(evaluation: Evaluation, run: Model) -> dict[str, Any]:
-    """Return a run's filled cells by their shade. Of too many, the smallest shares are left out."""
+    """Return a run's filled cells by their shade. Of too many, the smallest shares are left out.
+
+    A cell is given by its distance from the one before, row by row, which takes half the digits.
+    """
     confusion = run.confusion
     most = min(MOST_CELLS // len(evaluation.models), MOST_CELLS_A_RUN)
     filled = np.flatnonzero(confusion.shares)
     kept = np.sort(filled[np.argsort(-confusion.shares[filled], kind="stable")[:most]])
     is_right = confusion.true[kept] == confusion.predicted[kept]
+    size = confusion.classes + (2 if evaluation.kind.is_multi_label else 1)
     shades = {}
     for kind, steps, cells in (
         ("wrong", WRONG_STEPS, kept[~is_right]),
@@ -93,12 +97,11 @@ def whole_matrix(evaluation: Evaluation, run: Model) -> dict[str, Any]:
         for index in np.unique(step):
             own = cells[step == index]
             distinct, amounts = np.unique(confusion.totals.weight[own], return_inverse=True)
+            places = confusion.true[own].astype(np.int64) * size + confusion.predicted[own]
             shades[f"{kind}-{index}"] = {
-                "true": confusion.true[own].tolist(),
-                "predicted": confusion.predicted[own].tolist(),
+                "steps": np.diff(places, prepend=0).tolist(),
                 "amounts": {"texts": list(map(text.amount, distinct)), "ranks": amounts.tolist()},
             }
-    size = confusion.classes + 1 + evaluation.kind.is_multi_label
     return {"size": size, "shades": shades, "shown": len(kept), "filled": len(filled)}
 
 
