@@ -74,8 +74,8 @@ behaviours[".chart"] = (figure) => {
       { meta, mode: "lines", x, y, line: { color, dash: pen.dash, width: pen.dash === "solid" ? 2 : 1.5 }, ...(pen.name ? { hovertemplate: numbers } : { hoverinfo: "skip" }) },
       {
         meta, mode: "markers+text", x: dots.map((dot) => dot.x), y: dots.map((dot) => dot.y), cliponaxis: false,
-        marker: { size: 7, opacity: 1, color: dots.map((dot) => (dot.is_filled ? color : colour("paper"))), line: { color, width: 1.5 } },
-        text: dots.map((dot) => escaped(dot.label)), textfont: { color: colour("ink") }, textposition: dots.map((dot) => (dot.x > middle ? "top left" : "top right")),
+        marker: { size: dots.map((dot) => (dot.label ? 11 : 7)), opacity: 1, color: dots.map((dot) => (dot.is_filled ? color : colour("paper"))), line: { color, width: 1.5 } },
+        text: dots.map((dot) => escaped(dot.label)), textfont: { color: colour("ink") }, textposition: dots.map((dot) => `${dot.is_label_below ? "bottom" : "top"} ${dot.x > middle ? "left" : "right"}`),
         customdata: dots.map((dot) => escaped(dot.hover)), hovertemplate: hasOwnWords ? "%{customdata}<extra></extra>" : numbers,
       },
     ];

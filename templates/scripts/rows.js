@@ -17,7 +17,7 @@ behaviours[".row-list"] = (list) => {
 
   function makeRow([index]) {
     const row = pattern.cloneNode(true), example = DATA.rows[index];
-    setName(one("code", row), example.name ?? "");
+    setName(one("code", row), example.name);
     setName(one(".truth", row), written(example.truth));
     all(".shown", row).forEach((cell, place) => showCell(cell, example.cells[place], example.name));
     for (const cell of all("[data-run]", row)) {
@@ -37,7 +37,7 @@ behaviours[".row-list"] = (list) => {
   }
 
   function wordsOf([index], own) {
-    const { name = "", cells = [], truth } = DATA.rows[index];
+    const { name, cells = [], truth } = DATA.rows[index];
     return searchable([name, written(truth), written(own.answers[index]), ...cells.map(([text]) => text)].join(" "));
   }
 

@@ -10,7 +10,6 @@ import pytest
 
 import classwise
 from classwise.render.page import printer
-from classwise.render.page.styles import print_style
 from outcome import Outcome
 from samples import AWKWARD, CLASSWISE, SAMPLES, simulate
 from tools import require
@@ -161,9 +160,8 @@ def test_a_second_process_that_is_not_needed_is_stopped():
     assert process.poll() is not None
 
 
-def test_the_style_on_paper_loses_nothing_that_applies(pango, monkeypatch):
+def test_the_page_for_paper_loses_nothing_that_applies(pango, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
     report = classwise.compare(SAMPLES / "faults" / "main.csv", slice="site", sign_off="Owner")
     whole = report.to_html(static=True)
-    assert len(print_style(whole)) < len(whole.partition("</style>")[0]) / 2
     assert report.to_pdf() == printer.print_html(whole.replace("<wbr>", "\N{ZERO WIDTH SPACE}"))

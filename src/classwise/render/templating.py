@@ -28,9 +28,11 @@ def read_template(name: str) -> str:
     return (FOLDER / name).read_text("utf-8")
 
 
-def environment(**settings: Any) -> jinja2.Environment:
+def environment(
+    kind: type[jinja2.Environment] = jinja2.Environment, **settings: Any
+) -> jinja2.Environment:
     """Make an environment that has the templates, the filters of `text`, and these settings."""
-    result = jinja2.Environment(
+    result = kind(
         loader=jinja2.FunctionLoader(read_template),
         undefined=jinja2.StrictUndefined,
         lstrip_blocks=True,

@@ -4,6 +4,7 @@ The page opens on the leading runs, which is all that print or a reader without 
 Its sections are also written for each run and test set, and the script only swaps them.
 """
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -15,18 +16,18 @@ from classwise.render.excerpts.selection import Limits
 from classwise.render.excerpts.suite import SuiteExcerpt, View, view_of
 from classwise.render.page.layouts import heatmaps, rows
 from classwise.render.page.scripts import own_script, packed_plotly
-from classwise.render.page.sections import SECTIONS, template, write_sections
-from classwise.render.page.styles import browser_style
-from classwise.render.templating import context
+from classwise.render.page.sections import SECTIONS, in_order, template, write_sections
+from classwise.render.templating import context, read_template
 from classwise.review.results.review import Review, Suite
 
+STYLES = ("page", "screen", "phone", "print")
 ONE_RUN = Limits(runs=SIDE_BY_SIDE, leaders=2, candidates=1)
 SAME_FOR_EVERY_RUN = [name for name, section in SECTIONS.items() if not section.follows_run]
 SWAPPED = [name for name in SECTIONS if name != "each_set"]  # A picker makes that one needless.
 FOR_EACH_RUN = [name for name in SWAPPED if name not in SAME_FOR_EVERY_RUN]
 
 
-def to_html(review: Review | Suite, *, static: bool = False, style: str | None = None) -> str:
+def to_html(review: Review | Suite, *, static: bool = False, styles: Sequence[str] = STYLES) -> str:
     """Write a review as a page that makes no request; `static` leaves out the JavaScript."""
     view = view_of(review, Limits())
     page = _Page(view, is_scripted=not static)
@@ -35,10 +36,10 @@ def to_html(review: Review | Suite, *, static: bool = False, style: str | None =
         data = None if static else page.data()
     titles = {name: section.title for name, section in SECTIONS.items()}
     titles["classes"] = review.each_set[0].evaluation.kind.plural.capitalize()
-    used = [name for name in SECTIONS if name in page.used]
+    used = [name for name in in_order(view) if name in page.used]
     return template("page").render(
         context(view),
-        style=Markup(browser_style() if style is None else style),
+        style=Markup("\n".join(read_template(f"styles/{name}.css") for name in styles)),
         sections={name: page.first.get(name) for name in used},
         links={name: titles[name] for name in used if titles[name]},
         versions=page.versions,
@@ -70,12 +71,12 @@ class _Page:
         return {
             "runs": list(self.run_numbers),
             "focus": self.run_numbers[evaluation.focus.name],
-            "baseline": self.run_numbers[evaluation.baseline.name],
             "sets": parts,
         }
 
     def _part(self, view: View, written: dict[str, Markup]) -> dict[str, Any]:
         """Give each run's versions of the sections, and for one test set its classes and rows."""
+        # A lone run has nothing to be chosen from, and so needs no versions of its own.
         is_as_written = view is self.view and not view.evaluation.comparisons
         kept = SWAPPED if is_as_written else SAME_FOR_EVERY_RUN
         runs: list[dict[str, Any]] = []
@@ -83,9 +84,13 @@ class _Page:
             sections = {section: html for section, html in written.items() if section in kept}
             if not is_as_written:
                 sections |= self._write(view.about(name, ONE_RUN), FOR_EACH_RUN)
-            runs.append({"sections": {s: self.versions[html] for s, html in sections.items()}})
-            runs[-1] |= _run_data(view, name) if isinstance(view, Excerpt) else {}
-        return {"runs": runs} | (_test_set_data(view) if isinstance(view, Excerpt) else {})
+            numbers = {section: self.versions[html] for section, html in sections.items()}
+            runs.append({"sections": numbers})
+        if isinstance(view, SuiteExcerpt):
+            return {"runs": runs}
+        for name, run in zip(self.run_numbers, runs, strict=True):
+            run.update(_run_data(view, name))
+        return {"runs": runs, **_test_set_data(view)}
 
     def _write(self, view: View, names: list[str]) -> dict[str, Markup]:
         sections = write_sections(

@@ -10,33 +10,23 @@ from classwise import text
 UNBROKEN = 12  # A name this short fits any column.
 PRINTED_FOLD = 1200  # The rest of a list stays closed in print if its HTML is longer.
 _SEPARATOR = re.compile(r"(?<=[_/\\:=,|.])(?=[^\W\d_]|(?<![.,])\d)")
-_STYLES = {
-    "plain": Markup("{}"),
-    "model": Markup('<b dir="auto">{}</b>'),
-    "label": Markup('<i dir="auto">{}</i>'),
-    "code": Markup('<code dir="auto">{}</code>'),
-    "better": Markup('<span class="better whole">{}</span>'),
-    "worse": Markup('<span class="worse whole">{}</span>'),
+_TAGS = {
+    "model": ('<b dir="auto">', "</b>"),
+    "label": ('<i dir="auto">', "</i>"),
+    "code": ('<code dir="auto">', "</code>"),
+    "better": ('<span class="better whole">', "</span>"),
+    "worse": ('<span class="worse whole">', "</span>"),
 }
-# A checkbox opens it, so that it needs no script.
-_FOLD = Markup(
-    '<span class="fold{}"><label> <input type="checkbox"><span class="closed">{}</span></label>'
-    '<span class="open">{}</span></span>'
-)
 
 
 @lru_cache(1024)  # A page has the same sentences and names again for each run.
 def rich(sentence: str) -> Markup:
     """Write a sentence with each piece styled by its kind, and its shortened lists to open."""
-    return Markup().join(
+    stretches = (
         _fold(_styled(closed.strip()), _styled(opened)) if opened else _styled(closed)
         for closed, opened in text.folds(sentence)
     )
-
-
-def _fold(closed: Markup, opened: Markup) -> Markup:
-    """Write a few words that a click replaces by the rest."""
-    return _FOLD.format(" long" if len(opened) > PRINTED_FOLD else "", closed, opened)
+    return Markup("".join(stretches))
 
 
 @lru_cache(4096)
@@ -45,7 +35,7 @@ def name(shown: str, whole: str | None = None) -> Markup:
     shown, whole = text.printable(shown), text.printable(whole or shown)
     if shown == whole and shown.isascii() and len(shown) <= UNBROKEN:
         return escape(shown)
-    return Markup('<bdi title="{}">{}</bdi>').format(text.shorten(whole, 300), _breakable(shown))
+    return Markup(f'<bdi title="{escape(text.shorten(whole, 300))}">{_breakable(shown)}</bdi>')
 
 
 def markdown(notes: str) -> Markup:
@@ -65,15 +55,26 @@ def _is_web_address(url: str) -> bool:
     return url.lower().startswith(("https://", "http://", "mailto:"))
 
 
-def _styled(sentence: str) -> Markup:
-    return Markup().join(_piece(kind, piece) for kind, piece in text.pieces(sentence))
+def _fold(closed: str, opened: str) -> str:
+    """Write a few words that a click replaces by the rest. A checkbox needs no script for that."""
+    kind = "fold long" if len(opened) > PRINTED_FOLD else "fold"
+    label = f'<label> <input type="checkbox"><span class="closed">{closed}</span></label>'
+    return f'<span class="{kind}">{label}<span class="open">{opened}</span></span>'
+
+
+def _styled(sentence: str) -> str:
+    return "".join(_piece(kind, piece) for kind, piece in text.pieces(sentence))
 
 
 @lru_cache(4096)
-def _piece(kind: str, piece: str) -> Markup:
-    return _STYLES[kind].format(piece.replace("'", "’") if kind == "plain" else _breakable(piece))
+def _piece(kind: str, piece: str) -> str:
+    if kind == "plain":
+        return escape(piece.replace("'", "’"))
+    start, end = _TAGS[kind]
+    return f"{start}{_breakable(piece)}{end}"
 
 
-def _breakable(name: str) -> Markup:
+def _breakable(name: str) -> str:
     """Let a line break after a name's separators, as it does after a space."""
-    return Markup("<wbr>").join(_SEPARATOR.split(name) if len(name) > UNBROKEN else [name])
+    parts = _SEPARATOR.split(name) if len(name) > UNBROKEN else [name]
+    return "<wbr>".join(map(escape, parts))

@@ -17,7 +17,7 @@ from classwise.render.excerpts.suite import SuiteExcerpt, View
 from classwise.render.page import bars, markup
 from classwise.render.page.layouts import axes
 from classwise.render.page.mentions import Mentions
-from classwise.render.page.unindent import Unindent
+from classwise.render.page.unindent import UnindentingEnvironment
 from classwise.render.templating import context, environment, with_short_names
 from classwise.review.wording.phrases import always_answering
 from classwise.review.wording.sweep import write_setting
@@ -92,6 +92,15 @@ SECTIONS = {
 }
 
 
+def in_order(view: View) -> list[str]:
+    """List the sections. Where a metric of scores decides, theirs comes before those on labels."""
+    names = list(SECTIONS)
+    if "scores" in view.evaluation.metric.needs:
+        names.remove("scores")
+        names.insert(names.index("classes"), "scores")
+    return names
+
+
 def write_sections(
     view: View, names: Iterable[str], *, run_numbers: Mapping[str, int], is_scripted: bool
 ) -> dict[str, Markup]:
@@ -127,7 +136,7 @@ def _layout(name: str) -> ModuleType:
 
 @cache
 def _environment() -> jinja2.Environment:
-    result = environment(autoescape=True, extensions=[Unindent])
+    result = environment(UnindentingEnvironment, autoescape=True)
     result.policies.update({"json.dumps_function": encode, "json.dumps_kwargs": {}})
     result.filters.update(
         rich=with_short_names(markup.rich),

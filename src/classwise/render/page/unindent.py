@@ -2,22 +2,25 @@
 
 import re
 
-from jinja2.ext import Extension
+import jinja2
 
-_INDENT = re.compile(r"^ +", re.MULTILINE)
-# No space shows after an empty line, a line that is one statement or comment, or a table's tag.
-_IDLE_BREAK = re.compile(
-    r"(^(?:\{%(?:(?!%\}).)*[^-]%\}|\{#.*#\})?|</?(?:t[dhr]|col|thead|tbody)\b[^<>\n]*>)\n(?!\{[{%]-)",
-    re.MULTILINE,
+# A line break is idle after an empty line, a line that is one statement or comment, or a table's
+# tag. One that the next tag's `-` removes is left for that to find.
+_BEFORE_IDLE_BREAK = (
+    r"^",
+    r"^\{%(?:(?!%\}).)*[^-]%\}",
+    r"^\{#.*#\}",
+    r"</?(?:t[dhr]|col|thead|tbody)\b[^<>\n]*>",
 )
+_IDLE_BREAK = rf"(?m)({'|'.join(_BEFORE_IDLE_BREAK)})\n(?!\{{[{{%]-)"
 
 
-class Unindent(Extension):
-    """This extension drops a template's indentation and idle line breaks, when it is compiled.
+class UnindentingEnvironment(jinja2.Environment):
+    """This environment drops a template's indentation and idle line breaks as it compiles it.
 
     Any other line break is a space in the page, unless a tag's `-` removes it.
     """
 
-    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+    def preprocess(self, source: str, name: str | None = None, filename: str | None = None) -> str:
         """Put each idle break into a comment, so that errors keep their line numbers."""
-        return _IDLE_BREAK.sub("\\1{#\n#}", _INDENT.sub("", source))
+        return re.sub(_IDLE_BREAK, "\\1{#\n#}", re.sub(r"(?m)^ +", "", source))

@@ -100,9 +100,11 @@ def _leaderboard_tables(view: View, board: Leaderboard, width: int) -> list[list
         for name, heading in board.beside.items()
     ]
     groups = [headline, beside]
+    trade_off = view.review.sweep and view.review.sweep.trade_off
     for name in board.settings:
         values = [write_setting(own.settings[name], LONGEST_HEADING) for own in standings]
-        groups.append([[text.code(name), *values]])
+        is_traded = trade_off and name == trade_off.name  # It belongs next to the headline.
+        groups.insert(1 if is_traded else len(groups), [[text.code(name), *values]])
     return tables(names, groups, width)
 
 
@@ -154,10 +156,10 @@ def _legend(view: View, board: Leaderboard) -> Iterator[str]:
 def _references(view: View) -> str:
     if not isinstance(view, Excerpt):
         return f"{view.extent}."
-    test_set = view.evaluation.test_set
+    test_set, accuracy = view.evaluation.test_set, view.evaluation.kind.metrics["accuracy"]
     return (
-        f"{view.extent}. Chance is {text.percent(test_set.chance)}, "
-        f"and the majority baseline {text.percent(test_set.majority_baseline)}."
+        f"{view.extent}. Chance is {text.percent(test_set.chance)} in balanced accuracy, and the "
+        f"majority baseline {text.percent(test_set.majority_baseline)} in {accuracy.in_a_sentence}."
     )
 
 
@@ -165,9 +167,14 @@ def _finding(view: View, group: FindingGroup) -> tuple[str, str]:
     """Return a finding's label and its words."""
     first = group.first
     label = f"new {first.severity}" if first.is_new else first.severity
-    words = [first.title, *(found.full_message for found in group.shown)]
-    if group.rest:
-        words.append(f"And {len(group.rest)} more like this.")
+    runs = list(dict.fromkeys(group.runs))
+    if not first.is_new and len(runs) == len(group.shown + group.rest) > 1:
+        # What the runs have in common is told once.
+        words = [first.title, first.full_message, f"Also for {text.listed(runs[1:], text.model)}."]
+    else:
+        words = [first.title, *(found.full_message for found in group.shown)]
+        if group.rest:
+            words.append(f"And {len(group.rest)} more like this.")
     colour = text.worse if first.severity == "warning" else str
     return colour(label), view.names.shortened(" ".join(words))
 

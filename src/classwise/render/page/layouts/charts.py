@@ -67,6 +67,7 @@ class Dot(Struct, frozen=True, kw_only=True):
     y: float
     is_filled: bool = True
     label: str = ""
+    is_label_below: bool = False
     hover: str = ""
 
 

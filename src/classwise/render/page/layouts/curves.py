@@ -13,7 +13,8 @@ from classwise.render.page.layouts.charts import Chart, Dot, Pen, Scale, line
 from classwise.review.results.runs import Model
 from classwise.review.results.thresholds import OperatingPoint, Thresholds
 
-DASHES = ("solid", "dash", "dot", "dashdot")  # A line's pattern tells the runs apart.
+# Pattern and darkness tell the runs apart. Colour means a verdict, which a curve does not have.
+STROKES = (("solid", "ink"), ("dash", "inconclusive"), ("dot", "ink"), ("dashdot", "inconclusive"))
 MOST_CURVES = 2400  # This limit on classes × runs keeps them to about 2 MB.
 
 DIAGONAL = [(0.0, 0.0, 1.0, 1.0)]
@@ -28,7 +29,7 @@ def scored_runs(view: Excerpt) -> list[Model]:
     scored = [run for run in wanted.values() if run.thresholds or run.class_curves]
     positives = [run.thresholds and run.thresholds.positive for run in scored]
     alike = [run for run, own in zip(scored, positives, strict=True) if own == positives[0]]
-    return alike[: len(DASHES)]
+    return alike[: len(STROKES)]
 
 
 def listed_runs(view: Excerpt) -> list[Model]:
@@ -118,13 +119,10 @@ def class_lines(view: Excerpt) -> dict[int, list[list[list[float]]]]:
 
 
 def _pens(view: Excerpt) -> list[tuple[Pen, Model]]:
-    """Draw the first run in ink and the others in grey: a curve has no verdict of its own."""
+    runs = zip(scored_runs(view), STROKES, strict=False)
     return [
-        (
-            Pen(name=view.names.runs[run.name], dash=dash, tone="inconclusive" if place else "ink"),
-            run,
-        )
-        for place, (run, dash) in enumerate(zip(scored_runs(view), DASHES, strict=False))
+        (Pen(name=view.names.runs[run.name], dash=dash, tone=tone), run)
+        for run, (dash, tone) in runs
     ]
 
 

@@ -18,10 +18,11 @@ PRINTED_CELLS, PRINTED_ROWS, PRINTED_LABELS, LISTED_LABELS = 3, 3, 3, 50
 
 
 def key(evaluation: Evaluation, kind: str, *places: str | int) -> str:
-    """Name a selection of rows. A slice column is given by its name."""
-    columns = [slicing.column for slicing in evaluation.slices]
-    numbers = (columns.index(own) if isinstance(own, str) else own for own in places)
-    return "-".join([kind, *map(str, numbers)])
+    """Name a selection of rows. A slice's first place is the name of its column."""
+    if kind == "slice":
+        columns = [slicing.column for slicing in evaluation.slices]
+        places = (columns.index(str(places[0])), *places[1:])
+    return "-".join([kind, *map(str, places)])
 
 
 def confidence(examples: ExampleRows, row: ExampleRow, run: str) -> str:
@@ -76,11 +77,15 @@ def pool_data(evaluation: Evaluation, examples: ExampleRows) -> list[dict[str, A
     """Return what each row is, whatever the run, as rows.js reads it."""
 
     def row_data(row: ExampleRow) -> dict[str, Any]:
-        keys = [key(evaluation, "slice", *own) for own in row.slices.items()]
-        keys += [key(evaluation, "found", place) for place in row.found]
-        cells = [[text.printable(own.text), own.image, own.problem] for own in row.cells]
-        data = {"name": text.printable(row.name), "keys": keys, "cells": cells}
-        return {name: value for name, value in data.items() if value} | {"truth": row.labels}
+        data: dict[str, Any] = {"name": text.printable(row.name), "truth": row.labels}
+        if row.slices or row.found:
+            keys = [key(evaluation, "slice", *own) for own in row.slices.items()]
+            data["keys"] = keys + [key(evaluation, "found", place) for place in row.found]
+        if row.cells:
+            data["cells"] = [
+                [text.printable(own.text), own.image, own.problem] for own in row.cells
+            ]
+        return data
 
     return list(map(row_data, examples.rows))
 

@@ -10,6 +10,7 @@ from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.runs import Model
 from classwise.review.results.thresholds import OperatingPoint, Thresholds
 
+TITLES = {"best_f1": "Best F1", "baseline_recall": "Baseline’s recall"}
 LETTER = 1.15  # This is a letter's width, in percent of the narrowest control that has labels.
 
 
@@ -49,7 +50,8 @@ def named_points(evaluation: Evaluation, found: Thresholds) -> list[NamedPoint]:
     """Return each different operating point once."""
     alike: dict[str, NamedPoint] = {}
     for name, point in found.points.items():
-        title = evaluation.metrics[name].title if name in evaluation.metrics else name.capitalize()
+        metric = evaluation.metrics.get(name)
+        title = metric.title if metric else TITLES.get(name, name.capitalize())
         # Equal points may hold NaN, which only as text equals itself.
         alike.setdefault(repr(point), NamedPoint(titles=[], point=point)).titles.append(title)
     return list(alike.values())
