@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import re
 import sys
 from pathlib import Path
@@ -63,6 +64,10 @@ def numbers(data, without=("broken_examples",)):
 def lines(text):
     """A small file, written on one line with / between its lines."""
     return text.replace("/", "\n") + "\n"
+
+
+def json_lines(items):
+    return "".join(f"{json.dumps(item)}\n" for item in items)
 
 
 def saved(write):

@@ -1,6 +1,5 @@
 """Every way of writing the same labels gives one review, and what is in doubt stops."""
 
-import io
 import json
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy.sparse import csr_array
 from tagged import NAMES, lists, simulate
 
 import classwise
+from samples import saved
 
 TRUTH, (_, SCORES) = simulate(0, 150)
 SAID, IDS = SCORES > 0.5, [f"r{number}" for number in range(150)]
@@ -39,12 +39,6 @@ def wide(values, title="{}", **columns):
 
 def csv(table, **options):
     return table.to_csv(index=False, **options)
-
-
-def saved(write):
-    file = io.BytesIO()
-    write(file)
-    return file.getvalue()
 
 
 LISTS = {

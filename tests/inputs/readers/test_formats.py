@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import json
 import pickle
 from decimal import Decimal
@@ -15,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import classwise
-from samples import numbers, saved, simulate
+from samples import lines, numbers, saved, simulate
 
 
 def csv(frame, **options):
@@ -285,3 +286,27 @@ def test_json_may_hold_nan_and_fields_that_start_late(report, suffix):
     outcome = report(f"a.{suffix} --slice site", {f"a.{suffix}": text})
     assert outcome.score() == pytest.approx(1 - 1 / 12_000, abs=1e-9)
     assert "late" in outcome.out
+
+
+def test_an_index_is_kept_however_pandas_stores_it(report):
+    run = pd.DataFrame({"pred": [0, 1, 0]}, pd.RangeIndex(1, 4, name="id"))
+    files = {"a.parquet": run.to_parquet(), "t.csv": lines("id,label/2,1/3,0/1,0")}
+    assert report("a.parquet --truth t.csv", files).score() == 1
+    shuffled = {"a.json": run.iloc[[2, 0, 1]].to_json(orient="split")}
+    assert report("a.json --truth t.csv", shuffled).score() == 1
+
+
+def test_arrow_types_that_are_not_text(report):
+    table = pa.table(
+        {"id": [b"\xff\x01", b"\xff\x02"], "y_true": [b"x", b"y"], "y_pred": ["x", "x"]}
+    )
+    stream = io.BytesIO()
+    with pa.ipc.new_stream(stream, table.schema) as writer:
+        writer.write_table(table)
+    assert report("a.arrow", {"a.arrow": stream.getvalue()}).score() == 0.5
+
+    frame = pd.DataFrame({"y_true": [0, 1], "y_pred": [0, 1], "age": pd.cut([5, 50], [0, 18, 99])})
+    assert list(classwise.compare(frame, slice="age").to_dict()["slices"]["age"]) == [
+        "(0, 18]",
+        "(18, 99]",
+    ]

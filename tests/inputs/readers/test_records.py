@@ -12,7 +12,7 @@ import classwise
 from classwise.inputs.readers.files import read_file
 from classwise.inputs.readers.records import parsing
 from classwise.options import Options
-from samples import saved
+from samples import json_lines, saved
 
 PAIRS = [("spam", "spam"), ("spam", "ham"), ("ham", "ham"), ("ham", "ham")]
 GOLD = "id,label\n" + "".join(f"q{n},{truth}\n" for n, (truth, _) in enumerate(PAIRS))
@@ -26,12 +26,8 @@ NESTED = [
 ]
 
 
-def lines(items):
-    return "".join(f"{json.dumps(item)}\n" for item in items)
-
-
 WRITERS = {
-    "a.jsonl": lines,
+    "a.jsonl": json_lines,
     "a.json": lambda items: json.dumps({"run": {"layers": [{"size": 8}], "test": {"rows": items}}}),
     "by_id.json": lambda items: json.dumps({f"q{n}": item for n, item in enumerate(items)}),
     "a.parquet": lambda items: saved(
@@ -59,24 +55,26 @@ def test_paths_in_pythons_objects(container):
 
 def test_a_column_that_has_the_paths_name_wins(report):
     items = [{"y_true": t, "out.x": answer, "out": {"x": "ham"}} for t, answer in PAIRS]
-    assert report("a.jsonl --prediction-column out.x", {"a.jsonl": lines(items)}).score() == 0.75
+    assert (
+        report("a.jsonl --prediction-column out.x", {"a.jsonl": json_lines(items)}).score() == 0.75
+    )
 
 
 def test_a_nested_name_never_displaces_a_plain_one(report):
     decoy = {"label": "ham", "y_pred": "ham", "id": 7, "model": "v1", "n": 3}
     items = [{"label": truth, "prediction": answer, "teacher": decoy} for truth, answer in PAIRS]
-    assert report("a.jsonl", {"a.jsonl": lines(items)}).score() == 0.75
+    assert report("a.jsonl", {"a.jsonl": json_lines(items)}).score() == 0.75
 
 
 def test_equal_names_at_one_depth_stop(report):
     items = [{"y_true": t, "a": {"pred": p}, "b": {"pred": t}} for t, p in PAIRS]
-    report("a.jsonl", {"a.jsonl": lines(items)}).assert_refused("a.pred", "b.pred")
+    report("a.jsonl", {"a.jsonl": json_lines(items)}).assert_refused("a.pred", "b.pred")
 
 
 @pytest.mark.parametrize("form", ["{}", "I think that it is {}, on the whole."])
 def test_a_message_lists_the_paths_that_could_be_the_answer(report, form):
     items = [{"y_true": t, "out": {"took": 3, "says": form.format(p)}} for t, p in PAIRS]
-    assert "--prediction-column out.says" in report("a.jsonl", {"a.jsonl": lines(items)}).hint
+    assert "--prediction-column out.says" in report("a.jsonl", {"a.jsonl": json_lines(items)}).hint
 
 
 @pytest.mark.parametrize("block", [1, 1 << 18])
@@ -86,7 +84,7 @@ def test_a_batch_whose_first_request_failed(report, monkeypatch, block):
     for n in (3, 0, 2):
         body = {"id": f"c{n}", "model": "m", "choices": [{"message": {"content": PAIRS[n][1]}}]}
         batch.append({"id": f"req{n}", "custom_id": f"q{n}", "response": {"body": body}})
-    outcome = report("a.jsonl --truth gold.csv", {"a.jsonl": lines(batch), "gold.csv": GOLD})
+    outcome = report("a.jsonl --truth gold.csv", {"a.jsonl": json_lines(batch), "gold.csv": GOLD})
     assert (outcome.data["rows"], outcome.score()) == (4, 0.75)
     assert "unknown-prediction" in outcome.findings
     assert "pooled" not in outcome.findings
@@ -132,11 +130,14 @@ def test_a_list_of_mistakes_never_passes_for_the_run(report, as_columns):
 
 def test_the_last_turn_of_a_conversation_is_offered_as_the_answer(report):
     items = [{"y_true": item["item"]["gold"], "turns": item["turns"]} for item in NESTED]
-    assert "--prediction-column turns.-1.text" in report("a.jsonl", {"a.jsonl": lines(items)}).hint
+    assert (
+        "--prediction-column turns.-1.text"
+        in report("a.jsonl", {"a.jsonl": json_lines(items)}).hint
+    )
 
 
 def test_unused_fields_stay_on_disk_until_they_are_asked_for(tmp_path):
-    (tmp_path / "a.jsonl").write_text(lines(NESTED), "utf-8")
+    (tmp_path / "a.jsonl").write_text(json_lines(NESTED), "utf-8")
     table, _ = read_file(tmp_path / "a.jsonl", Options())
     assert [table.names[index] for index in table.loaded] == ["item.gold", "result.prediction"]
     assert table[table.names.index("item.site")].data.to_pylist() == [*"nsns"]
@@ -144,13 +145,13 @@ def test_unused_fields_stay_on_disk_until_they_are_asked_for(tmp_path):
 
 def test_keys_that_are_data_make_no_columns(tmp_path):
     items = [{"y_true": 0, "y_pred": 0, "tokens": {f"t{n}": 1}} for n in range(300)]
-    (tmp_path / "a.jsonl").write_text(lines(items), "utf-8")
+    (tmp_path / "a.jsonl").write_text(json_lines(items), "utf-8")
     assert read_file(tmp_path / "a.jsonl", Options())[0].names == ["y_true", "y_pred", "tokens"]
 
 
 def test_half_an_emoji_is_no_fault(report):
     items = [{"y_true": truth, "y_pred": answer} for truth, answer in [*PAIRS, ("ham", "\ud83d")]]
-    assert report("a.jsonl", {"a.jsonl": lines(items)}).data["rows"] == 5
+    assert report("a.jsonl", {"a.jsonl": json_lines(items)}).data["rows"] == 5
 
 
 @pytest.mark.parametrize(("start", "end"), [("[", "]"), ('{"a":', "}"), ('[{"a":', "}]")])
@@ -168,7 +169,7 @@ def test_nesting_has_a_limit(report, name, start, end):
 
 def test_a_broken_line_is_named_in_any_block(report, monkeypatch):
     monkeypatch.setattr(parsing, "BLOCK", 100)
-    rows = lines([{"y_true": truth, "y_pred": answer} for truth, answer in PAIRS * 5])
+    rows = json_lines([{"y_true": truth, "y_pred": answer} for truth, answer in PAIRS * 5])
     report("a.jsonl", {"a.jsonl": f'{rows}\n{{"y_true":\n{rows}'}).assert_refused("line 22")
     report("a.jsonl", {"a.jsonl": f"{rows}[1]\n"}).assert_refused("item 21")
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from samples import lines
+
 ROWS = "y_true,y_pred\nx,x\ny,y\n"
 
 
@@ -161,3 +163,10 @@ def test_a_delta_table_is_refused(report, argument):
 
 def test_a_matrix_in_a_folder_named_like_json(report):
     assert report("x.json/a.csv --matrix", {"x.json/a.csv": ",x,y\nx,1,1\ny,0,2\n"}).score() == 0.75
+
+
+def test_a_pattern_skips_private_folders(report):
+    files = dict.fromkeys(
+        ["r/a/p.csv", "r/b/p.csv", "r/_temporary/p.csv"], lines("y_true,y_pred/x,x/y,y")
+    )
+    assert set(report("'r/**/*.csv'", files).data["models"]) == {"a", "b"}

@@ -92,3 +92,10 @@ def test_a_line_for_each_item_and_class_stops(report, by):
     long = scores.melt(["item", "y_true"], var_name="label", value_name="p").sort_values(by)
     files = {"a.csv": long.rename(columns={"label": "y_pred"}).to_csv(index=False)}
     report("a.csv", files).assert_refused("a line for each 'item'")
+
+
+def test_counts_in_pieces(report):
+    counted = {f"a/fold{n}.csv": "y_true,y_pred,count\nx,x,9\ny,y,4\n" for n in (1, 2)}
+    report("a", counted).assert_refused("--count-column")
+    matrices = {"m/fold1.csv": ",x,y,All\nx,3,1,4\ny,0,1,1\n", "m/fold2.csv": ",y,x\ny,0,1\n"}
+    assert report("a=m --matrix", matrices).score() == 0.625

@@ -1,6 +1,10 @@
 """Which column plays which role."""
 
+import numpy as np
 import pytest
+
+import classwise
+from samples import lines
 
 LABELS = ["x,x", "x,y", "y,y", "y,y"]
 
@@ -202,3 +206,74 @@ def test_a_probability_named_after_its_class_must_give_the_labels(report, high, 
     outcome = report("a.csv", {"a.csv": rows})
     assert ("score" in outcome.data["inputs"][0]["columns"]) == is_used
     assert ("scores-skipped" in outcome.findings) != is_used
+
+
+GOLD = "id,label\n1,0\n2,1\n3,0\n"
+
+
+@pytest.mark.parametrize(
+    ("run", "truth", "words"),
+    [
+        ("image,label/b,1/a,0/a,0", "image,label/a,0/b,1/c,1", "--drop-duplicates"),
+        ("ImageId,label/b,1/,0/c,0", "ImageId,label/a,0/b,1/c,1", "no id"),
+        ("id,label,oof/1,0,0.9/2,1,0.2/3,0,0.7", GOLD, "copy of the truth"),
+        ("id,label,output/1,0,1/2,1,unsure/3,0,0", GOLD, "copy of the truth"),
+        ('id,label,out/1,0,"[1, 2]"/2,1,"[3, 1]"/3,0,"[0, 2]"', GOLD, "copy of the truth"),
+        ("filename,index,prob/1,0,0.9/2,1,0.8/3,0,0.7", GOLD, "confidence"),
+        (
+            "id,label_0,label_1,prob_0,prob_1/1,0,1,0.9,0.1/2,1,0,0.8,0.2/3,0,1,0.7,0.3",
+            GOLD,
+            "--prediction-column",
+        ),
+    ],
+)
+def test_refused_beside_a_truth_file(report, run, truth, words):
+    report("a.csv --truth t.csv", {"a.csv": lines(run), "t.csv": lines(truth)}).assert_refused(
+        words
+    )
+
+
+@pytest.mark.parametrize(
+    ("run", "words"),
+    [
+        ("Survived,Label,Score/1,1,0.9/0,0,0.8/1,0,0.7", "confidence"),
+        ("target,prediction_ham,prediction_spam/0,0.8,0.2/1,0.1,0.9", "--label-names"),
+        ("actual,predicted/1:a,1:a/2:b,2:b/1:?,1:a", "--ignore-label"),
+        ("y_true,y_pred,count/a,a,1000/b,b,50/a,a,700", "--count-column"),
+    ],
+)
+def test_columns_that_would_be_misread_stop(report, run, words):
+    report("a.csv", {"a.csv": lines(run)}).assert_refused(words)
+
+
+@pytest.mark.parametrize(
+    ("run", "options"),
+    [
+        ("y_true,y_pred/yes,0/no,1", "--label-names n.txt"),
+        ("y_true,y_pred/0,yes/1,no", "--label-names n.txt"),
+        ("y_true,prob/0,0.1/1,0.9", "--label-names n.txt"),
+        ("|y_true|y_pred|/|:---|---|/|a|a|/|b|b|", ""),
+        ("y_true,prob_A/A,0.8/B,0.1", "--positive B"),
+        ("y_true,prob_A,prob_B,prob_C/A,0.8,0.1,0.1/B,0.1,0.8,0.1/C,0,0,1", ""),
+        ("false,true,predictions,truth/1,0,false,false/1,0,true,true", ""),
+        ("label,predicted_0,predicted_1/0,0.8,0.2/1,0.3,0.7", ""),
+        ("y_true,y_pred/0,tensor(0.1)/1,[0.9]/1,tensor(1.)", ""),
+        ("repeat,fold,row_id,prediction,correct/0,0,5,0,0/0,0,2,1,1", ""),
+    ],
+)
+def test_columns_that_look_like_others_are_read_rightly(report, run, options):
+    outcome = report(f"a.csv {options}", {"a.csv": lines(run), "n.txt": "yes\nno\n"})
+    assert (outcome.score(), ":---" in outcome.data["classes"]) == (1, False)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[0, 1, 2], [1, 0, 2], [2, 1, 0]],
+        [[1, 1, 0], [0, 1, 0], [0, 1, 1]],
+        [[7, 0], [8, 1], [9, 2]],
+    ],
+)
+def test_an_array_of_classes_is_not_one_of_scores(rows):
+    with pytest.raises(classwise.InputError, match="look like classes"):
+        classwise.compare({"a": np.array(rows)}, truth=[0, 1, 2])

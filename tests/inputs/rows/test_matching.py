@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classwise.inputs.table.keys import Keys
-from samples import simulate
+from samples import lines, simulate
 
 A = "id,y_true,y_pred\n1,x,x\n2,x,y\n3,y,y\n4,y,y\n"
 
@@ -148,36 +148,6 @@ def test_one_group_is_too_few(report):
     )
 
 
-@pytest.mark.parametrize(
-    ("text", "word"),
-    [
-        ("x,y\n3,1\n1,1\n", "no row names"),
-        ("3,1\n1,1\n", "no row names"),
-        (",x,y\nx,0.75,0.25\ny,0.5,0.5\n", "whole"),
-        (",x,y\nx,3,1\nx,1,1\n", "twice"),
-        (",x,y,Total\nx,3,1,4\ny,1,1,3\n", "not the sum"),
-    ],
-)
-def test_bad_matrices(report, text, word):
-    report("a.csv --matrix", {"a.csv": text}).assert_refused(word)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        ",ALL,AML\nALL,3,1\nAML,1,1\n",
-        "Confusion,,\ntrue \\ predicted,0,1\n0,3,1\n1,1,1\n",
-        ",x,y,junk\nx,3,,1\ny,1,1,\nSum,4,1,1\n",
-        '"x","y"\n"x",3,1\n"y",1,1\n',
-        ",x,y,support\nx,3,1,4\ny,1,1,2\nColumn total,4,2,6\n",
-        ",sales,support\nsales,3,1\nsupport,1,1\n",
-        "row_0,0.0,1.0\n0,3,1\n1,1,1\n",
-    ],
-)
-def test_matrices(report, text):
-    assert report("a.csv --matrix", {"a.csv": text}).score() == 0.625
-
-
 def test_shared_columns_in_another_order_join_the_rows_or_stop(report):
     truth = simulate(2, 60, ["y_pred"]).assign(video=np.arange(60) // 6, frame=np.arange(60) % 6)
     shuffled = truth.sample(frac=1, random_state=0)
@@ -189,3 +159,33 @@ def test_shared_columns_in_another_order_join_the_rows_or_stop(report):
     assert report("a.csv --truth t.csv", files).score() == expected
     nearly = {name: text.replace(",0,1\n", ",0,0\n") for name, text in files.items()}
     report("a.csv --truth t.csv", nearly).assert_refused("another order", "--no-id")
+
+
+GOLD = "id,label\n1,0\n2,1\n3,0\n"
+
+
+@pytest.mark.parametrize(
+    ("run", "truth"),
+    [
+        (",image_id,label/0,2,1/1,1,0/2,3,1", ",image_id,label/0,1,0/1,2,1/2,3,1"),
+        ("label,image/1,b/0,a", "label,image/0,a/1,b"),
+        ("ID,Label/7,1/3,0", "text,id,label/hi,3,0/ho,7,1"),
+        ("id,image,pred/1,b,1/2,a,0", "image,label/a,0/b,1"),
+        ("pred,text/0,hi!/1,ho!", "label,text/0,Hi/1,Ho"),
+        ("id,label,note/1,0,fine/2,1,good/3,0,fine", GOLD),
+    ],
+)
+def test_a_key_that_both_files_have_is_used(report, run, truth):
+    assert report("a.csv --truth t.csv", {"a.csv": lines(run), "t.csv": lines(truth)}).score() == 1
+
+
+def test_an_id_with_an_unknown_name_beats_position(report):
+    files = {
+        "a.csv": lines("patient,y_true,y_pred/ann,x,x/bo,x,y/cy,y,y"),
+        "b.csv": lines("patient,y_true,y_pred/bo,x,y/ann,x,x/cy,y,y"),
+        "c.csv": lines("patient,y_true,y_pred/Ann,x,x/Bo,x,y/cy,y,y"),
+    }
+    joined, in_order = report("a.csv b.csv", files), report("a.csv c.csv")
+    assert joined.data["comparisons"]["b"]["verdict"] == "identical"
+    assert "patient" in joined.findings["id-guessed"]
+    assert "matched-by-position" in in_order.findings

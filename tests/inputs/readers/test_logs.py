@@ -8,15 +8,14 @@ claims.json are cut down.
 import json
 import shutil
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from classwise.inputs.readers import archives
-from samples import saved
+from samples import ROOT, json_lines, saved
 
-LOGS = Path(__file__).parent / "logs"
+LOGS = ROOT / "tests/inputs/logs"
 SMALL, LARGE = LOGS / "harness" / "acme__small", LOGS / "harness" / "acme__large"
 CLAIMS = (LOGS / "claims.json").read_text("utf-8")
 
@@ -29,10 +28,6 @@ def records(task):
     return [json.loads(line) for line in samples(task).read_text("utf-8").splitlines()]
 
 
-def lines(items):
-    return "".join(f"{json.dumps(item)}\n" for item in items)
-
-
 def logged(task, metric):
     return json.loads(next(SMALL.glob("results_*")).read_bytes())["results"][task][metric]
 
@@ -42,7 +37,7 @@ def accuracies(outcome):
 
 
 def generated(*rows):
-    return lines(
+    return json_lines(
         {"doc_id": n, "target": target, "filtered_resps": [answer], "exact_match": mark}
         for n, (target, answer, mark) in enumerate(rows)
     )
@@ -83,7 +78,7 @@ def test_filters_are_runs_even_if_one_finds_no_answer(report):
 
 def test_filters_once_had_no_names(report):
     old = [{key: r[key] for key in r if key != "filter"} for r in records("slang")]
-    assert accuracies(report("a.jsonl", {"a.jsonl": lines(old)})) == {
+    assert accuracies(report("a.jsonl", {"a.jsonl": json_lines(old)})) == {
         "filter 1": 0,
         "filter 2": 0.5,
     }
@@ -193,7 +188,7 @@ def test_batches_need_no_flags(report, service, thinks):
         return {"response": {"body": {"output": [*thought, {"content": [text]}]}}}
 
     files = {
-        "a.jsonl": lines({"custom_id": f"r{n}", **result(n, a)} for n, a in enumerate("xyxx")),
+        "a.jsonl": json_lines({"custom_id": f"r{n}", **result(n, a)} for n, a in enumerate("xyxx")),
         "t.csv": "custom_id,label\nr0,x\nr1,y\nr2,x\nr3,y\n",
     }
     assert accuracies(report("a.jsonl --truth t.csv", files)) == {"a": 0.75}
@@ -210,7 +205,7 @@ def test_true_labels_may_be_places_among_the_class_names(report):
 def test_one_hot_lists_as_one_class_a_row(report, scale):
     flags = np.eye(3, dtype=int)
     rows = [(0, 0), (1, 1), (2, 2), (0, 2)]
-    text = lines(
+    text = json_lines(
         {"y_true": flags[t].tolist(), "y_pred": (scale * flags[p]).tolist()} for t, p in rows
     )
     report("a.jsonl", {"a.jsonl": text}).assert_refused("--no-multi-label takes the place")
@@ -250,7 +245,7 @@ def inspected(rows, model="m"):
 
 def multiple_choice(*rows):
     """Each row is its number of choices, the true place and the chosen one."""
-    return lines(
+    return json_lines(
         {
             "doc_id": n,
             "target": true,
@@ -322,7 +317,7 @@ def test_shuffled_choices(report):
 def test_names_lose_their_credentials_and_stay_apart(report):
     urls = ["http://h/a?key=SECRET1", "http://h/a?key=SECRET2", "http://me:SECRET@h/b"]
     rows = [{"model": u, "id": y, "y_true": y, "y_pred": y} for u in urls for y in "xy"]
-    files = {"a.jsonl": lines(rows), "b.json": inspected([("x", "x", "C", {})], urls[0])}
+    files = {"a.jsonl": json_lines(rows), "b.json": inspected([("x", "x", "C", {})], urls[0])}
     outcome = report("a.jsonl", files)
     assert set(accuracies(outcome)) == {"http://h/a (1)", "http://h/a (2)", "http://h/b"}
     assert "SECRET" not in json.dumps([outcome.data, report("b.json").data])

@@ -238,3 +238,16 @@ def test_joined_tags_are_no_classes(labels, are_tags):
             classwise.compare({"a": truth}, truth=truth)
     report = classwise.compare({"a": truth}, truth=truth, multi_label=False if are_tags else None)
     assert report.to_dict()["classes"] == sorted(truth)
+
+
+@pytest.mark.parametrize(
+    ("run", "names", "words"),
+    [
+        ("y_true,y_pred/a,1/b,2", "a/b", "count from 1"),
+        ("y_true,y_pred/0,1/1,0/2,2", "crane/crane/owl", "--match loose"),
+    ],
+)
+def test_label_names_that_would_mislead(report, run, names, words):
+    report(
+        "a.csv --label-names n.txt", {"a.csv": lines(run), "n.txt": lines(names)}
+    ).assert_refused(words)
