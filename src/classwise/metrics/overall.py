@@ -40,7 +40,10 @@ def mean_change(
     pairs, method = list(zip(old, new, strict=True)), new[0].method
     is_paired = [after.rows.is_paired_with(before.rows) for before, after in pairs]
     if isinstance(method, Rate) and all(is_paired):
-        strata = [b.rows.hits.change_strata(a.rows.hits, method.averaging, alpha) for a, b in pairs]
+        strata = [
+            b.rows.hits.change_strata(a.rows.hits.times_right, method.averaging, alpha)
+            for a, b in pairs
+        ]
         change = score_interval(_joined(strata, new), alpha)
     elif isinstance(method, Rate) and not any(is_paired):
         change = unpaired_change(_from_rows(old, alpha), _from_rows(new, alpha))

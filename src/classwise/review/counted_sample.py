@@ -46,46 +46,48 @@ class CountedSample:
     """A counted sample is a set of test rows, with every count that has been made of them.
 
     Attributes:
-        rows: This is the sample as it was read, since scores and example ids need single rows.
-        counted: This is the sample with its equal rows merged.
+        as_read: This is the sample with its single rows, which scores need.
+        merged: This is the sample with its equal rows merged.
         classes: These are the names of the classes.
     """
 
-    def __init__(self, rows: Sample, classes: Sequence[str], slice_sizes: dict[str, int]) -> None:
-        self.rows = rows
-        self.counted = _merged(rows)
+    def __init__(self, sample: Sample, classes: Sequence[str], slice_sizes: dict[str, int]) -> None:
+        self.as_read = sample
+        self.merged = _merged(sample)
         self.classes = classes
         self._slice_sizes = slice_sizes
 
     @remembered
     def partition(self, column: str | None) -> Partition:
         """Return the rows sorted into cells by class, and by a slice column if one is named."""
-        sample = self.counted
+        sample = self.merged
         by_slice = (sample.slices[column], self._slice_sizes[column]) if column else (None, 1)
         return Partition.of(*self._strata(), sample.totals, sample.group, *by_slice)
 
     def _strata(self) -> tuple[Codes, int]:
         """Give each row's class, and their number. Rows with sets of labels are all of one."""
-        truth = self.counted.truth
-        return (np.zeros(len(truth), np.int8), 1) if self.rows.sets else (truth, len(self.classes))
+        truth = self.merged.truth
+        return (
+            (np.zeros(len(truth), np.int8), 1) if self.as_read.sets else (truth, len(self.classes))
+        )
 
     @remembered
     def hits(self, run: str, column: str | None) -> Hits:
         """Return which rows a run gets right, in the partition by that slice column."""
-        repeats = self.counted.runs[run].repeats.values()
-        return Hits(self.partition(column), [codes == self.counted.truth for codes in repeats])
+        repeats = self.merged.runs[run].repeats.values()
+        return Hits(self.partition(column), [codes == self.merged.truth for codes in repeats])
 
     def run(self, name: str) -> CountedRun:
         """Prepare a run for its metrics. It is not kept here, as it grows with every one."""
-        counted, scores = self.counted, UsableScores()
-        if self.rows.runs[name].scores:
+        merged, scores = self.merged, UsableScores()
+        if self.as_read.runs[name].scores:
             sample, units = self._with_weight
             scores = usable_scores(sample.runs[name], sample, units, self.classes)
-        repeats = list(counted.runs[name].repeats.values())
-        make = partial(SetRows, sets=counted.sets) if counted.sets else RunRows
+        repeats = list(merged.runs[name].repeats.values())
+        make = partial(SetRows, sets=merged.sets) if merged.sets else RunRows
         rows = make(
-            truth=counted.truth,
-            group=counted.group,
+            truth=merged.truth,
+            group=merged.group,
             repeats=repeats,
             hits=self.hits(name, None),
             scores=scores.tables,
@@ -95,7 +97,9 @@ class CountedSample:
     @remembered
     def parts(self, column: str) -> list["CountedSample | None"]:
         """Return each slice as a sample of its own, or None if it has no weight."""
-        sample = self.rows if any(run.scores for run in self.rows.runs.values()) else self.counted
+        sample = (
+            self.as_read if any(run.scores for run in self.as_read.runs.values()) else self.merged
+        )
         return [
             CountedSample(sample.take(rows), self.classes, {})
             if sample.totals.weight[rows].any()
@@ -106,7 +110,7 @@ class CountedSample:
     @cached_property
     def _with_weight(self) -> tuple[Sample, Units]:
         """A row without weight has no place on a curve."""
-        sample, totals = self.rows, self.rows.totals
+        sample, totals = self.as_read, self.as_read.totals
         if totals.weighted and not totals.weight.all():
             sample = sample.take(np.flatnonzero(totals.weight))
         return sample, Units(sample.totals, sample.group)
@@ -114,10 +118,10 @@ class CountedSample:
     @cached_property
     def test_set(self) -> TestSet:
         """Return the sample's description: each class's rows and weight, and its groups."""
-        totals, group = self.partition(None).cell_totals, self.counted.group
+        totals, group = self.partition(None).cell_totals, self.merged.group
         groups = None if group is None else int(group.max()) + 1
-        if self.counted.sets:
-            return _label_test_set(self.counted, self.counted.sets, groups)
+        if self.merged.sets:
+            return _label_test_set(self.merged, self.merged.sets, groups)
         return TestSet(
             support=totals.count, weight=totals.weight, weighted=totals.weighted, groups=groups
         )
@@ -185,9 +189,9 @@ def sample_pairs(
     predictions: Predictions, samples: Sequence[CountedSample]
 ) -> dict[str, SamplePair]:
     """Give each run's sample after the baseline's. An engine counts that again for each run."""
-    own = {run: next(s for s in samples if run in s.rows.runs) for run in predictions.runs}
+    own = {run: next(s for s in samples if run in s.as_read.runs) for run in predictions.runs}
     baseline = predictions.baseline
-    return {run: (s if baseline in s.rows.runs else own[baseline], s) for run, s in own.items()}
+    return {run: (s if baseline in s.as_read.runs else own[baseline], s) for run, s in own.items()}
 
 
 def shared_samples(

@@ -141,7 +141,7 @@ def _look_at_rows(
     predictions: Predictions, counted: Sequence[CountedSample], options: Options
 ) -> tuple[SliceSearch | None, ExampleRows | None]:
     """Search for slices first, since the examples include rows of those that are found."""
-    merged = [sample.counted for sample in counted]
+    merged = [sample.merged for sample in counted]
     if not options.find_slices:
         return None, example_rows(predictions, merged, options.show)
     from classwise.review.slices.search import search_slices

@@ -25,7 +25,7 @@ def review_model(
 
     `baseline` has the results of the baseline, unless this run is that.
     """
-    rows, given = run.rows, run.sample.rows.runs[run.name]
+    rows, given = run.rows, run.sample.as_read.runs[run.name]
     estimates = {
         name: measure.estimate(rows, alpha)
         for name, measure in measures.items()

@@ -25,6 +25,13 @@ from classwise.metrics.rates.partition import Averaging, Partition, by_class
 from classwise.metrics.remember import remembered
 
 
+class TimesRight(Struct, frozen=True, eq=False):
+    """How many of a run's repeats get each row right, which is all that a change needs of it."""
+
+    by_row: Codes
+    repeats: int
+
+
 class Hits(Struct, frozen=True, eq=False, dict=True):
     """Hits say which of a partition's rows a run gets right, in each of its repeats."""
 
@@ -59,37 +66,38 @@ class Hits(Struct, frozen=True, eq=False, dict=True):
         )
 
     @remembered
-    def changes(self, baseline: "Hits") -> OutcomeCounts:
+    def changes(self, baseline: TimesRight) -> OutcomeCounts:
         """Count the rows that this run fixes and breaks, of a baseline on the same rows."""
-        old, new = len(baseline.repeats), len(self.repeats)
+        old, new = baseline.repeats, len(self.repeats)
         # The gain in the share of repeats that are right, in steps of 1 ÷ (old × new).
         steps = old * new
-        gain = narrow(self.times_right, 2 * steps) * old
-        gain += steps - narrow(baseline.times_right, 2 * steps) * new
+        gain = narrow(self.times_right.by_row, 2 * steps) * old
+        gain += steps - narrow(baseline.by_row, 2 * steps) * new
         change = np.arange(-steps, steps + 1) / steps
         return OutcomeCounts.of(self.partition, gain, change.clip(0), (-change).clip(0))
 
     @remembered
-    def change_strata(self, baseline: "Hits", averaging: Averaging, alpha: float) -> Strata:
+    def change_strata(self, baseline: TimesRight, averaging: Averaging, alpha: float) -> Strata:
         """Return the strata in which a fixed row scores +1, and a broken one −1."""
         return self.changes(baseline).strata(self.partition.averages(averaging), alpha)
 
     @remembered
     def paired_change(
-        self, baseline: "Hits", averaging: Averaging, alpha: float
+        self, baseline: TimesRight, averaging: Averaging, alpha: float
     ) -> Estimate[Floats]:
         """Estimate these rates minus the baseline's, allowing for the shared test rows alone."""
         return score_interval(self.change_strata(baseline, averaging, alpha), alpha)
 
     @cached_property
-    def times_right(self) -> Codes:
+    def times_right(self) -> TimesRight:
         """Return for each row the number of repeats that get it right."""
-        return reduce(np.add, (narrow(hit, len(self.repeats)) for hit in self.repeats))
+        count = len(self.repeats)
+        return TimesRight(reduce(np.add, (narrow(hit, count) for hit in self.repeats)), count)
 
     @cached_property
     def _outcomes(self) -> OutcomeCounts:
         right = np.linspace(0, 1, len(self.repeats) + 1)
-        return OutcomeCounts.of(self.partition, self.times_right, right, 1 - right)
+        return OutcomeCounts.of(self.partition, self.times_right.by_row, right, 1 - right)
 
     @cached_property
     def _right_by_cell(self) -> list[Floats]:
@@ -126,17 +134,17 @@ class RunPair(Struct, frozen=True):
             return unpaired_change(
                 *(run.rate_from_counts(averaging, alpha) for run in (self.baseline, self.candidate))
             )
-        return self.candidate.paired_change(self.baseline, averaging, alpha)
+        return self.candidate.paired_change(self.baseline.times_right, averaging, alpha)
 
     def p_value(self, averaging: Averaging, alpha: float) -> float:
         """Test the first average's difference. Unpaired runs and repeats have no test: NaN."""
         if not self.paired or max(len(self.baseline.repeats), len(self.candidate.repeats)) > 1:
             return math.nan
-        return p_value(self.candidate.change_strata(self.baseline, averaging, alpha))
+        return p_value(self.candidate.change_strata(self.baseline.times_right, averaging, alpha))
 
     def fixed_and_broken(self) -> tuple[Floats, Floats]:
         """Count each cell's rows that only the candidate gets right, and only the baseline."""
-        return self.candidate.changes(self.baseline).rows(self.baseline.partition.cells)
+        return self.candidate.changes(self.baseline.times_right).rows(self.baseline.partition.cells)
 
 
 def precision(

@@ -50,19 +50,19 @@ class _Part(Struct, frozen=True, kw_only=True, dict=True):
 
 def example_rows(
     predictions: Predictions,
-    counted: Sequence[Sample],
+    merged: Sequence[Sample],
     show: Sequence[str],
     found: Sequence[tuple[str, Flags]] = (),
 ) -> ExampleRows | None:
     """Pick the examples, unless the inputs give only counts.
 
-    `counted` has each sample with its equal rows merged. Each found slice has a run and its rows.
+    `merged` has each sample with its equal rows merged. Each found slice has a run and its rows.
     """
     if any(sample.origins is None for sample in predictions.samples):
         return None
     shortlists = [
-        Shortlist(sample) if found else shortlist(sample, merged)
-        for sample, merged in zip(predictions.samples, counted, strict=True)
+        Shortlist(sample) if found else shortlist(sample, own)
+        for sample, own in zip(predictions.samples, merged, strict=True)
     ]
     predictions = replace(predictions, samples=[own.sample for own in shortlists])
     every_run, shown = run_answers(predictions), ShownColumns.of(predictions, show)

@@ -29,20 +29,20 @@ class Shortlist(Struct, frozen=True):
         return rows if self.places is None else self.places[rows]
 
 
-def shortlist(sample: Sample, counted: Sample) -> Shortlist:
+def shortlist(sample: Sample, merged: Sample) -> Shortlist:
     """Keep the first few of each kind of row, in the order in which examples are picked.
 
-    Rows are of one kind if they have the same truth, answers and slices. `counted` is the sample
-    with those merged. Scores set another order for each run, so a sample with scores stays whole.
-    For three runs of 5,000,000 rows, this makes the examples about ten times as quick.
+    Rows are of one kind if they have the same truth, answers and slices. `merged` has one
+    entry for each. Scores set another order for each run, so a sample with scores stays whole.
+    For three runs of 5,000,000 rows, this makes the examples several times as quick.
     """
-    sizes = [int(column.max()) + 1 for column in _columns(counted)]
+    sizes = [int(column.max()) + 1 for column in _columns(merged)]
     rows, kinds = len(sample.truth), math.prod(sizes)
     has_scores = any(run.scores for run in sample.runs.values())
     if has_scores or not sample.totals.single or rows < 3 * max(KEPT_ROWS, LEAST_OF_A_KIND * kinds):
         return Shortlist(sample)
 
-    size = counted.totals.total(combined(_columns(counted), sizes), kinds).count
+    size = merged.totals.total(combined(_columns(merged), sizes), kinds).count
     wanted = max(KEPT_ROWS / np.count_nonzero(size), LEAST_OF_A_KIND)
     least_scatter = (SCATTER_RANGE * (1 - wanted / size.clip(wanted))).astype(np.uint32)
     places, kept_kinds = [], []

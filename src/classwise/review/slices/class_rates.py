@@ -34,9 +34,9 @@ def affordable_classes(
 ) -> list[int]:
     """Choose as many of the first classes as the limits allow, in their own order."""
     most = MOST_CELLS // (slices * len(samples))
-    if grouped := [own.counted for _, own in samples.values() if own.counted.group is not None]:
+    if grouped := [own.merged for _, own in samples.values() if own.merged.group is not None]:
         most = min(most, MOST_ENTRIES // sum(len(own.truth) for own in grouped))
-    if with_sets := [own.counted for _, own in samples.values() if own.counted.sets]:
+    if with_sets := [own.merged for _, own in samples.values() if own.merged.sets]:
         most = min(most, MOST_SET_ENTRIES // sum(len(own.truth) for own in with_sets))
     return sorted(by_interest[: max(most, LEAST_CLASSES)])
 
@@ -54,11 +54,11 @@ def class_rates(
 
     for name, (old_sample, sample) in samples.items():
         runs = dict.fromkeys([baseline, name] if old_sample is sample else [name])
-        laid_out = _side_by_side(sample.counted, list(runs), column, slices, classes)
+        laid_out = _side_by_side(sample.merged, list(runs), column, slices, classes)
         new, old = laid_out.run(name).rows, None
         if name != baseline:
             if old_sample is not sample:
-                laid_out = _side_by_side(old_sample.counted, [baseline], column, slices, classes)
+                laid_out = _side_by_side(old_sample.merged, [baseline], column, slices, classes)
             old = laid_out.run(baseline).rows
         tables[name] = _tables(old, new, alphas, slices)
     return ClassRates(classes=classes, by_run=tables, change_level=1 - alphas[1])

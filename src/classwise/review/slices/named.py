@@ -35,7 +35,7 @@ def slice_by(
     alpha, partition = 1 - levels.rate, samples[baseline][1].partition(column)
     hits = {run: own.hits(run, column) for run, (_, own) in samples.items()}
     by_slice, rows = partition.averages(plain).by_stratum, partition.cell_totals.count
-    if samples[baseline][1].rows.sets:
+    if samples[baseline][1].as_read.sets:
         balanced_accuracy, balanced_change = _each_alone(
             column, baseline, samples, BALANCED, levels
         )

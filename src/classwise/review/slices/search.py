@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from classwise.inputs.origins import InputColumn
 from classwise.inputs.predictions import Predictions, Run, Sample
@@ -74,7 +75,8 @@ def _conditions(
     shown = {column.title for name in show for column in sample.origins.named(name)}
 
     def of_column(column: InputColumn) -> list[Conditions]:
-        return column_conditions(column.read(), column.title, is_shown=column.title in shown)
+        cells = replace(column.read())  # A copy does not keep its numbers after the search.
+        return column_conditions(cells, column.title, is_shown=column.title in shown)
 
     named = [
         value_conditions(codes, predictions.slice_values[name], name, is_public=True)
