@@ -39,3 +39,9 @@ def test_a_matrix_with_the_predictions_down(report):
     report("a.csv --matrix", {"a.csv": lines("Prediction,x,y/x,3,1/y,1,1")}).assert_refused(
         "true classes down"
     )
+
+
+def test_a_matrix_with_an_empty_cell_is_not_read_as_scores(report):
+    files = {"a.csv": lines("true,x,y/x,3,1/y,,5")}
+    report("a.csv", files).assert_refused("--matrix")
+    assert report("a.csv --matrix").score() == 0.875

@@ -67,8 +67,10 @@ def check_not_a_matrix(draft: Draft) -> None:
     if draft.schema.columns(Role.PREDICTION) or not has_a_line_a_class:
         return
     columns = draft.named_as_classes
-    cells = table.numbers(columns) if len(columns) > 1 else None
-    if cells is not None and (cells == cells.round()).all() and cells.max() > 1:
+    if len(columns) < 2 or (cells := table.numbers(columns)) is None:
+        return
+    cells = np.nan_to_num(cells)  # A pivot table leaves its 0s empty.
+    if (cells == cells.round()).all() and cells.max() > 1:
         raise InputError(
             f"{table.origin} looks like a confusion matrix",
             "if so, give --matrix; if its columns are scores, name them with --score-column",

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-import numpy as np
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7e]+")
 
@@ -37,11 +36,16 @@ def to_dict(data: dict[str, Any]) -> dict[str, Any]:
 def encode(value: Any, *, is_spaced: bool = False) -> str:
     """Write a value on one line. msgspec writes numbers ten times as fast as `json` does."""
     try:
-        encoded = msgspec.json.encode(value, enc_hook=np.generic.item)
+        encoded = msgspec.json.encode(value, enc_hook=_builtin)
     except UnicodeEncodeError:  # A file's name can hold bytes that are no text, which it refuses.
-        return json.dumps(msgspec.to_builtins(value, enc_hook=np.generic.item))
+        return json.dumps(msgspec.to_builtins(value, enc_hook=_builtin))
     line = (msgspec.json.format(encoded, indent=0) if is_spaced else encoded).decode()
     return line if line.isascii() else _NOT_ASCII.sub(lambda own: json.dumps(own[0])[1:-1], line)
+
+
+def _builtin(value: Any) -> Any:
+    """Convert one of NumPy's scalars, or a kind of text such as a nested column's name."""
+    return str(value) if isinstance(value, str) else value.item()
 
 
 def _object(members: Iterator[tuple[str, Any]], indent: str) -> Iterator[str]:
