@@ -42,6 +42,6 @@ def test_a_matrix_with_the_predictions_down(report):
 
 
 def test_a_matrix_with_an_empty_cell_is_not_read_as_scores(report):
-    files = {"a.csv": lines("true,x,y/x,3,1/y,,5")}
+    files = {"a.csv": lines("true,cat,dog/cat,3,1/dog,,5")}
     report("a.csv", files).assert_refused("--matrix")
     assert report("a.csv --matrix").score() == 0.875

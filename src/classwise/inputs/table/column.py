@@ -81,6 +81,11 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
         return look_up(renumbered, codes), values.take(from_numpy(np.flatnonzero(used)))
 
     @lazy
+    def in_one_piece(self) -> pa.ChunkedArray:
+        """The cells in one chunk, which Arrow would otherwise make again for each `take`."""
+        return self.data if self.data.num_chunks == 1 else chunked(self.data.combine_chunks())
+
+    @lazy
     def labels(self) -> Labels:
         """The cells as trimmed text."""
         codes, values = self.encoded

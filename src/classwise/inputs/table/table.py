@@ -132,7 +132,7 @@ class Table(Struct, frozen=True, eq=False, dict=True):
 
         def read(wanted: list[int], most: int | None) -> list[pa.ChunkedArray]:
             self.load(wanted)
-            return [self[index].data.take(from_numpy(rows[:most])) for index in wanted]
+            return [self[index].in_one_piece.take(from_numpy(rows[:most])) for index in wanted]
 
         index = self.index
         index = rows if isinstance(index, range) else None if index is None else index[rows]
