@@ -38,7 +38,9 @@ def race(commands: Mapping[str, Sequence[object]], rounds: int = ROUNDS) -> dict
     for _ in range(rounds):
         for name, command in commands.items():
             line = [sys.executable, "-c", _MEASURE, *map(str, command)]
-            done = subprocess.run(line, stdout=subprocess.PIPE, text=True, check=True)
+            done = subprocess.run(line, capture_output=True, text=True, check=False)
+            if done.returncode:
+                sys.exit(f"{name} failed: {done.stderr}")
             output, _, measures = done.stdout.rstrip().rpartition("\n")
             results[name].append(Timing(*map(float, measures.split()), output))
     return {

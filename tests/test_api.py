@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 import classwise
+from classwise.options import as_keywords
 from samples import SAMPLES, numbers
 
 TRUTH, GUESS = ["x", "x", "y", "y"], ["x", "y", "y", "y"]
@@ -208,3 +209,13 @@ def test_several_slices_as_arrays_keep_their_names():
         assert list(classwise.compare(frame, slice=given).to_dict()["slices"]) == ["site", "sex"]
     with pytest.raises(classwise.InputError, match="each of the 4 rows"):
         classwise.compare(frame, slice=["n", "n", "s"])
+
+
+def test_a_hint_says_how_python_spells_its_flags():
+    runs = {"main": {"y_true": ["a", "b"], "y_pred": ["a", "b"]}}
+    with pytest.raises(classwise.InputError) as raised:
+        classwise.compare(runs, tolerance=0.1)
+    assert raised.value.hint == "add --fail-on-regression (in Python: fail_on_regression=True)"
+    assert as_keywords("--no-id, --no-header or --truth x, not --this") == (
+        " (in Python: no_id=True, header=False, truth=...)"
+    )

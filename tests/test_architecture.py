@@ -26,7 +26,7 @@ MAY_IMPORT = {
     "scoring": BASE | {"metrics", "inputs"},
     "report": BASE | {"review", "render", "outputs"},
     "api": BASE | {"inputs", "review", "render", "outputs", "report"},
-    "cli": BASE | {"inputs", "review", "render", "publish", "__version__"},
+    "cli": BASE | {"api", "inputs", "review", "render", "publish", "__version__"},
     "__init__": {"errors", "api", "report", "scoring"},
     "__main__": {"cli"},
 }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from classwise.errors import InputError
 from classwise.inputs.load import load_engine, load_sources
 from classwise.inputs.past import Past
 from classwise.inputs.predictions import Note
@@ -13,7 +14,7 @@ from classwise.inputs.side_files.configuration import Configuration
 from classwise.inputs.sources.arguments import find_sources, input_files
 from classwise.inputs.sources.arrays import Arrays, separate_arrays
 from classwise.inputs.sources.source import Source
-from classwise.options import Options
+from classwise.options import Options, as_keywords
 from classwise.outputs import check_output
 from classwise.report import Report
 from classwise.review.build import build_review
@@ -22,7 +23,7 @@ from classwise.review.rows.answers import EveryRow
 from classwise.review.terms import read_terms
 
 
-def compare(runs: Any, *, _configuration: Configuration | None = None, **options: Any) -> Report:
+def compare(runs: Any, **options: Any) -> Report:
     """Review one or more models' predictions, and compare each candidate with the baseline.
 
     `runs` is a path, a list of paths, one frame with a column for each model, or a mapping from
@@ -36,6 +37,17 @@ def compare(runs: Any, *, _configuration: Configuration | None = None, **options
     >>> report.verdict
     'new beats main by 50.0 points, and no class is clearly worse'
     """
+    try:
+        return review(runs, options)
+    except InputError as error:
+        error.hint = error.hint and error.hint + as_keywords(error.hint)
+        raise
+
+
+def review(
+    runs: Any, options: dict[str, Any], configuration: Configuration | None = None
+) -> Report:
+    """Do the work of `compare()`. The command also says which file its options came from."""
     options, arrays = separate_arrays(options)
     settings = Options.of(options)
     terms = read_terms(settings)
@@ -45,11 +57,11 @@ def compare(runs: Any, *, _configuration: Configuration | None = None, **options
     formats = {path: check_output(path, inputs) for path in settings.output}
     cover = _cover(settings)
 
-    sets, past = _load(runs, sources, settings, arrays, terms.scopes, _configuration)
+    sets, past = _load(runs, sources, settings, arrays, terms.scopes, configuration)
     names = next(iter(sets.values())).every_run
     info = _run_info(settings, names, logged | past.info)
-    review = build_review(sets, past, info, notes, terms, settings, cover)
-    report = Report(review, settings, inputs, {name: EveryRow.of(sets[name]) for name in sets})
+    result = build_review(sets, past, info, notes, terms, settings, cover)
+    report = Report(result, settings, inputs, {name: EveryRow.of(sets[name]) for name in sets})
     # The PDF comes last: it alone needs a library that the machine may lack.
     for path in sorted(formats, key=lambda path: formats[path] == "pdf"):
         report.save(path)

@@ -254,6 +254,18 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def as_keywords(hint: str) -> str:
+    """Say how Python spells the flags that a hint names, or nothing if it names none."""
+    keywords = []
+    for spelt in dict.fromkeys(re.findall(r"(?<!\S)--([a-z-]+)", hint)):
+        name = spelt.replace("-", "_")
+        if name in TYPES:
+            keywords.append(f"{name}={'...' if HELP[name].metavar else True}")
+        elif name.removeprefix("no_") in TYPES:
+            keywords.append(f"{name.removeprefix('no_')}=False")
+    return f" (in Python: {', '.join(keywords)})" if keywords else ""
+
+
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """Write a hint for a mistyped name: the nearest one, or else what there is."""
     names = list(known)

@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-import classwise
 from classwise.cli.config import read_config
 from classwise.cli.failures import GateFailed
 from classwise.cli.parameters import Command, Option, review_options
@@ -61,7 +60,9 @@ def report(runs: tuple[str, ...], config: Path | None, **flags: Any) -> None:
     configuration = Configuration(path=config or PYPROJECT, flags=frozenset(given))
     outputs = Options.of(options).output
     with _preparing(outputs), showing_progress():
-        result = classwise.compare(list(runs), _configuration=configuration, **options)
+        from classwise.api import review  # With NumPy, it would slow down --help.
+
+        result = review(list(runs), options, configuration)
     if shown == "terminal":
         from classwise.render.terminal.layout import show
 

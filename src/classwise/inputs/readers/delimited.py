@@ -95,7 +95,7 @@ def _names_labels(title: str) -> bool:
 
 def _rows(content: Content, separator: str, *, is_quoted: bool = True) -> Iterator[tuple[Row, int]]:
     """Yield the rows that are not blank, each with the offset of its end."""
-    end = 0
+    end, trim = 0, str.strip if content.is_ascii else clean
 
     def lines() -> Iterator[str]:
         nonlocal end
@@ -107,5 +107,5 @@ def _rows(content: Content, separator: str, *, is_quoted: bool = True) -> Iterat
         for row in csv.reader(
             lines(), delimiter=separator, quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
         ):
-            if any(cells := [clean(cell) for cell in row]):
+            if any(cells := list(map(trim, row))):
                 yield cells, end
