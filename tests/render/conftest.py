@@ -1,4 +1,11 @@
+from functools import lru_cache
+
 import pytest
+
+
+@lru_cache(8)  # Several tests open the same large reports.
+def written(report):
+    return report.to_html()
 
 
 @pytest.fixture
@@ -7,7 +14,8 @@ def visit(browser, tmp_path):
     faults, contexts = [], []
 
     def open_report(report, width=1280, fragment="", **settings):
-        path = report.save(tmp_path / f"report{len(contexts)}.html")
+        path = tmp_path / f"report{len(contexts)}.html"
+        path.write_text(written(report), "utf-8")
         contexts.append(browser.new_context(viewport={"width": width, "height": 800}, **settings))
         page = contexts[-1].new_page()
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))

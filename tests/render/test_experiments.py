@@ -5,8 +5,8 @@ import subprocess
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from render.layout import LONG, assert_sound_at_every_width
 from render.scored import drawn
-from render.test_layout import FAULTS, LONG, WIDTHS
 
 import classwise
 from samples import simulate
@@ -78,6 +78,9 @@ def test_a_sweep_shows_what_varies_and_charts_the_trade_off(visit):
     page.get_by_text("Show the other 6 models").click()
     assert page.locator(".sweep tbody tr:visible").count() == 16
     assert page.locator("#leaderboard .plotted .point").count() == 16
+    assert (
+        sweep().leaderboard.index[0] in page.locator("#leaderboard .textpoint").all_text_contents()
+    )
 
 
 def test_the_history_breaks_where_the_test_set_changed(visit, tmp_path, monkeypatch):
@@ -98,6 +101,4 @@ def test_the_history_breaks_where_the_test_set_changed(visit, tmp_path, monkeypa
 
 @pytest.mark.parametrize(("make", "fragment"), [(suite, ""), (suite, "#set=outside"), (sweep, "")])
 def test_no_text_is_tiny_cut_or_on_another(visit, make, fragment):
-    report = make()
-    for width in WIDTHS:
-        assert drawn(visit(report, width, fragment)).evaluate(FAULTS) == [], width
+    assert_sound_at_every_width(visit(make(), fragment=fragment))

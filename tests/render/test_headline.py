@@ -95,3 +95,15 @@ def test_the_headlines_class_is_shown_among_many():
     frame.loc[frame["y_true"] == "c7", "main"] = "c7"
     report = classwise.compare(frame, prediction_column="main", metric="recall[c7]")
     assert ">c7<" in section(report, "classes")
+
+
+def test_scores_come_early_only_where_they_decide():
+    for metric, is_early in {"average_precision": True, "macro_f1": False}.items():
+        page = classwise.compare(scored_runs(), metric=metric, positive="bad").to_html(static=True)
+        assert (page.index('id="scores"') < page.index('id="classes"')) == is_early
+
+
+def test_chance_names_its_metric():
+    report = classwise.compare(scored_runs(), metric="average_precision", positive="bad")
+    comment = report.to_markdown()
+    assert "83.3% in plain accuracy" in comment and "50.0% in balanced accuracy" in comment

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from render.scored import drawn
-from render.test_layout import FAULTS, LONG, WIDTHS
+from render.layout import LONG, assert_sound_at_every_width
 from rich.console import Console
 from sklearn.metrics import f1_score
 
@@ -66,9 +65,7 @@ def test_the_terminal_speaks_of_labels():
 
 @pytest.mark.parametrize("labels", [5, 40])
 def test_no_text_is_tiny_cut_or_on_another(visit, labels):
-    report = review(labels, slice="site")
-    for width in WIDTHS:
-        assert drawn(visit(report, width)).evaluate(FAULTS) == [], width
+    assert_sound_at_every_width(visit(review(labels, slice="site")))
 
 
 @pytest.mark.parametrize("headline", ["macro_f1", "accuracy", "balanced_accuracy", "recall[tag0]"])

@@ -1,26 +1,16 @@
 """The page at every width, with few and many classes and with long names."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from render.layout import FAULTS, LONG, assert_sound_at_every_width, each_width
 from render.scored import drawn, scored_runs
 
 import classwise
 from samples import ROOT, SAMPLES, simulate
 from tools import unavailable
-
-WIDTHS = [320, 375, 820, 1024, 1280]
-FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
-LONG = [
-    "card_payment_not_recognised_by_the_customer",
-    "card_payment_not_received_by_the_customer",
-    "AnUnbrokenNameWithNoSeparatorAnywhereInIt",
-    "正常运行状态",
-    "عطل في المحرك",
-]
 
 
 @cache
@@ -69,13 +59,8 @@ def test_the_check_sees_each_kind_of_fault(visit, style, fault):
 
 @pytest.mark.parametrize("classes", [2, 8, 15, 300])
 def test_no_text_is_tiny_cut_or_on_another(visit, classes):
-    page = drawn(visit(report_of(classes)))
-    for width in WIDTHS:
-        page.set_viewport_size({"width": width, "height": 800})
-        page.wait_for_function(
-            """() => [...document.querySelectorAll('.drawn .plotted')].every(
-                 plot => Math.abs(plot.querySelector('svg').clientWidth - plot.clientWidth) < 2)"""
-        )
+    page = visit(report_of(classes))
+    for width in each_width(page):
         for cells in ("share", "amount", "change"):
             page.locator(f".switch [value={cells}]").dispatch_event("click")
             page.evaluate("scrollTo(0, 0)")
@@ -86,9 +71,7 @@ def test_no_text_is_tiny_cut_or_on_another(visit, classes):
 def test_nor_without_the_script(browser, classes):
     page = browser.new_page()
     page.set_content(report_of(classes).to_html(static=True))
-    for width in WIDTHS:
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate(FAULTS) == [], width
+    assert_sound_at_every_width(page)
     page.close()
 
 

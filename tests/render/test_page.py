@@ -269,10 +269,10 @@ def test_plotly_is_only_in_a_page_that_plots():
     assert len(report.to_html().encode()) < 300_000
 
 
-def test_thirty_runs_of_a_thousand_classes_fit_8_megabytes():
+def test_thirty_runs_of_a_thousand_classes_fit_their_budget():
     runs = [f"run{number}" for number in range(30)]
     report = classwise.compare(simulate(1000, 50_000, runs), prediction_column=runs)
-    assert len(report.to_html().encode()) < 8_000_000
+    assert len(report.to_html().encode()) < 7_200_000
 
 
 @pytest.mark.parametrize("sample", ["faults", "wafer", "digits"])

@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import click
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,3 +58,12 @@ def test_rich_prints_a_report_in_its_own_width_and_colours():
     console.print(classwise.compare(SAMPLES / "wafer"))
     assert "\x1b[34m+44.0 better\x1b[0m" in console.export_text(styles=True, clear=False)
     assert max(map(len, console.export_text().splitlines())) <= 50
+
+
+def test_what_every_run_has_is_told_once():
+    rows = {"y_true": ["ok"] * 90 + ["fault"] * 10, "a": "ok", "b": "ok", "c": "ok"}
+    console = Console(file=io.StringIO(), width=400)
+    console.print(classwise.compare(pd.DataFrame(rows), prediction_column=[*"abc"]))
+    shown = console.file.getvalue()
+    assert shown.count("always answering ok") == 1 and "90.0%. Also for c and a." in shown
+    assert "50.0% in balanced accuracy, and the majority baseline 90.0% in plain accuracy" in shown

@@ -10,10 +10,12 @@ from classwise.render.page.document import to_html
 from classwise.render.page.printer import print_html
 from classwise.review.results.review import Review, Suite
 
-_FOR_PHONES = re.compile(
-    r'<small(?: class="narrow"|><span class="share").*?</small>'
-    r'|<section id="measures".*?</section>',
-    re.DOTALL,
+_NOT_ON_PAPER = (
+    r'<small class="narrow">.*?</small>',
+    r'<small><span class="share">.*?</small>',  # The baseline's numbers in a phone's heatmap.
+    r'<section id="measures".*?</section>',
+    r"<nav .*?</nav>",
+    r' (?:title|role|scope|tabindex|aria-label|data-[\w-]+)="[^"]*"',  # Text has no bare quote.
 )
 _DEFINITION = re.compile(r"(--[\w-]+): ([^;]+);")
 _VARIABLE = re.compile(r"var\((--[\w-]+)\)")
@@ -25,8 +27,9 @@ def to_pdf(review: Review | Suite) -> bytes:
     """Print a review's static page."""
     head, _, body = to_html(review, static=True, styles=("page", "print")).partition("</style>")
     head, _, css = head.partition("<style>")
+    body = re.sub("|".join(_NOT_ON_PAPER), "", body, flags=re.DOTALL)
     # WeasyPrint breaks a name at a space of no width, but not at the tag that means the same.
-    body = _FOR_PHONES.sub("", body).replace("<wbr>", "\N{ZERO WIDTH SPACE}")
+    body = body.replace("<wbr>", "\N{ZERO WIDTH SPACE}")
     classes = set(" ".join(re.findall(r'class="([^"]*)"', body)).split())
     rules = [line for line in _without_variables(css).splitlines() if _may_apply(line, classes)]
     return print_html("\n".join([f"{head}<style>", *rules, f"</style>{body}"]))

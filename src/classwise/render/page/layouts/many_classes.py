@@ -13,7 +13,7 @@ from classwise.render.page.layouts.heatmaps import RIGHT_STEPS, WRONG_STEPS
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.runs import Model
 
-# These keep a page of 30 runs under 8 MB, and a matrix quick to draw.
+# These keep a page of 30 runs to about 7 MB, and a matrix quick to draw.
 MOST_CELLS, MOST_CELLS_A_RUN = 180_000, 12_000
 TONES = ("worse", "inconclusive", "better")
 
