@@ -68,14 +68,13 @@ behaviours[".chart"] = (figure) => {
     const color = colour(pen.tone === "inconclusive" ? "muted" : pen.tone);
     const numbers = `<b>%{meta[0]}</b><br>%{meta[1]}: %{x:${hoverFormat(chart.x)}}<br>%{meta[2]}: %{y:${hoverFormat(chart.y)}}<extra></extra>`;
     const meta = [pen.name, chart.x.title, chart.y.title].map(escaped);
-    const middle = (chart.x.axis.start + chart.x.axis.end) / 2;
     const hasOwnWords = dots.some((dot) => dot.hover);
     const traces = [
       { meta, mode: "lines", x, y, line: { color, dash: pen.dash, width: pen.dash === "solid" ? 2 : 1.5 }, ...(pen.name ? { hovertemplate: numbers } : { hoverinfo: "skip" }) },
       {
         meta, mode: "markers+text", x: dots.map((dot) => dot.x), y: dots.map((dot) => dot.y), cliponaxis: false,
         marker: { size: dots.map((dot) => (dot.label ? 11 : 7)), opacity: 1, color: dots.map((dot) => (dot.is_filled ? color : colour("paper"))), line: { color, width: 1.5 } },
-        text: dots.map((dot) => escaped(dot.label)), textfont: { color: colour("ink") }, textposition: dots.map((dot) => `${dot.is_label_below ? "bottom" : "top"} ${dot.x > middle ? "left" : "right"}`),
+        text: dots.map((dot) => escaped(dot.label)), textfont: { color: colour("ink") }, textposition: "top left",
         customdata: dots.map((dot) => escaped(dot.hover)), hovertemplate: hasOwnWords ? "%{customdata}<extra></extra>" : numbers,
       },
     ];

@@ -10,6 +10,13 @@ function showCell(cell, [text, image, problem], name) {
   else cell.append(create("bdi", { textContent: text }));
 }
 
+// Says how many of a selection's rows the page holds. The count of a small selection may be unknown.
+function statusOf(held, count) {
+  if (count === undefined) return "uncounted";
+  if (count === 0) return "none";
+  return held < count ? "some" : "every";
+}
+
 behaviours[".row-list"] = (list) => {
   const [search, box, pattern] = ["input", ".scroll", "tbody tr"].map((part) => one(part, list));
   const tabs = all(".tabs button", list);
@@ -53,7 +60,7 @@ behaviours[".row-list"] = (list) => {
   function show() {
     const own = DATA.runs[chosenRun()].rows, key = selection();
     const held = own.kinds.map((rows) => rows.filter((row) => keysOf(row).includes(key)));
-    const counts = Object.hasOwn(own.counts, key) ? own.counts[key] : own.is_complete ? tabs.map(() => 0) : null;
+    const counts = own.counts[key] ?? (own.is_complete ? tabs.map(() => 0) : null);
     // Open on the run's own mistakes, and on the fixed rows only if it has none here.
     if (shownFor !== key) [shownFor, kind] = [key, [0, 2, 1].find((place) => held[place]?.length) ?? 0];
     const wanted = searchable(search.value);
@@ -65,8 +72,8 @@ behaviours[".row-list"] = (list) => {
       tab.lastElementChild.textContent = counts ? inFigures(counts[place]) : "";
     });
     fillOnScroll(box, one("tbody", box), found, makeRow);
-    const status = !counts ? "uncounted" : !counts[kind] ? "none" : held[kind].length < counts[kind] ? "some" : "every";
-    for (const part of all("[data-status]", list)) part.hidden = part.dataset.status !== status && !(wanted && part.dataset.status === "found");
+    const statuses = [statusOf(held[kind].length, counts?.[kind]), wanted && "found"];
+    for (const part of all("[data-status]", list)) part.hidden = !statuses.includes(part.dataset.status);
     const numbers = { held: held[kind].length, count: counts?.[kind] ?? 0, matches: found.length };
     for (const slot of all(".foot [data-slot]", list)) slot.textContent = inFigures(numbers[slot.dataset.slot]);
   }

@@ -45,10 +45,16 @@ behaviours[".class-list"] = (box) => {
     const isUndefined = (index) => column?.texts[column.ranks[index]] === "–";
     const compare = (a, b) => (column ? column.ranks[a] - column.ranks[b] : byName(names[a], names[b]));
     const found = classes.filter((index) => names[index].includes(wanted));
-    found.sort((a, b) => (names[b] === wanted) - (names[a] === wanted) || isUndefined(a) - isUndefined(b) || classOrder.direction * compare(a, b) || own.rows.ranks[b] - own.rows.ranks[a]);
+    // An exact match comes first, an undefined value last, and of equals the larger class.
+    found.sort((a, b) =>
+      (names[b] === wanted) - (names[a] === wanted) ||
+      isUndefined(a) - isUndefined(b) ||
+      classOrder.direction * compare(a, b) ||
+      own.rows.ranks[b] - own.rows.ranks[a]);
     fillOnScroll(box, one("tbody", box), found, makeRow);
     status.textContent = wanted ? `${found.length.toLocaleString("en")} found` : "Choose a heading to sort by it.";
-    for (const heading of headings) heading.ariaSort = heading !== sorted ? null : classOrder.direction > 0 ? "ascending" : "descending";
+    const direction = classOrder.direction > 0 ? "ascending" : "descending";
+    for (const heading of headings) heading.ariaSort = heading === sorted ? direction : null;
   }
 
   for (const heading of headings) {

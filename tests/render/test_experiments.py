@@ -78,9 +78,10 @@ def test_a_sweep_shows_what_varies_and_charts_the_trade_off(visit):
     page.get_by_text("Show the other 6 models").click()
     assert page.locator(".sweep tbody tr:visible").count() == 16
     assert page.locator("#leaderboard .plotted .point").count() == 16
-    assert (
-        sweep().leaderboard.index[0] in page.locator("#leaderboard .textpoint").all_text_contents()
-    )
+    best = sweep().leaderboard.iloc[0]
+    assert f"(1) is {best.name}, the best." in page.locator(".chart figcaption").inner_text()
+    dots = page.locator("#leaderboard .plotted").evaluate("plot => plot.data.at(-1)")
+    assert dots["x"][dots["text"].index("1")] == best["info.ms"]
 
 
 def test_the_history_breaks_where_the_test_set_changed(visit, tmp_path, monkeypatch):

@@ -305,3 +305,14 @@ def test_the_same_inputs_give_the_same_bytes(pango, tmp_path, monkeypatch):
         subprocess.run([*CLASSWISE, "report", SAMPLES / "wafer", *outputs], check=True)
     for suffix in suffixes:
         assert (tmp_path / f"1.{suffix}").read_bytes() == (tmp_path / f"2.{suffix}").read_bytes()
+
+
+def test_of_too_many_costs_the_highest_are_told():
+    names = [f"c{number}" for number in range(60)]
+    costs = pd.DataFrame(np.arange(3600).reshape(60, 60) * (1 - np.eye(60)), names, names)
+    report = classwise.compare(
+        simulate(names, runs=["main"]), prediction_column="main", costs=costs
+    )
+    words = re.sub("<.*?>", "", report.to_html(static=True))
+    assert "a mistake 1, with 3,539 exceptions. These are the 2,000 costliest." in words
+    assert "c59: 3,598 if called c58;" in words and words.count(" if called ") == 2000

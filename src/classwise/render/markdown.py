@@ -21,6 +21,7 @@ from classwise.review.wording.verdict import asides
 MOST_CHARACTERS = 64_000
 NOTES_LENGTH = 2000
 OPEN_FINDINGS = 3
+LONGEST_TITLE = 120
 # A key or a token is a long stretch of letters and digits, and an address has a colon.
 _PLAIN_SETTING = re.compile(r"(?!.*[^\W_]{16})[\w .,+/()\[\]-]{1,30}")
 FULL = Limits(
@@ -96,11 +97,8 @@ def _in_table(sentence: str) -> str:
 
 def _heading(title: str) -> str:
     """Write a title for a heading. Plain words go without a code span, which would look odd."""
-    return (
-        title
-        if re.fullmatch(r"[^\W_]+(?:,? [^\W_]+)*", title[:120]) and len(title) <= 120
-        else _rich(text.code(title))
-    )
+    is_plain = len(title) <= LONGEST_TITLE and re.fullmatch(r"[^\W_]+(?:,? [^\W_]+)*", title)
+    return title if is_plain else _rich(text.code(title))
 
 
 @cache

@@ -72,8 +72,10 @@ class Excerpt(Selection[Review, Model], frozen=True, dict=True):
         """Return the candidates whose changes are shown, the one in focus first."""
         evaluation = self.evaluation
         runs = {run.name: run for run in (evaluation.focus, *self.runs)}
-        first = list(runs.values())[: self.limits.candidates + (evaluation.chosen is None)]
-        return [run for run in first if run is not evaluation.baseline][: self.limits.candidates]
+        most = self.limits.candidates
+        # A reader who has chosen the baseline is shown no candidate in its place.
+        first = list(runs.values())[: most if evaluation.chosen else most + 1]
+        return [run for run in first if run is not evaluation.baseline][:most]
 
     @property
     def compared(self) -> list[Model]:

@@ -109,14 +109,11 @@ class Selection(Struct, Generic[Reviewed, Run], frozen=True, dict=True):
 
         Where a reader has chosen a run, those of the other candidates are left out.
         """
-        chosen, most = self.review.evaluation.chosen, self.limits.messages
+        evaluation, most = self.review.evaluation, self.limits.messages
+        kept = (None, evaluation.chosen, evaluation.baseline.name)
         alike: dict[tuple[str, str, bool], list[Finding]] = defaultdict(list)
         for found in self.review.findings:
-            if chosen is None or found.model in (
-                None,
-                chosen,
-                self.review.evaluation.baseline.name,
-            ):
+            if evaluation.chosen is None or found.model in kept:
                 alike[found.code, found.title, found.is_new].append(found)
         return [FindingGroup(shown=group[:most], rest=group[most:]) for group in alike.values()]
 

@@ -60,14 +60,14 @@ class Dot(Struct, frozen=True, kw_only=True):
     """A dot is one marked point.
 
     Attributes:
-        label: It is written beside the dot, as `hover` is shown over it in place of its numbers.
+        label: It is written above the dot and to its left.
+        hover: It is shown under the pointer, in place of the dot's numbers.
     """
 
     x: float
     y: float
     is_filled: bool = True
     label: str = ""
-    is_label_below: bool = False
     hover: str = ""
 
 

@@ -8,6 +8,7 @@ from classwise import text
 from classwise.render.excerpts.one_set import Excerpt
 
 COLUMNS = 10  # A wider table of costs is printed in several parts.
+MOST_EXCEPTIONS = 2000  # A table of a thousand classes can have a million.
 
 
 def cost_bars(view: Excerpt) -> list[tuple[str, float]]:
@@ -33,6 +34,15 @@ def costs_in_words(view: Excerpt) -> tuple[str, list[str]]:
     is_right, is_given = np.eye(len(classes), dtype=bool), np.isfinite(costs)
     right, wrong = (_commonest(costs[cells & is_given]) for cells in (is_right, ~is_right))
     is_unusual = is_given & (costs != np.where(is_right, right, wrong))
+    usual = f"A right answer costs {exact(right)}, and a mistake {exact(wrong)}"
+    cells = np.flatnonzero(is_unusual)
+    if len(cells) > MOST_EXCEPTIONS:
+        cheaper = np.argsort(-costs[is_unusual], kind="stable")[MOST_EXCEPTIONS:]
+        is_unusual.flat[cells[cheaper]] = False
+        usual += f", with {len(cells):,} exceptions. These are the {MOST_EXCEPTIONS:,} costliest"
+    elif len(cells):
+        usual += ", except for these"
+
     exceptions = []
     for true in np.flatnonzero(is_unusual.any(axis=1)):
         answers = defaultdict(list)
@@ -43,8 +53,7 @@ def costs_in_words(view: Excerpt) -> tuple[str, list[str]]:
             for cost, own in sorted(answers.items(), reverse=True)
         ]
         exceptions.append(f"{text.cell(classes[true])}: {'; '.join(parts)}.")
-    usual = f"A right answer costs {exact(right)}, and a mistake {exact(wrong)}"
-    return f"{usual}, except for these." if exceptions else f"{usual}.", exceptions
+    return f"{usual}.", exceptions
 
 
 def _commonest(values: np.ndarray) -> float:

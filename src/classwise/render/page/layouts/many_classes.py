@@ -61,7 +61,8 @@ def class_columns(evaluation: Evaluation, run: Model, classes: list[int]) -> dic
     if comparison := evaluation.comparisons.get(run.name):
         change = comparison.class_change
         sizes = column(change.value, text.signed)
-        tone = 1 + (change.low > 0).astype(int) - (change.high < 0)
+        # Equal sizes can differ in tone, so each pair of a size and a tone gets its own rank.
+        tone = np.select([change.high < 0, change.low > 0], [0, 2], default=1)
         kinds, ranks = np.unique(3 * np.array(sizes.ranks) + tone[classes], return_inverse=True)
         written = [((sizes.texts or [])[kind // 3], TONES[kind % 3]) for kind in kinds]
         columns["change"] = Column(
