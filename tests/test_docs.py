@@ -221,6 +221,21 @@ def test_every_key_of_the_json_is_documented():
     }
 
 
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_paths_and_names_of_the_code_exist(page):
+    """A path may leave out its first folders."""
+    folders = ["action", "benchmarks", "docs", "sample_runs", "src", "templates", "tests"]
+    paths = [*ROOT.iterdir(), *(path for name in folders for path in (ROOT / name).rglob("*"))]
+    text = (ROOT / page).read_text("utf-8")
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.md|\.js|\.yml))`", text)
+    assert len(named) > 10
+    assert [name for name in named if not any(path.match(name) for path in paths)] == []
+
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    defined = {"Path", *re.findall(r"(?m)^(?:class )?([A-Z]\w+)", source)}
+    assert set(re.findall(r"`@?([A-Z]\w+)[`.]", text)) <= defined
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
