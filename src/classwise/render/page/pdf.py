@@ -1,7 +1,7 @@
 """Strips the page to what paper shows, and has it printed as a PDF.
 
 WeasyPrint parses and styles every element, tries every rule on each, and works out a variable anew
-wherever it is used. Sparing it that saves a sixth of its time, and changes no byte of the PDF.
+wherever it is used. Sparing it that saves a tenth of its time, and changes no byte of the PDF.
 """
 
 import re

@@ -1,7 +1,7 @@
 """Turns HTML into a PDF with WeasyPrint, here or in a second process that was started early.
 
 Importing WeasyPrint takes longer than a whole small review, and holds the GIL, so a thread gains
-nothing. A process saves 0.3 s of 2.3. This module must therefore be quick to import.
+nothing. A process saves 0.25 s of 2.3. This module must therefore be quick to import.
 """
 
 import gc
