@@ -12,10 +12,12 @@ from classwise.cli.failures import GateFailed
 from classwise.cli.parameters import Command, Option, review_options
 from classwise.cli.progress import showing_progress
 from classwise.errors import InputError
+from classwise.inputs.readers.digests import hash_ahead
 from classwise.inputs.side_files.configuration import PYPROJECT, Configuration
 from classwise.options import FILES, OUTPUT, Options, suggestion
 from classwise.text import printable, quoted
 
+MOST_HASHED_AHEAD = 3  # Later files are as well hashed while they are read.
 FORMATS = ("terminal", "markdown", "json")
 
 # Click does not wrap a paragraph that starts with \b.
@@ -59,6 +61,7 @@ def report(runs: tuple[str, ...], config: Path | None, **flags: Any) -> None:
 
     configuration = Configuration(path=config or PYPROJECT, flags=frozenset(given))
     outputs = Options.of(options).output
+    hash_ahead(Path(run.rpartition("=")[2]) for run in runs[:MOST_HASHED_AHEAD])
     with _preparing(outputs), showing_progress():
         from classwise.api import review  # With NumPy, it would slow down --help.
 

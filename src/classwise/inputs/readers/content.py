@@ -1,7 +1,6 @@
 """A file's bytes, which stay on disk where they can: the columns we need may be a sliver of it."""
 
 import codecs
-import hashlib
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -61,13 +60,6 @@ class Content(Struct, frozen=True):
         """Read everything into memory."""
         with self.open() as file:
             return bytes(file.read())
-
-    def sha256(self) -> str:
-        """Hash everything."""
-        digest = hashlib.sha256()
-        for block in self.blocks():
-            digest.update(block)
-        return digest.hexdigest()
 
     def as_utf8(self, origin: object, encoding: str | None) -> "Content":
         """Give the same text as UTF-8, without a byte-order mark."""

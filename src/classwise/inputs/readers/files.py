@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.names import flagged_columns, likely_columns
 from classwise.inputs.readers.content import Content, read_content
+from classwise.inputs.readers.digests import start_hash, version_of
 from classwise.inputs.table.table import Table
 from classwise.options import Options
 from classwise.text import shorten
@@ -87,10 +87,10 @@ def split_suffixes(name: str) -> tuple[str, Format | None]:
 
 def read_file(path: Path, options: Options) -> tuple[Table | None, str]:
     """Give the file's table, with its likely columns loaded, or None if empty; and its SHA-256."""
-    version = _version(path)
-    with guarded(path, "a file", version), ThreadPoolExecutor(1) as beside:
+    version = version_of(path)
+    with guarded(path, "a file", version):
         content = read_content(path)
-        digest = beside.submit(content.sha256)
+        digest = start_hash(path, version, content.open)
         return _read_table(path, content, version, options), digest.result()
 
 
@@ -145,11 +145,6 @@ def _by_signature(content: Content) -> Format:
     return next((f for f in FORMATS if f.signature and re.match(f.signature, start)), DELIMITED)
 
 
-def _version(path: Path) -> tuple[int, int, int] | None:
-    stat = path.stat() if path.is_file() else None
-    return stat and (stat.st_ino, stat.st_size, stat.st_mtime_ns)
-
-
 @contextmanager
 def guarded(path: Path, kind: str, version: object = None) -> Iterator[None]:
     """Each library fails on a broken file in its own way, and none notices one that changes."""
@@ -163,5 +158,5 @@ def guarded(path: Path, kind: str, version: object = None) -> Iterator[None]:
             "it may be cut short or corrupt, or of another kind than its name says",
         ) from error
     finally:
-        if version and _version(path) != version:
+        if version and version_of(path) != version:
             raise InputError(f"{path} changed while it was read", "run again once it is written")
