@@ -1,5 +1,7 @@
 """The command as a process: exit code 1 means that the gate failed, and nothing else."""
 
+import hashlib
+import json
 import os
 import shlex
 import subprocess
@@ -7,7 +9,7 @@ import sys
 
 import pytest
 
-from samples import CLASSWISE, SAMPLES
+from samples import CLASSWISE, SAMPLES, write_files
 
 REPORT = ["report", str(SAMPLES / "wafer")]
 FAILING_GATE = [*REPORT, "--baseline=always_good", "--require=accuracy>=1"]
@@ -96,3 +98,16 @@ def test_nohup_is_respected(tmp_path):
 def test_click_is_told_not_to_expand_patterns_on_windows():
     setup = "import classwise.cli.commands as c\nc.app = lambda **settings: print(settings)"
     assert run_after(setup, []).stdout == "{'windows_expand_args': False}\n"
+
+
+def test_files_that_are_hashed_ahead_get_their_own_hashes(tmp_path):
+    files = {f"run{n}.csv": "y_true,y_pred\na,a\nb,b\n" + "\n" * n for n in range(5)}
+    write_files(tmp_path, files)
+    done = run_after(
+        "", ["report", *(f"{name[:4]}={name}" for name in files), "-or.json"], tmp_path
+    )
+    inputs = json.loads((tmp_path / "r.json").read_text())["inputs"]
+    assert done.returncode == 0
+    assert {own["path"]: own["sha256"] for own in inputs} == {
+        name: hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()
+    }

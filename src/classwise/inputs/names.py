@@ -269,6 +269,20 @@ def likely_columns(names: Sequence[str], options: Options) -> list[int]:
     return [0, *likely] if names and (ends_in_id(names[0]) or not likely) else likely
 
 
+def score_columns(names: Sequence[str], options: Options) -> set[int]:
+    """Find the columns that can only be scores if they hold fractions, and so need no spelling."""
+    as_scores = {i for _, name in flagged(options, Role.SCORE) for i in matching(names, name)}
+    if options.match == "exact":  # pred_x may hold labels, of which 0.10 is then not 0.1.
+        return as_scores
+    by_name = {
+        index
+        for index, name in enumerate(names)
+        if strength(name, Role.SCORE) or score_readings(name) or ends_in_probability(name)
+        if not ends_in_id(name)
+    }
+    return as_scores | by_name.difference(flagged_columns(names, options))
+
+
 def _ends_in_scores(name: str) -> bool:
     """Recognise the name of a list of scores by its last word, or as Spark writes it."""
     name = name.lower()

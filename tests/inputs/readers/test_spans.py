@@ -55,6 +55,32 @@ def test_no_span_ends_inside_a_cell(tmp_path, text):
     assert as_text(read_back(path, 1).data).to_pylist() == texts
 
 
+@pytest.mark.parametrize("cell", ['"one\nb,b"', '"\nb,b"', '"one\nb,b\nb,b"'])
+def test_a_stray_quote_does_not_move_a_cut_into_a_cell(tmp_path, cell):
+    text = 'y_true,text\na,5" nail\n' + ("a,plain\n" * 300 + f"a,{cell}\n") * 40
+    (tmp_path / "a.csv").write_text(text)
+    truth = read_back(tmp_path / "a.csv", 0)
+    assert (len(truth), truth.labels.values) == (1 + 301 * 40, ["a"])
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("id", {}),
+        ("y_true", {}),
+        ("length", {}),
+        ("score_id", {}),
+        ("score", {"group_column": "score"}),
+        ("pred_new", {"match": "exact"}),
+    ],
+)
+def test_only_scores_lose_their_spelling(tmp_path, name, options):
+    cells = [f"12.{row:04}" for row in range(ROWS)]
+    path = write(tmp_path / "a.csv", y_pred=["a"] * ROWS, **{name: cells})
+    table, _ = read_file(path, Options.of(options))
+    assert as_text(table[1].data).to_pylist() == cells
+
+
 def test_blank_lines_may_fill_a_span(tmp_path):
     (tmp_path / "a.csv").write_text("y_true,y_pred\n" + ("a,b\n" * 300 + "\n" * 3000) * 2)
     assert len(read_back(tmp_path / "a.csv", 0)) == 600

@@ -49,6 +49,12 @@ def test_a_repeated_key_is_found_in_its_first_row():
     assert rows.tolist() == list(reversed(range(40_000)))
 
 
+def test_a_time_is_one_id_whatever_stands_above_it():
+    times = ["2027-01-02T10:30:00", "2027-01-02", "word"]
+    [rows] = keys(times).locate([keys(times[::-1])])
+    assert rows.tolist() == [2, 1, 0]
+
+
 def test_ids_are_trimmed_text_and_whole_numbers():
     assert keys(["7.0", " a ", "e\u0301"]).same_as(keys(["7", "a", "é"]))
     assert keys(["7", "07", "7.5", "7.50", "A", "a"]).unique

@@ -4,8 +4,9 @@ import csv
 import re
 
 from classwise.errors import InputError
-from classwise.inputs.readers.body import LONGEST_ROW, Body
+from classwise.inputs.readers.body import Body
 from classwise.inputs.readers.content import Content
+from classwise.inputs.readers.spans import LONGEST_ROW, Parser
 from classwise.inputs.table.table import TOP_ROWS, Table
 from classwise.options import Options
 
@@ -37,8 +38,16 @@ def read(content: Content, origin: str, options: Options) -> Table:
     quote = "'" if data.find(b"'", start) >= 0 else '"'
     lines = data[start : start + LONGEST_ROW].decode(errors="ignore").split("\n", TOP_ROWS)[:-1]
     top = [row for row in csv.reader(lines, quotechar=quote, escapechar="\\") if row]
-    body = Body(Content.of(data), start, origin, ",", len(names), top, quote=quote, escape="\\")
-    return Table(origin, names, body.read)
+    parser = Parser(
+        content=Content.of(data),
+        start=start,
+        origin=origin,
+        separator=",",
+        width=len(names),
+        quote=quote,
+        escape="\\",
+    )
+    return Table(origin, names, Body(parser, top).read)
 
 
 def _with_weight(row: list[bytes]) -> list[bytes]:

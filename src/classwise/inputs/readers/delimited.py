@@ -20,6 +20,7 @@ from classwise.inputs.readers.header import (
     find_separator,
     with_row_names,
 )
+from classwise.inputs.readers.spans import Parser
 from classwise.inputs.table.table import TOP_ROWS, Table
 from classwise.inputs.table.text import clean
 from classwise.options import Options
@@ -53,17 +54,23 @@ def read(content: Content, origin: str, options: Options, separator: str | None 
     header = find_header(rows, recurs, options)
     above = header.rows_above_data
     start, heading = (sample[above - 1][1], rows[above - 1]) if above else (0, None)
+    has_empty_rows = bool(options.multi_label) and not _has_key(header.names, rows[above:])
+    parser = Parser(
+        content=content,
+        start=start,
+        origin=origin,
+        separator=separator,
+        width=len(header.names),
+        quote='"' if is_quoted else False,
+        keeps_empty_lines=has_empty_rows and len(header.names) == 1,
+    )
     body = Body(
-        content,
-        start,
-        origin,
-        separator,
-        len(header.names),
+        parser,
         rows[above:],
         heading,
-        quote='"' if is_quoted else False,
+        scores=names.score_columns(header.names, options),
         may_have_totals=options.matrix,
-        has_empty_rows=bool(options.multi_label) and not _has_key(header.names, rows[above:]),
+        has_empty_rows=has_empty_rows,
     )
 
     # Spreadsheets pad their rows with cells that have neither a name nor a value.

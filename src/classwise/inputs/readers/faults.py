@@ -51,8 +51,8 @@ def has_stray_quotes(content: Content) -> bool:
     return len({line.count(b"\t") for line in data.splitlines() if line.strip()}) == 1
 
 
-def check_quotes(data: bytes, start: int, separator: str, origin: str) -> None:
-    """A quote that opens a cell and never closes it would swallow the rows below in silence."""
+def unclosed_quote(data: bytes, start: int, separator: str) -> int | None:
+    """Find the first quote that opens a cell and never closes it."""
     end = re.escape(separator.encode()) + rb"\r\n"
     sound = re.compile(
         rb'(?:[^"]++'
@@ -61,10 +61,14 @@ def check_quotes(data: bytes, start: int, separator: str, origin: str) -> None:
         rb'|"(?:[^"\r\n]++|"")*+"[^%(end)s]*+'  # the start of a cell, within one line
         rb")*+" % {b"end": end}
     ).match(data, start)
-    if sound and sound.end() < len(data):
+    return sound.end() if sound and sound.end() < len(data) else None
+
+
+def check_quotes(data: bytes, start: int, separator: str, origin: str) -> None:
+    """A quote that is never closed would swallow the rows below in silence."""
+    if (offset := unclosed_quote(data, start, separator)) is not None:
         raise InputError(
-            f"{origin}: line {_line_at(data, sound.end()):,} opens "
-            "a quote that its cell never closes",
+            f"{origin}: line {_line_at(data, offset):,} opens a quote that its cell never closes",
             'was the file cut short? A quote within a cell is written twice: "say ""hi"""',
         )
 

@@ -75,7 +75,7 @@ def _is_normal(text: pa.Array) -> bool:
         return False
     first, last = data.take(offsets[:-1]), data.take(offsets[1:] - 1)
     ends_in_zeros = (last == ord("0")).any() and (data == ord(".")).any()
-    are_times = data[13:14].tobytes() == b":"
+    are_times = (data.take(offsets[:-1] + len("2024-01-31 12"), mode="clip") == ord(":")).any()
     return min(first.min(), last.min()) > ord(" ") and not (ends_in_zeros or are_times)
 
 
