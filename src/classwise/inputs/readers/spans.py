@@ -131,7 +131,7 @@ class Parser(Struct, frozen=True, kw_only=True):
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.separator,
-                quote_char=self.quote,
+                quote_char=self.quote if self.content.has_quotes or self.escape else False,
                 escape_char=self.escape,
                 newlines_in_values=self.content.has_quotes or bool(self.escape),
                 invalid_row_handler=on_ragged,
@@ -167,8 +167,7 @@ def _compact(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if column.type == LABELS:
         are_few = all(len(own.dictionary) < 128 for own in column.chunks)
         return column.cast(FEW_LABELS) if are_few else column
-    cells = pa.concat_arrays(column.chunks)  # The parser's own arrays have much room to spare.
-    if cells.type == pa.string() and are_whole_numbers(cells).all():
-        digits = pc.max(pc.binary_length(cells)).as_py()
-        cells = cells.cast(pa.int32() if digits < 10 else pa.int64())
-    return chunked(cells)
+    if column.type == pa.string() and all(are_whole_numbers(own).all() for own in column.chunks):
+        digits = pc.max(pc.binary_length(column)).as_py()
+        return column.cast(pa.int32() if digits < 10 else pa.int64())
+    return chunked(pa.concat_arrays(column.chunks))  # The parser's arrays have much room to spare.

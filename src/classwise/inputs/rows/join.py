@@ -25,7 +25,7 @@ def join(
 
     kept = np.ones(reference.size, bool)
     for rows, found in zip(others, places, strict=True):
-        if found is not None:
+        if found is not None and (rows.size != reference.size or found.min() < 0):
             notes += _check_missing(reference, rows, found, options)
             kept &= (found >= 0) | (options.missing != "drop")
     if not kept.any():

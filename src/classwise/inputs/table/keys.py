@@ -11,7 +11,7 @@ from classwise.inputs.table.arrow import chunked, from_numpy, to_numpy
 from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint, mixed, slots
 from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.text import as_text, normal
-from classwise.metrics.counts import Codes, Flags, blocks, for_each_block, narrow
+from classwise.metrics.counts import Codes, Flags, for_each_block, narrow
 
 
 class Keys(Struct, frozen=True, eq=False, dict=True):
@@ -108,8 +108,14 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
     def locate(self, others: Sequence["Keys"]) -> list[Codes | None]:
         """Find each of our rows in each other, or give −1; None means that all are in place."""
         moved = list(dict.fromkeys(other for other in others if not self.same_as(other)))
-        found = {other: _find(self.fingerprints, other.fingerprints) for other in moved}
+        found = {other: other._first_rows(self.fingerprints) for other in moved}
         return [found.get(other) for other in others]
+
+    def _first_rows(self, wanted: Words) -> Codes:
+        if self.unique:
+            return _find(wanted, self.fingerprints)
+        distinct, first = np.unique(self.fingerprints, return_index=True)
+        return np.append(first, -1)[_find(wanted, distinct)]
 
 
 def number(fingerprints: Words) -> tuple[Codes, int]:
@@ -121,13 +127,12 @@ def number(fingerprints: Words) -> tuple[Codes, int]:
 def _among(codes: Codes, size: int) -> Flags:
     """Tell for each code under `size` whether it is one of these."""
     is_there = np.zeros(size, bool)
-    for rows in blocks(len(codes)):
-        is_there[codes[rows]] = True
+    for_each_block(len(codes), lambda rows: is_there.put(codes[rows], True))
     return is_there
 
 
 def _find(wanted: Words, known: Words) -> Codes:
-    """Give the first row of `known` for each that is wanted, or −1, by a hash table.
+    """Give the place of each wanted key among distinct known ones, or −1, by a hash table.
 
     A small number is its own slot, so ids that count up never collide. Keys that lose their slot to
     another are scrambled, and go into a table of their own.
@@ -140,13 +145,15 @@ def _find(wanted: Words, known: Words) -> Codes:
     def slot(words: Words) -> Codes:
         return slots(words, bits) if can_collide else words.astype(np.intp)
 
+    def enter(rows: slice) -> None:
+        table[slot(known[rows])] = np.arange(*rows.indices(len(known)))
+
     def look(rows: slice) -> None:
         found[rows] = holders = table.take(slot(wanted[rows]))
         if can_collide:
             is_taken[rows] = (holders >= 0) & (known.take(holders) != wanted[rows])
 
-    for rows in reversed(blocks(len(known))):  # The row that is entered last keeps the slot.
-        table[slot(known[rows])[::-1]] = np.arange(*rows.indices(len(known)))[::-1]
+    for_each_block(len(known), enter)
     for_each_block(len(wanted), look)
     if is_taken.any():
         has_slot = _among(table, len(known) + 1)[:-1]  # The last place takes the empty slots' −1.
