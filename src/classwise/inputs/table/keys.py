@@ -127,7 +127,7 @@ def number(fingerprints: Words) -> tuple[Codes, int]:
 def _among(codes: Codes, size: int) -> Flags:
     """Tell for each code under `size` whether it is one of these."""
     is_there = np.zeros(size, bool)
-    for_each_block(len(codes), lambda rows: is_there.put(codes[rows], True))
+    for_each_block(len(codes), lambda rows: is_there.put(codes[rows].astype(np.intp), True))
     return is_there
 
 
