@@ -93,7 +93,7 @@ def _judge(draft: Draft, prefix: str, family: Family) -> Candidate | None:
     has_fractions = any(table[index].has_fractions for index in known)
     if "pred" in prefix and not (has_fractions or is_one_hot(table.numbers(list(known)))):
         return None  # pred_1 and pred_2 that hold labels are two models.
-    if any(table[index].numbers is None for index in known):
+    if not all(table[index].holds_numbers for index in known):
         # As the only answer it wins, so that reading it names the word and its row.
         strength = Strength.UNFIT if draft.schema.columns(Role.PREDICTION) else Strength.WEAK
         return proposed(strength, reason="hold a word") if prefix and has_fractions else None
@@ -102,7 +102,7 @@ def _judge(draft: Draft, prefix: str, family: Family) -> Candidate | None:
     if len(known) > 1 and _are_probabilities(table, list(known)):
         return proposed(Strength.USUAL)
     if prefix:  # The rest of the family scores classes that have no rows here.
-        every = {index: text for index, text in family.items() if table[index].numbers is not None}
+        every = {index: text for index, text in family.items() if table[index].holds_numbers}
         is_usual = _are_probabilities(table, list(every))
         return proposed(Strength.USUAL if is_usual else Strength.WEAK, every)
     if draft.truth_file and len(draft.truth_file.columns(Role.TRUTH)) > 1:

@@ -108,6 +108,11 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
             return None
         return _parse(self.data, self.decimal_comma)
 
+    @property
+    def holds_numbers(self) -> bool:
+        """Whether no cell is a word. Stored numbers tell so without being copied."""
+        return pa.types.is_floating(self.data.type) or self.numbers is not None
+
     @lazy
     def has_fractions(self) -> bool:
         """Whether the column holds only numbers, and not only whole ones."""

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.inputs.table.arrow import from_numpy
+from classwise.inputs.table.arrow import chunked, from_numpy
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.lazy import lazy
@@ -108,8 +108,23 @@ class Table(Struct, frozen=True, eq=False, dict=True):
         """Give these columns as a (rows × columns) array; None if any holds a word."""
         if (wanted := tuple(columns)) not in self._matrices:
             self.load(wanted)
-            self._matrices[wanted] = _matrix([self[index] for index in wanted])
+            self._matrices[wanted] = self._matrix(wanted)
         return self._matrices[wanted]
+
+    def _matrix(self, columns: Sequence[int]) -> Floats | None:
+        """Move columns' numbers into one array, so that wide scores are in memory only once."""
+        if not all(self[index].holds_numbers for index in columns):
+            return None
+        matrix = np.empty((len(columns), self.size))
+        for done, (index, numbers) in enumerate(zip(columns, matrix, strict=True), 1):
+            column = self[index]
+            numbers[:] = column.numbers
+            if column.data.type == pa.float64() and not column.data.null_count:
+                self.loaded[index] = column = replace(column, data=chunked(from_numpy(numbers)))
+            vars(column)["numbers"] = numbers
+            if done % 100 == 0:  # Arrow keeps what it frees, until it is told to give it back.
+                pa.default_memory_pool().release_unused()
+        return matrix.T
 
     @lazy
     def _matrices(self) -> dict[tuple[int, ...], Floats | None]:
@@ -177,17 +192,3 @@ class TableRows(Struct, frozen=True):
         places, found = from_numpy(self.places), from_numpy((self.places >= 0).view(np.uint8))
         places = pc.if_else(found.cast(pa.bool_()), places, pa.nulls(len(places), places.type))
         return Column.of(column.name, column.data.take(places), column.decimal_comma)
-
-
-def _matrix(columns: Sequence[Column]) -> Floats | None:
-    """Put columns' numbers side by side. Each column then shares them, and keeps no copy."""
-    if len(columns) == 1:
-        numbers = columns[0].numbers
-        return None if numbers is None else numbers[:, None]
-    matrix = np.empty((len(columns), len(columns[0]) if columns else 0))
-    for column, numbers in zip(columns, matrix, strict=True):
-        if column.numbers is None:
-            return None
-        numbers[:] = column.numbers
-        vars(column)["numbers"] = numbers
-    return matrix.T
