@@ -9,14 +9,15 @@ import pytest
 from samples import ROOT
 
 SOURCE = ROOT / "src" / "classwise"
-BASE = {"errors", "text", "threads", "options"}
+BASE = {"errors", "text", "threads", "remember", "options"}
 MAY_IMPORT = {
     "errors": set(),
     "text": set(),
     "threads": set(),
+    "remember": set(),
     "options": {"errors", "text"},
     "outputs": {"errors"},
-    "metrics": {"text", "threads"},
+    "metrics": {"text", "threads", "remember"},
     "publish": {"errors"},
     "inputs": BASE | {"metrics"},
     "review": BASE

@@ -1,7 +1,6 @@
 """Holds one run's answers on a set of test rows, and counts them once for all the metrics."""
 
 from collections.abc import Container, Sequence
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,8 +13,8 @@ from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.confusion import Confusion
 from classwise.metrics.labels.table import LabelTable
 from classwise.metrics.rates.hits import Hits
-from classwise.metrics.remember import remembered
 from classwise.metrics.scores.table import ScoreTable
+from classwise.remember import lazy, remembered
 
 FEW_ENTRIES = 2000
 Tables = list[LabelTable]  # There is one for each repeat.
@@ -49,12 +48,12 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         """The number of classes."""
         return self.hits.partition.labels
 
-    @cached_property
+    @lazy
     def confusion(self) -> Confusion:
         """The mean of the repeats' confusion matrices."""
         return Confusion.of(self.truth, self.repeats, self.classes, self.hits.partition.row_totals)
 
-    @cached_property
+    @lazy
     def tables(self) -> Tables:
         """The rows, with those merged that are alike for this run."""
         return self._tables(self.repeats)

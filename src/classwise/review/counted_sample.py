@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Container, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from msgspec import Struct
@@ -22,8 +22,8 @@ from classwise.metrics.multi_label.label_sets import LabelSets
 from classwise.metrics.multi_label.rows import SetRows
 from classwise.metrics.rates.hits import Hits
 from classwise.metrics.rates.partition import Partition
-from classwise.metrics.remember import remembered
 from classwise.metrics.run_rows import RunRows
+from classwise.remember import lazy, remembered
 from classwise.review.results.testset import LabelTestSet, TestSet
 from classwise.review.scores import UsableScores, usable_scores
 
@@ -107,7 +107,7 @@ class CountedSample:
             for rows in rows_by_code(sample.slices[column], self._slice_sizes[column])
         ]
 
-    @cached_property
+    @lazy
     def _with_weight(self) -> tuple[Sample, Units]:
         """A row without weight has no place on a curve."""
         sample, totals = self.as_read, self.as_read.totals
@@ -115,7 +115,7 @@ class CountedSample:
             sample = sample.take(np.flatnonzero(totals.weight))
         return sample, Units(sample.totals, sample.group)
 
-    @cached_property
+    @lazy
     def test_set(self) -> TestSet:
         """Return the sample's description: each class's rows and weight, and its groups."""
         totals, group = self.partition(None).cell_totals, self.merged.group

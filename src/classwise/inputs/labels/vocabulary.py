@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from classwise.inputs.table.extraction import Extractor
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, sums
 from classwise.options import Options
+from classwise.remember import lazy
 from classwise.text import quoted
 
 EMPTY, IGNORED = -1, -2  # Rows whose true label has one of these codes are left out.
@@ -51,7 +51,7 @@ class Vocabulary:
         self.true_labels = sorted(self.texts, key=spelling.sort_order)
         self.classes = [self.texts[code] for code in self.declared] or self.true_labels
 
-    @cached_property
+    @lazy
     def support(self) -> Counter[str]:
         """Each true label's number of lines, in the table that has most of it."""
         support: Counter[str] = Counter()
@@ -64,12 +64,12 @@ class Vocabulary:
             support |= lines
         return support
 
-    @cached_property
+    @lazy
     def extractor(self) -> Extractor:
         """What finds these classes in free text."""
         return Extractor(self.texts[: self.known])
 
-    @cached_property
+    @lazy
     def _by_simple_name(self) -> dict[str, str]:
         return {simplify(text): text for text in self.true_labels}
 

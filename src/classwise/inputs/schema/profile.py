@@ -15,11 +15,11 @@ from classwise.inputs.table import spelling
 from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
-from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes
 from classwise.options import Options
+from classwise.remember import lazy
 
 FEW_ANSWERS = 100
 OWN_IDS = ("custom_id", "testIdx")  # Beside these, id names a service's request and no item.

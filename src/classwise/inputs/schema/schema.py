@@ -12,9 +12,9 @@ from classwise.inputs.names import NONE, Role, Strength, names_an_id, one_hot_pr
 from classwise.inputs.predictions import Note
 from classwise.inputs.table.amounts import is_one_hot
 from classwise.inputs.table.column import Labels
-from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
 from classwise.metrics.counts import Codes, distinct, narrow
+from classwise.remember import lazy
 from classwise.text import code, quoted
 
 if TYPE_CHECKING:

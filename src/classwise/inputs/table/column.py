@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from classwise.inputs.table.arrow import chunked, from_numpy, strings, to_numpy
 from classwise.inputs.table.keys import Keys
-from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.lists import ScoreLists, lists_scores, parse_score_lists
 from classwise.inputs.table.spelling import MISSING_WORDS
 from classwise.inputs.table.text import as_text, clean, spell
 from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
+from classwise.remember import lazy
 
 GLANCE = 100  # This many rows show whether a column is worth parsing as numbers.
 

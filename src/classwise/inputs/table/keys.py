@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from classwise.inputs.table.arrow import chunked, from_numpy, to_numpy
 from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint, mixed, slots
-from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.text import as_text, normal
 from classwise.metrics.counts import Codes, Flags, for_each_block, narrow
+from classwise.remember import lazy
 
 
 class Keys(Struct, frozen=True, eq=False, dict=True):

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from classwise.inputs.table.arrow import chunked, from_numpy
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
-from classwise.inputs.table.lazy import lazy
 from classwise.metrics.counts import Codes, Floats
+from classwise.remember import lazy
 from classwise.text import listed, quoted
 
 TOP_ROWS = 500

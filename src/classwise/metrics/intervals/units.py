@@ -1,7 +1,5 @@
 """Sorts rows into the units that the jackknife leaves out, and finds their effect on a mean."""
 
-from functools import cached_property
-
 import numpy as np
 from msgspec import Struct
 
@@ -16,6 +14,7 @@ from classwise.metrics.counts import (
     sums,
 )
 from classwise.metrics.intervals.jackknife import Influence
+from classwise.remember import lazy
 
 
 class Units(Struct, frozen=True, dict=True):
@@ -24,17 +23,17 @@ class Units(Struct, frozen=True, dict=True):
     totals: Totals
     group: Codes | None
 
-    @cached_property
+    @lazy
     def weight(self) -> Floats:
         """Each entry's weight, scaled so that their sum is Kish's effective number of rows."""
         return self.totals.weight * self._scale if self.totals.weighted else self.totals.weight
 
-    @cached_property
+    @lazy
     def _scale(self) -> float:
         totals = self.totals
         return float(ratio(totals.weight.sum(), totals.square.sum())) if totals.weighted else 1
 
-    @cached_property
+    @lazy
     def copies(self) -> Floats:
         """The number of equal units that each unit stands for.
 
@@ -47,7 +46,7 @@ class Units(Struct, frozen=True, dict=True):
             return totals.count
         return ratio_or_zero(totals.weight**2, totals.square)
 
-    @cached_property
+    @lazy
     def lost(self) -> Floats:
         """The weight that each entry loses when one of its units is left out."""
         if self.group is not None:

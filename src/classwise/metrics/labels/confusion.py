@@ -1,7 +1,6 @@
 """Holds a sparse confusion matrix, and the metrics that follow from it."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -19,6 +18,7 @@ from classwise.metrics.counts import (
     tabulate_mean,
 )
 from classwise.metrics.labels.formulas import KAPPA
+from classwise.remember import lazy
 
 
 def adjust_for_chance(balanced_accuracy: float, classes: int) -> float:
@@ -83,18 +83,18 @@ class Confusion(Struct, frozen=True, kw_only=True, dict=True):
             self.true, [np.minimum(self.predicted, self.classes)], self.classes, self.totals
         )
 
-    @cached_property
+    @lazy
     def actual(self) -> Totals:
         """Return the totals of the rows that belong to each class."""
         return self.totals.total(self.true, self.classes)
 
-    @cached_property
+    @lazy
     def flagged(self) -> Totals:
         """Return the totals of the rows that are predicted to be of each class."""
         known = np.flatnonzero(self.predicted < self.classes)
         return self.totals.take(known).total(self.predicted[known], self.classes)
 
-    @cached_property
+    @lazy
     def right(self) -> Totals:
         """Return the totals of each class's rows that are predicted rightly."""
         return self.totals.times(self._diagonal.astype(np.float64)).total(self.true, self.classes)
@@ -113,12 +113,12 @@ class Confusion(Struct, frozen=True, kw_only=True, dict=True):
         """Tell for each class whether it has more false alarms than right ones."""
         return self.false_alarms > self.right.count.round(9)
 
-    @cached_property
+    @lazy
     def false_alarms_per_catch(self) -> Floats:
         """Return each class's number of false alarms for each right one."""
         return ratio(self.false_alarms, self.right.count)
 
-    @cached_property
+    @lazy
     def shares(self) -> Floats:
         """Return each cell's share of its true class."""
         return ratio_or_zero(self.totals.weight, self.actual.weight[self.true])

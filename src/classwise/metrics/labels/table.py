@@ -1,7 +1,6 @@
 """Finds each class's margins without each unit, and from them any formula's exact jackknife."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -21,6 +20,7 @@ from classwise.metrics.counts import (
 from classwise.metrics.intervals.jackknife import Influence
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.formulas import Formula
+from classwise.remember import lazy
 
 # A pair of an entry and a class has one of four states: in neither, true, predicted, and in both.
 IS_RIGHT, IS_TRUE, IS_PREDICTED = STATES = np.array(
@@ -61,7 +61,7 @@ class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
         """Whether each entry's prediction is no class."""
         return self.predicted >= self.classes
 
-    @cached_property
+    @lazy
     def margins(self) -> tuple[Floats, Floats, Floats]:
         """Each class's right, actual and predicted weight."""
         entry, kind = self._pairs
@@ -71,7 +71,7 @@ class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
         right, actual, predicted = STATES @ sums(kind, weight, 4 * size).reshape(-1, 4).T
         return right, actual, predicted
 
-    @cached_property
+    @lazy
     def _pairs(self) -> tuple[Codes, Codes]:
         """Each class that an entry is or predicts: the entry, and 4 × the class plus its state."""
         is_right = self.truth == self.predicted
@@ -82,7 +82,7 @@ class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
         as_predicted = 4 * narrow(self.predicted[wrong], size) + 2
         return np.append(entry, entry[wrong]), np.append(as_true, as_predicted)
 
-    @cached_property
+    @lazy
     def _touches(self) -> _Touches:
         (unit, kind), size = self._pairs, len(self.margins[0])
         touch_kind: Codes | None = None

@@ -1,11 +1,10 @@
 """Holds the counterpart of a confusion matrix, where a row has any number of labels."""
 
-from functools import cached_property
-
 import numpy as np
 
 from classwise.metrics.counts import Floats, Totals, ratio_or_zero
 from classwise.metrics.labels.confusion import Confusion
+from classwise.remember import lazy
 
 
 class SwapMatrix(Confusion, frozen=True, kw_only=True, dict=True):
@@ -29,22 +28,22 @@ class SwapMatrix(Confusion, frozen=True, kw_only=True, dict=True):
         """Return it as it is, since the invalid labels already share a column."""
         return self
 
-    @cached_property
+    @lazy
     def actual(self) -> Totals:
         """Return the totals of the rows that have each label."""
         return self.by_label.actual.take(np.arange(self.classes))
 
-    @cached_property
+    @lazy
     def flagged(self) -> Totals:
         """Return the totals of the rows that are given each label."""
         return self.by_label.flagged.take(np.arange(self.classes))
 
-    @cached_property
+    @lazy
     def right(self) -> Totals:
         """Return the totals of the rows that are rightly given each label."""
         return self.by_label.right.take(np.arange(self.classes))
 
-    @cached_property
+    @lazy
     def shares(self) -> Floats:
         """Return each cell's share of the missed label's rows; with none missed, of all rows."""
         return ratio_or_zero(self.totals.weight, self.by_label.actual.weight[self.true])

@@ -5,7 +5,6 @@ Only counting opens the sets, and only for the labels that a row has.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from classwise.metrics.counts import Codes, Flags, Floats, look_up, narrow, sums
+from classwise.remember import lazy
 
 COMMON_SETS = 50  # So many sets are strata of their own, and the rest go by their size.
 
@@ -39,7 +39,7 @@ class LabelSets(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     labels: Codes
     classes: int
 
-    @cached_property
+    @lazy
     def _starts(self) -> Codes:
         return np.asarray(self.sizes.cumsum() - self.sizes)
 
@@ -76,7 +76,7 @@ class LabelSets(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         found[np.searchsorted(self._starts, np.flatnonzero(chosen), "right") - 1] = True
         return found
 
-    @cached_property
+    @lazy
     def is_invalid(self) -> Flags:
         """Whether each set has a label that the truth lacks."""
         return self.having(self.labels >= self.classes)

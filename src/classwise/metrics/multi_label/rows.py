@@ -1,7 +1,6 @@
 """Counts a multi-label run's rows into what the metrics of any run are computed from."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -23,8 +22,8 @@ from classwise.metrics.multi_label.confusion import SwapMatrix
 from classwise.metrics.multi_label.label_sets import LabelSets, Overlay
 from classwise.metrics.rates.hits import Hits
 from classwise.metrics.rates.partition import Partition
-from classwise.metrics.remember import remembered
 from classwise.metrics.run_rows import RunRows, Tables
+from classwise.remember import lazy, remembered
 
 
 class SetTable(LabelTable, frozen=True, kw_only=True, dict=True):
@@ -44,7 +43,7 @@ class SetTable(LabelTable, frozen=True, kw_only=True, dict=True):
         """Whether each row is given a label that the truth lacks."""
         return look_up(self.sets.is_invalid, self.predicted)
 
-    @cached_property
+    @lazy
     def _pairs(self) -> tuple[Codes, Codes]:
         return self.row, self.kind
 
@@ -59,7 +58,7 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
         """The number of labels."""
         return self.sets.classes
 
-    @cached_property
+    @lazy
     def confusion(self) -> Confusion:
         """The mean of the repeats' swaps."""
         totals, cells = self.hits.partition.row_totals, []
@@ -75,7 +74,7 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
             by_label=self.by_label.confusion,
         )
 
-    @cached_property
+    @lazy
     def tables(self) -> Tables:
         """Each repeat's pairs of a row and a valid label."""
         units, overlay = Units(self.hits.partition.row_totals, self.group), self._overlay
@@ -106,7 +105,7 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
         count = self.hits.partition.row_totals.count
         return np.array([self.sets.total(codes, count, size) for codes in self.repeats])
 
-    @cached_property
+    @lazy
     def by_label(self) -> RunRows:
         """The run with each pair of a row and a label as a row of one class."""
         return self._laid_out(self._overlay, [len(self.repeats)])[0]
@@ -117,7 +116,7 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
         overlay = self.sets.overlay([self.truth, *old.repeats, *self.repeats])
         return self._laid_out(overlay, [len(old.repeats), len(self.repeats)])
 
-    @cached_property
+    @lazy
     def _overlay(self) -> Overlay:
         return self.sets.overlay([self.truth, *self.repeats])
 

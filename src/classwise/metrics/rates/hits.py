@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 from msgspec import Struct
@@ -22,7 +22,7 @@ from classwise.metrics.intervals.combining import change_with_repeats, unpaired_
 from classwise.metrics.intervals.score import Strata, p_value, score_interval
 from classwise.metrics.rates.outcomes import OutcomeCounts
 from classwise.metrics.rates.partition import Averaging, Partition, by_class
-from classwise.metrics.remember import remembered
+from classwise.remember import lazy, remembered
 
 
 class TimesRight(Struct, frozen=True, eq=False):
@@ -88,18 +88,18 @@ class Hits(Struct, frozen=True, eq=False, dict=True):
         """Estimate these rates minus the baseline's, allowing for the shared test rows alone."""
         return score_interval(self.change_strata(baseline, averaging, alpha), alpha)
 
-    @cached_property
+    @lazy
     def times_right(self) -> TimesRight:
         """Return for each row the number of repeats that get it right."""
         count = len(self.repeats)
         return TimesRight(reduce(np.add, (narrow(hit, count) for hit in self.repeats)), count)
 
-    @cached_property
+    @lazy
     def _outcomes(self) -> OutcomeCounts:
         right = np.linspace(0, 1, len(self.repeats) + 1)
         return OutcomeCounts.of(self.partition, self.times_right.by_row, right, 1 - right)
 
-    @cached_property
+    @lazy
     def _right_by_cell(self) -> list[Floats]:
         partition = self.partition
         if len(self.repeats) == 1:  # The rows are then already counted.

@@ -1,7 +1,6 @@
 """Sorts a sample's rows into cells, and says how each rate averages those cells."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -18,7 +17,7 @@ from classwise.metrics.counts import (
     sums,
 )
 from classwise.metrics.rates.groups import Clusters, GroupEffect
-from classwise.metrics.remember import remembered
+from classwise.remember import lazy, remembered
 
 HALF_EVIDENCE = 300  # A class of this many rows counts half as much as a very large one.
 
@@ -48,17 +47,17 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
         """Add up a value of each cell within each stratum."""
         return sums(self.stratum, by_cell, len(self.average))
 
-    @cached_property
+    @lazy
     def weight(self) -> Floats:
         """Return each stratum's weight."""
         return self.by_stratum(self.cell_weight)
 
-    @cached_property
+    @lazy
     def strata(self) -> Floats:
         """Return the number of strata that each average is taken over."""
         return sums(self.average, self.weight > 0, self.count)
 
-    @cached_property
+    @lazy
     def share(self) -> Floats:
         """Return each stratum's share of its average."""
         return ratio_or_zero(self._counted, self._total(self._counted)[self.average])
@@ -68,14 +67,14 @@ class Averages(Struct, frozen=True, kw_only=True, dict=True):
         own = ratio_or_zero(self.by_stratum(right_by_cell), self.weight)
         return np.minimum(ratio(self._total(own * self._counted), self._total(self._counted)), 1)
 
-    @cached_property
+    @lazy
     def _counted(self) -> Floats:
         return np.asarray((self.weight > 0) * self.emphasis, np.float64)
 
     def _total(self, by_stratum: Floats) -> Floats:
         return sums(self.average, by_stratum, self.count)
 
-    @cached_property
+    @lazy
     def group_effect(self) -> GroupEffect | None:
         """Return how the groups divide these averages, or None if the rows have no groups."""
         if self.clusters is None:
@@ -138,7 +137,7 @@ class Partition(Struct, frozen=True, kw_only=True, dict=True):
         """Return the number of cells."""
         return len(self.label)
 
-    @cached_property
+    @lazy
     def cell_totals(self) -> Totals:
         """Return each cell's rows and weights."""
         return self.row_totals.total(self.cell, self.cells)

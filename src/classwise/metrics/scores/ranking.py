@@ -1,13 +1,12 @@
 """Measures how well one class's score ranks its rows above the others, at every threshold."""
 
-from functools import cached_property
-
 import numpy as np
 from msgspec import Struct
 
 from classwise.metrics.counts import Codes, Flags, Floats, ratio, sums
 from classwise.metrics.intervals.jackknife import Influence
 from classwise.metrics.intervals.units import Units
+from classwise.remember import lazy
 
 SLOPE_REACH = 1.96  # The curve's slope is taken over this many standard errors on each side.
 
@@ -40,17 +39,17 @@ class Ranking(Struct, frozen=True, kw_only=True, dict=True):
         alarms, hits = flagged(place, None if is_one_row else units.weight, len(cut))
         return cls(units=units, cut=cut, place=place, hits=hits, alarms=alarms)
 
-    @cached_property
+    @lazy
     def recall(self) -> Floats:
         """The share of the positives that each cut flags."""
         return ratio(self.hits, self.hits[-1])
 
-    @cached_property
+    @lazy
     def false_positive_rate(self) -> Floats:
         """The share of the negatives that each cut flags."""
         return ratio(self.alarms, self.alarms[-1])
 
-    @cached_property
+    @lazy
     def precision(self) -> Floats:
         """The share of what each cut flags that is positive."""
         return self.hits / (self.hits + self.alarms)
@@ -101,7 +100,7 @@ class Ranking(Struct, frozen=True, kw_only=True, dict=True):
         as_negative = -hits * is_flagged / (hits + alarms) ** 2
         return self._influence(self.precision[cut], as_negative, as_positive, step=1 / positives)
 
-    @cached_property
+    @lazy
     def _leverage(self) -> Floats:
         return self.units.leverage(self.place.astype(np.int8) & 1)
 

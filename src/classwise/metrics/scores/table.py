@@ -1,7 +1,5 @@
 """Defines the metrics of a model's scores, which do not depend on a threshold."""
 
-from functools import cached_property
-
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +10,7 @@ from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.formulas import one_rows_effect
 from classwise.metrics.scores.curves import Curve, LabelScores
 from classwise.metrics.scores.ranking import Ranking
+from classwise.remember import lazy
 from classwise.threads import CORES, on_every_core
 
 ROUNDING_SLACK = 0.02  # Probabilities saved with two decimals do not sum to exactly 1.
@@ -73,12 +72,12 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
         """Whether one column scores both classes."""
         return bool(self.scores.shape[1] == 1)
 
-    @cached_property
+    @lazy
     def has_probabilities(self) -> bool:
         """Whether the scores can be read as probabilities."""
         return are_probabilities(self.scores)
 
-    @cached_property
+    @lazy
     def ranking(self) -> Ranking:
         """The rows in the order of the positive class's score."""
         return self._ranking(0)
@@ -112,13 +111,13 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
         """Give the share of rows whose true class is among this many highest scores."""
         return self.units.mean((self._classes_ahead < count).astype(float))
 
-    @cached_property
+    @lazy
     def _own_score(self) -> Floats:
         if self.has_two_classes:
             return np.where(self.true_column == 0, self.scores[:, 0], 1 - self.scores[:, 0])
         return self.scores[np.arange(len(self.scores)), self.true_column]
 
-    @cached_property
+    @lazy
     def _classes_ahead(self) -> Codes:
         rank = np.arange(self.scores.shape[1]) if self.tie_rank is None else self.tie_rank
         counts = []
@@ -148,7 +147,7 @@ class ScoreTable(Struct, frozen=True, kw_only=True, dict=True):
         """Say what a column is worth as a yes or no of its own, which a class's is not."""
         return None
 
-    @cached_property
+    @lazy
     def areas(self) -> Areas:
         """The areas and curves are found together, so that one ranking is held at a time."""
         if self.has_two_classes:

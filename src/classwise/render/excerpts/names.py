@@ -3,11 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
 from msgspec import Struct
 
 from classwise import text
+from classwise.remember import lazy
 
 OTHER, NOTHING = "(other)", "(nothing)"
 LONG_RUN = 24  # Shorter names are left whole, whatever they share.
@@ -24,7 +24,7 @@ class Names(Struct, frozen=True, dict=True):
     whole_runs: Sequence[str]
     whole_classes: Sequence[str]
 
-    @cached_property
+    @lazy
     def frame(self) -> tuple[str, str]:
         """Return the start and the end that all the long names of runs share, and are told once."""
         long = [_WORD.findall(name) for name in self.whole_runs if len(name) > LONG_RUN]
@@ -46,18 +46,18 @@ class Names(Struct, frozen=True, dict=True):
         """Tell whether no run's name is short enough to have been left whole."""
         return all(len(name) > LONG_RUN for name in self.whole_runs)
 
-    @cached_property
+    @lazy
     def runs(self) -> dict[str, str]:
         """Return each run's short name by its whole one."""
         cores = [_without(self.frame, name) for name in self.whole_runs]
         return dict(zip(self.whole_runs, told_apart(cores, RUN_WIDTH), strict=True))
 
-    @cached_property
+    @lazy
     def classes(self) -> list[str]:
         """Return the classes' names, in their order."""
         return told_apart(self.whole_classes, CLASS_WIDTH)
 
-    @cached_property
+    @lazy
     def codes(self) -> list[str]:
         """Return the name of each code in a matrix: the classes, no class, and no label at all."""
         return [*self.classes, OTHER, NOTHING]
@@ -68,7 +68,7 @@ class Names(Struct, frozen=True, dict=True):
             sentence = sentence.replace(whole, short)
         return sentence
 
-    @cached_property
+    @lazy
     def _renamed(self) -> list[tuple[str, str]]:
         pairs = self.runs.items()
         return [(text.model(whole), text.model(short)) for whole, short in pairs if whole != short]

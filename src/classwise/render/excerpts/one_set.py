@@ -1,12 +1,11 @@
 """Chooses the runs, classes, cells and slices that a report shows of one test set."""
 
-from functools import cached_property
-
 import numpy as np
 from msgspec.structs import replace
 
 from classwise import text
 from classwise.metrics.counts import Codes, Floats, lowest_first, ratio
+from classwise.remember import lazy
 from classwise.render.excerpts.names import Names
 from classwise.render.excerpts.selection import Limits, Selection
 from classwise.review.results.evaluation import Evaluation, Slicing
@@ -50,7 +49,7 @@ class Excerpt(Selection[Review, Model], frozen=True, dict=True):
         """Return what to show to a reader who has chosen a run."""
         return replace(self, review=about(self.review, run), limits=limits)
 
-    @cached_property
+    @lazy
     def runs(self) -> list[Model]:
         """Return the runs that are shown in detail."""
         count = len(self.evaluation.models)
@@ -67,7 +66,7 @@ class Excerpt(Selection[Review, Model], frozen=True, dict=True):
         focus, baseline = self.evaluation.focus, self.evaluation.baseline
         return [focus] if focus is baseline else [focus, baseline]
 
-    @cached_property
+    @lazy
     def candidates(self) -> list[Model]:
         """Return the candidates whose changes are shown, the one in focus first."""
         evaluation = self.evaluation
@@ -98,14 +97,14 @@ class Excerpt(Selection[Review, Model], frozen=True, dict=True):
         """Tell whether the classes are in a list to sort: labels have too many numbers for bars."""
         return self.has_many_classes or self.evaluation.kind.is_multi_label
 
-    @cached_property
+    @lazy
     def classes(self) -> list[int]:
         """Return all the classes, or the worst of many."""
         if self.has_many_classes:
             return worst_classes(self.evaluation, self.limits.worst_classes)
         return list(range(len(self.evaluation.classes)))
 
-    @cached_property
+    @lazy
     def heatmap_classes(self) -> list[int]:
         """Return all the classes; of many, those that fell most and those most confused."""
         if not self.has_many_classes:
@@ -124,7 +123,7 @@ class Excerpt(Selection[Review, Model], frozen=True, dict=True):
                 chosen |= new
         return list(chosen) or self.classes
 
-    @cached_property
+    @lazy
     def verdict_classes(self) -> list[int]:
         """Return the classes beside the verdict: the most changed, or else the weakest."""
         focus = self.evaluation.focus

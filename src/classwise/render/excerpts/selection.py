@@ -3,11 +3,11 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from classwise.remember import lazy
 from classwise.render.excerpts.names import Names
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.judgements import Finding
@@ -83,12 +83,12 @@ class Selection(Struct, Generic[Reviewed, Run], frozen=True, dict=True):
     def models(self) -> Mapping[str, Run]:
         """Return every run by name, best first."""
 
-    @cached_property
+    @lazy
     def leaderboard(self) -> list[Run]:
         """Return the runs of the leaderboard."""
         return self.best(self.limits.leaderboard)
 
-    @cached_property
+    @lazy
     def folded(self) -> set[str]:
         """Return the runs of the leaderboard that are a click away."""
         rest = self.models.keys() - {run.name for run in self.best(OPEN_RUNS)}
@@ -98,12 +98,12 @@ class Selection(Struct, Generic[Reviewed, Run], frozen=True, dict=True):
         """Tell whether a run is one of several that share the lead."""
         return run.tied_with_best and self.has_ties
 
-    @cached_property
+    @lazy
     def has_ties(self) -> bool:
         """Tell whether several runs share the lead."""
         return sum(run.tied_with_best for run in self.models.values()) > 1
 
-    @cached_property
+    @lazy
     def findings(self) -> list[FindingGroup]:
         """Group the findings by kind, so that twenty runs do not give twenty copies.
 

@@ -1,11 +1,10 @@
 """Chooses the runs and test sets that a report shows of a suite."""
 
-from functools import cached_property
-
 from msgspec.structs import replace
 
 from classwise import text
 from classwise.metrics.estimate import Estimate
+from classwise.remember import lazy
 from classwise.render.excerpts.names import Names
 from classwise.render.excerpts.one_set import VERDICT_CLASSES, Excerpt, excerpt
 from classwise.render.excerpts.selection import Limits, Selection
@@ -62,7 +61,7 @@ class SuiteExcerpt(Selection[Suite, OverallModel], frozen=True, dict=True):
         runs = self.best(SET_RUNS if len(self.models) <= SET_RUNS else self.limits.leaders)
         return sorted(runs, key=lambda run: run is not self.evaluation.baseline)
 
-    @cached_property
+    @lazy
     def sets(self) -> dict[str, Review]:
         """Return all the sets in their order; of many, those that matter most."""
         return {name: self.review.reviews[name] for name in self._foremost(self.limits.sets)}
@@ -72,7 +71,7 @@ class SuiteExcerpt(Selection[Suite, OverallModel], frozen=True, dict=True):
         """Return the sets that get their own sections where none can be chosen."""
         return self._foremost(PRINTED_SETS)
 
-    @cached_property
+    @lazy
     def sets_to_open(self) -> list[str]:
         """Return the sets that a page can open, which are the same whichever run is chosen."""
         unchosen = replace(self.review, evaluation=replace(self.evaluation, chosen=None))
@@ -84,7 +83,7 @@ class SuiteExcerpt(Selection[Suite, OverallModel], frozen=True, dict=True):
         chosen = self._foremost(VERDICT_CLASSES)
         return {name: own for name, own in self._by_set.items() if name in chosen}
 
-    @cached_property
+    @lazy
     def _by_set(self) -> dict[str, Estimate[float]]:
         overall, run = self.evaluation, self.evaluation.focus.name
         if run in overall.comparisons:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -13,6 +12,7 @@ from classwise.inputs.predictions import Predictions
 from classwise.metrics.counts import Flags, Floats
 from classwise.metrics.metric import Given
 from classwise.options import suggestion
+from classwise.remember import lazy
 from classwise.review.counted_sample import CountedSample, SamplePair, count_samples, sample_pairs
 from classwise.review.gate.rules import Rule, Scope
 from classwise.review.measures import Measure, named_classes
@@ -40,7 +40,7 @@ class SlicedRows(Struct, frozen=True, dict=True):
     predictions: Predictions
     evaluation: Evaluation
 
-    @cached_property
+    @lazy
     def _samples(self) -> dict[str, SamplePair]:
         return sample_pairs(self.predictions, count_samples(self.predictions))
 
@@ -87,7 +87,7 @@ class SlicedRows(Struct, frozen=True, dict=True):
         has = set(judged.predictions.slice_values[column])
         return [_where(column, name) for name in had if name not in has]
 
-    @cached_property
+    @lazy
     def _baseline_alone(self) -> Predictions | None:
         return self.predictions.alone(self.predictions.baseline)
 

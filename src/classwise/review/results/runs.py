@@ -1,6 +1,6 @@
 """Defines the results of one run, and of its comparison with the baseline."""
 
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from classwise.metrics.estimate import Estimate
 from classwise.metrics.kinds import DataKind
 from classwise.metrics.labels.confusion import Confusion, Shift
 from classwise.metrics.scores.curves import Curve, LabelScores
+from classwise.remember import lazy
 from classwise.review.results.testset import TestSet
 from classwise.review.results.thresholds import Thresholds
 
@@ -155,7 +156,7 @@ class Comparison(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         """Tell whether both runs predicted the same rows."""
         return self.fixed is not None
 
-    @cached_property
+    @lazy
     def regressed(self) -> Flags:
         """Tell for each class whether its recall, or a label's F1, fell by more than noise."""
         return reduce(np.logical_or, (self.per_class[n].high < 0 for n in self.kind.class_metrics))

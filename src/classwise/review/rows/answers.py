@@ -1,6 +1,6 @@
 """Sorts one run's rows into broken, fixed and both wrong, and says how sure the run was."""
 
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Codes, Flags, Floats, look_up
 from classwise.metrics.multi_label.label_sets import LabelSets
 from classwise.metrics.scores.table import are_probabilities
+from classwise.remember import lazy
 from classwise.review.results.examples import Kind
 
 AGAINST_BASELINE: tuple[Kind, ...] = ("broken", "fixed", "both wrong")
@@ -87,7 +88,7 @@ class RunAnswers(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         old = self._merged(_first(self.baseline)[rows])
         return np.where(predicted == self.sample.truth[rows], old, predicted)
 
-    @cached_property
+    @lazy
     def has_probabilities(self) -> bool:
         """Whether its confidences are probabilities."""
         return self.has_scores and are_probabilities(self.run.scores[0].values)
@@ -112,7 +113,7 @@ class RunAnswers(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         opposite = 1 - own if self.has_probabilities else -own
         return np.where(classes == len(self.classes), np.nan, np.where(column, opposite, own))
 
-    @cached_property
+    @lazy
     def _score_columns(self) -> Codes:
         place = {label: column for column, label in enumerate(self.run.scores[0].labels)}
         return np.array([*(place.get(label, -1) for label in self.classes), -1])
@@ -148,7 +149,7 @@ class SetAnswers(RunAnswers, frozen=True, kw_only=True, eq=False, dict=True):
             of_predicted=swaps.is_new_add,
         )
 
-    @cached_property
+    @lazy
     def has_probabilities(self) -> bool:
         """Whether each score is one, whatever a row's scores add up to."""
         return self.has_scores and are_probabilities(

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 
 from classwise.inputs.predictions import Predictions, Run, Sample
 from classwise.metrics.counts import Codes, Flags
+from classwise.remember import lazy
 from classwise.review.results.examples import Answer, ExampleRow, ExampleRows, MatrixCell
 from classwise.review.rows.answers import RunAnswers, run_answers
 from classwise.review.rows.mistakes import Nominees, count_mistakes, nominate
@@ -36,7 +36,7 @@ class _Part(Struct, frozen=True, kw_only=True, dict=True):
     runs: dict[str, RunAnswers]
     found: dict[int, Flags]
 
-    @cached_property
+    @lazy
     def can_dispute(self) -> bool:
         """Whether enough runs differ. The copy of a run is no second opinion on a label."""
         different: list[Run] = []

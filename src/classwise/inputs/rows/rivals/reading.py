@@ -14,9 +14,9 @@ from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Schema
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Column, Labels
-from classwise.inputs.table.lazy import lazy
 from classwise.inputs.table.table import Table
 from classwise.metrics.counts import Codes, Flags, Floats
+from classwise.remember import lazy
 
 
 class Rival(Struct, frozen=True):

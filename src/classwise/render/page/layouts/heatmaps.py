@@ -1,7 +1,7 @@
 """Lays out a confusion matrix as a table, with room for every label and number."""
 
 from bisect import bisect_right
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from unicodedata import east_asian_width
 
@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from classwise import text
 from classwise.metrics.counts import Codes, sums
+from classwise.remember import lazy
 from classwise.render.excerpts.names import NOTHING, OTHER, told_apart
 from classwise.render.excerpts.one_set import Excerpt, confused_pairs
 from classwise.review.results.runs import Model
@@ -61,14 +62,14 @@ class Heatmaps(Struct, frozen=True, kw_only=True, dict=True):
     columns: list[Heading]
     cells: dict[str, list[list[Cell]]]
 
-    @cached_property
+    @lazy
     def label_width(self) -> float:
         """Return the width of the column that holds the rows' labels."""
         return PADDING + max(
             11 * LETTER, *(min(_width(row.short), 22 * LETTER) for row in self.rows)
         )
 
-    @cached_property
+    @lazy
     def number_width(self) -> float:
         """Return the width of a cell that holds the longest number."""
         cells = [cell for grid in self.cells.values() for row in grid for cell in row]
@@ -77,18 +78,18 @@ class Heatmaps(Struct, frozen=True, kw_only=True, dict=True):
         longest = max(len(own) + 0.6 * own.count("%") - 0.5 * own.count(",") for own in numbers)
         return PADDING + DIGIT * longest
 
-    @cached_property
+    @lazy
     def column_label_width(self) -> float:
         """Return the width of a cell over which the longest label lies level."""
         return PADDING + max(_width(column.short) for column in self.columns)
 
-    @cached_property
+    @lazy
     def across(self) -> int:
         """Return how many heatmaps stand side by side, where there is room."""
         fit = int(PRINTED_PAGE / (GAP + self.width(SNUG * self.number_width)))
         return max(1, min(fit, 3 if len(self.cells) == 3 else 2))
 
-    @cached_property
+    @lazy
     def is_level(self) -> bool:
         """Tell whether the columns' labels can lie level on a page, or must stand upright."""
         return self.width(self.column_label_width) <= PRINTED_PAGE / self.across - GAP
