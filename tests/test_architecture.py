@@ -9,13 +9,14 @@ import pytest
 from samples import ROOT
 
 SOURCE = ROOT / "src" / "classwise"
-BASE = {"errors", "text", "threads", "remember", "options"}
+BASE = {"errors", "text", "threads", "remember", "option_values", "options"}
 MAY_IMPORT = {
     "errors": set(),
     "text": set(),
     "threads": set(),
     "remember": set(),
-    "options": {"errors", "text"},
+    "option_values": {"errors", "text"},
+    "options": {"errors", "text", "option_values"},
     "outputs": {"errors"},
     "metrics": {"text", "threads", "remember"},
     "publish": {"errors"},

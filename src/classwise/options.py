@@ -1,18 +1,15 @@
 """Every option, once: `compare()`, the command line and the configuration file all use these."""
 
-import difflib
-import math
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping
-from numbers import Integral, Real
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args
 
 from msgspec import Struct
 
 from classwise.errors import InputError
-from classwise.text import listed, quoted
+from classwise.option_values import check_fraction, check_pattern, convert, named_numbers
+from classwise.text import quoted, suggestion
 
 MOST_USED, OUTPUT, COMPARISON, GATE = "Most used", "Output", "Comparison", "Gate"
 COLUMNS, LABELS, ROWS, FILES = "Columns (a name, or a number from 1)", "Labels", "Rows", "Files"
@@ -164,9 +161,8 @@ class Options(Struct, frozen=True, kw_only=True):
             if name not in TYPES:
                 hint = suggestion(_IN_SCIKIT_LEARN.get(name, name), TYPES)
                 raise InputError(f"there is no option {quoted(name)}", hint)
-        return cls(
-            **{n: _convert(n, TYPES[n], value) for n, value in given.items() if value is not None}
-        )
+        values = {name: value for name, value in given.items() if value is not None}
+        return cls(**{name: convert(flag(name), TYPES[name], values[name]) for name in values})
 
     def __post_init__(self) -> None:
         check_fraction("--confidence", self.confidence, lambda x: 0.5 <= x <= 0.999999)
@@ -201,7 +197,7 @@ class Options(Struct, frozen=True, kw_only=True):
         if (total := sum(self.shares().values())) > 1 + 1e-9:
             raise InputError(f"the --prevalence shares add up to {total:g}, which is more than 1")
         if self.extract not in (None, "first", "last", "none"):
-            _check_pattern(str(self.extract))
+            check_pattern(str(self.extract))
         self.thresholds()
         self.facts()
 
@@ -227,7 +223,12 @@ class Options(Struct, frozen=True, kw_only=True):
 
     def thresholds(self) -> dict[str, float]:
         """Give each run's threshold by name; "" holds the one for all other runs."""
-        return _named_numbers("--threshold", self.threshold)
+        return named_numbers("--threshold", self.threshold)
+
+    def threshold_of(self, run: str) -> float | None:
+        """Give the threshold that holds for a run, if any does."""
+        by_run = self.thresholds()
+        return by_run.get(run, by_run.get(""))
 
     def facts(self) -> dict[str, str]:
         """Give the values of `--meta` by their keys."""
@@ -242,7 +243,7 @@ class Options(Struct, frozen=True, kw_only=True):
 
     def shares(self) -> dict[str, float]:
         """Give the share in production of each class that `--prevalence` names."""
-        return _named_numbers("--prevalence", self.prevalence)
+        return named_numbers("--prevalence", self.prevalence)
 
 
 TYPES = {name: get_args(hint)[0] for name, hint in Options.__annotations__.items()}
@@ -264,87 +265,6 @@ def as_keywords(hint: str) -> str:
         elif name.removeprefix("no_") in TYPES:
             keywords.append(f"{name.removeprefix('no_')}=False")
     return f" (in Python: {', '.join(keywords)})" if keywords else ""
-
-
-def suggestion(wrong: str, known: Iterable[str]) -> str:
-    """Write a hint for a mistyped name: the nearest one, or else what there is."""
-    names = list(known)
-    close = difflib.get_close_matches(wrong, names[:2000], n=1)
-    return (
-        f"did you mean {quoted(close[0])}?" if close else f"there are {listed(names, quoted, 12)}"
-    )
-
-
-def _convert(name: str, annotation: Any, value: Any) -> Any:
-    """Give the value as the annotation's type, if it is of a kind that plainly means that."""
-    arguments = get_args(annotation)
-    if get_origin(annotation) is tuple:
-        if isinstance(value, Mapping):
-            value = [f"{key}={item}" for key, item in value.items()]
-        is_list = isinstance(value, Iterable) and not isinstance(value, str)
-        return tuple(_convert(name, arguments[0], item) for item in (value if is_list else [value]))
-    if get_origin(annotation) is Literal:
-        if value in arguments:
-            return value
-        raise InputError(
-            f"{flag(name)} cannot be {quoted(value)}", suggestion(str(value), arguments)
-        )
-
-    kind = arguments[0] if arguments else annotation
-    fits = {
-        Any: True,
-        bool: isinstance(value, bool),
-        int: isinstance(value, Integral) and not isinstance(value, bool),
-        float: isinstance(value, Real) and not isinstance(value, bool),
-        Path: isinstance(value, str | os.PathLike),
-        str: isinstance(value, str) or not isinstance(value, Iterable),
-    }
-    if not fits[kind]:
-        wanted = {
-            bool: "true or false",
-            int: "a whole number",
-            float: "a number",
-            Path: "a path",
-            str: "one value",
-        }[kind]
-        raise InputError(f"{flag(name)} must be {wanted}, not {quoted(value)}")
-    return value if kind is Any else kind(value)
-
-
-def check_fraction(name: str, value: float, is_valid: Callable[[float], bool]) -> None:
-    """Refuse a number outside its range, and notice if it was meant as a percentage."""
-    if not is_valid(value):
-        hint = f"give it as a fraction: {value / 100:g}" if is_valid(value / 100) else None
-        raise InputError(f"{name} cannot be {value:g}", hint)
-
-
-def _check_pattern(pattern: str) -> None:
-    try:
-        groups = re.compile(pattern).groups
-    except (re.error, OverflowError, RecursionError) as error:
-        raise InputError(
-            f"--extract {quoted(pattern)} is no regular expression: {error}"
-        ) from error
-    if not groups:
-        raise InputError(
-            f"--extract {quoted(pattern)} is not first, last or none, and has no group",
-            "put brackets around the answer, as in 'ANSWER: (\\w+)'",
-        )
-
-
-def _named_numbers(option: str, texts: Texts) -> dict[str, float]:
-    numbers: dict[str, float] = {}
-    for text in texts:
-        name, _, digits = (part.strip() for part in text.rpartition("="))
-        try:
-            number = float(digits)
-        except ValueError:
-            number = math.nan
-        if not math.isfinite(number):
-            raise InputError(f"{option} {quoted(text)} does not end in a number, such as 0.25")
-        if numbers.setdefault(name, number) != number:
-            raise InputError(f"{option} has two values{f' for {quoted(name)}' if name else ''}")
-    return numbers
 
 
 DEFAULTS = Options()

@@ -7,7 +7,7 @@ output format then styles and escapes the `pieces` in its own way.
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -90,6 +90,16 @@ def folds(sentence: str) -> Iterator[tuple[str, str]]:
 def quoted(text: object) -> str:
     """Write a user's text for an error message, shortened and in quotes."""
     return f"'{shorten(str(text), 50)}'"
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """Write a hint for a mistyped name: the nearest one, or else what there is."""
+    from difflib import get_close_matches  # Only an error needs it.
+
+    names = list(known)
+    if close := get_close_matches(wrong, names[:2000], n=1):
+        return f"did you mean {quoted(close[0])}?"
+    return f"there are {listed(names, quoted, 12)}"
 
 
 def amount(value: float) -> str:

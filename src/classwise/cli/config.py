@@ -5,8 +5,8 @@ from typing import Any
 
 from classwise.errors import InputError
 from classwise.inputs.side_files.configuration import PYPROJECT, read_options
-from classwise.options import HELP, suggestion
-from classwise.text import quoted
+from classwise.options import HELP
+from classwise.text import quoted, suggestion
 
 
 def read_config(given: Path | None) -> dict[str, Any]:

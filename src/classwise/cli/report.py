@@ -14,8 +14,8 @@ from classwise.cli.progress import showing_progress
 from classwise.errors import InputError
 from classwise.inputs.readers.digests import hash_ahead
 from classwise.inputs.side_files.configuration import PYPROJECT, Configuration
-from classwise.options import FILES, OUTPUT, Options, suggestion
-from classwise.text import printable, quoted
+from classwise.options import FILES, OUTPUT, Options
+from classwise.text import printable, quoted, suggestion
 
 MOST_HASHED_AHEAD = 3  # Later files are as well hashed while they are read.
 FORMATS = ("terminal", "markdown", "json")

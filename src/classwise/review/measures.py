@@ -12,10 +12,9 @@ from classwise.metrics.estimate import Estimate
 from classwise.metrics.methods import Method
 from classwise.metrics.metric import Given, Metric
 from classwise.metrics.run_rows import RunRows
-from classwise.options import suggestion
 from classwise.review.counted_sample import SamplePair
 from classwise.review.metric_names import EVERY_CLASS
-from classwise.text import quoted
+from classwise.text import quoted, suggestion
 
 
 class Measure(Struct, frozen=True):

@@ -9,8 +9,7 @@ from classwise.errors import InputError
 from classwise.metrics.catalogue import METRICS
 from classwise.metrics.kinds import UNNAMED
 from classwise.metrics.metric import Metric
-from classwise.options import suggestion
-from classwise.text import quoted
+from classwise.text import quoted, suggestion
 
 EVERY_CLASS = "*"
 NAME = r"(?P<metric>[\w-]+) \s* (?:\((?P<argument>[^)]*)\))? \s* (?:\[(?P<label>.+?)\])?"

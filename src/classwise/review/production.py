@@ -8,9 +8,9 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.metrics.counts import Floats
 from classwise.metrics.metric import Given
-from classwise.options import Options, suggestion
+from classwise.options import Options
 from classwise.review.results.testset import TestSet
-from classwise.text import quoted
+from classwise.text import quoted, suggestion
 
 
 def production_shares(

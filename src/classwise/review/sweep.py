@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.predictions import Note
 from classwise.inputs.run_info import RunInfo
-from classwise.options import Options, suggestion
+from classwise.options import Options
 from classwise.review.findings.collect import add_notes
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.overall import Overall
 from classwise.review.results.review import Review, Suite
 from classwise.review.results.sweep import Sweep, TradeOff, TradePoint
 from classwise.review.wording.sweep import lead_with_cheapest, word_trade_off
-from classwise.text import folded, model, quoted
+from classwise.text import folded, model, quoted, suggestion
 
 
 def add_sweep(review: Review | Suite, info: RunInfo, options: Options) -> Review | Suite:

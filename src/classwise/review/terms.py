@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from classwise.metrics.metric import Metric
-from classwise.options import Options, check_fraction
+from classwise.option_values import check_fraction
+from classwise.options import Options
 from classwise.review.measures import lacking
 from classwise.review.metric_names import parse_headline
 

@@ -37,10 +37,10 @@ class PastOptions(Struct, frozen=True, kw_only=True):
 
     def threshold(self, commit: Commit, baseline: str, run: str) -> float | None:
         """Give the threshold of a baseline that is this run in a commit."""
-        now, then = self.now.thresholds(), self.at(commit).thresholds()
-        if baseline in now or "threshold" not in self._configured(commit):
-            return now.get(baseline, now.get(""))
-        return then.get(run, then.get(""))
+        then = self.at(commit)
+        if baseline in self.now.thresholds() or "threshold" not in self._configured(commit):
+            return self.now.threshold_of(baseline)
+        return then.threshold_of(run)
 
     def changed(self, commit: Commit) -> dict[str, Any]:
         """Give those of a commit's options for making labels that differ from today's."""

@@ -10,8 +10,7 @@ from classwise.inputs.table.column import Labels
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Floats, narrow
 from classwise.metrics.scores.table import are_probabilities
-from classwise.options import suggestion
-from classwise.text import listed, quoted
+from classwise.text import listed, quoted, suggestion
 
 DEFAULT_THRESHOLD = 0.5
 

@@ -17,8 +17,8 @@ from classwise.inputs.readers.content import Content
 from classwise.inputs.readers.header import HEADER_ROWS
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import spell
-from classwise.options import Options, suggestion
-from classwise.text import listed, quoted
+from classwise.options import Options
+from classwise.text import listed, quoted, suggestion
 
 Cells = list[list[Any]]
 

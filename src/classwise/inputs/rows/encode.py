@@ -88,8 +88,7 @@ def _answer(
     schema: Schema, column: int | None, run: str, repeat: str, vocabulary: Vocabulary
 ) -> Answer:
     """Take the labels as they are, unless there are none or a threshold is to replace them."""
-    table, thresholds = schema.table, vocabulary.options.thresholds()
-    threshold = thresholds.get(run, thresholds.get(""))
+    table, threshold = schema.table, vocabulary.options.threshold_of(run)
     has_labels = column is not None and ColumnProfile(table, column, vocabulary).holds_labels
     listed = _scores(schema, None if has_labels else column, vocabulary)
     scores = listed if isinstance(listed, Scores) else None

@@ -10,8 +10,8 @@ from classwise.inputs.names import Role
 from classwise.inputs.rows.rows import Rows
 from classwise.inputs.schema.describe import Part
 from classwise.inputs.sources.source import check_run_count
-from classwise.options import USUAL_BASELINES, Options, suggestion
-from classwise.text import listed, quoted
+from classwise.options import USUAL_BASELINES, Options
+from classwise.text import listed, quoted, suggestion
 
 
 class Lineup(Struct, frozen=True, kw_only=True):

@@ -13,8 +13,8 @@ from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.cuts import Cuts
 from classwise.inputs.table.text import normal
-from classwise.options import Options, suggestion
-from classwise.text import quoted
+from classwise.options import Options
+from classwise.text import quoted, suggestion
 
 MOST_SLICE_VALUES = 1000
 Slices = dict[str, Cuts | None]  # Each slice column may have cuts that the user gave.

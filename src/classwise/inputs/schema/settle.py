@@ -10,8 +10,8 @@ from classwise.inputs.names import Role, Strength
 from classwise.inputs.schema.profile import Draft, Rule
 from classwise.inputs.schema.schema import Candidate, Schema
 from classwise.inputs.table.table import Table
-from classwise.options import Options, suggestion
-from classwise.text import listed, quoted
+from classwise.options import Options
+from classwise.text import listed, quoted, suggestion
 
 
 def check_flags(tables: Sequence[Table], options: Options) -> None:

@@ -18,8 +18,7 @@ from classwise.inputs.predictions import Note
 from classwise.inputs.run_info import RunInfo, settings, without_credentials
 from classwise.inputs.sources.source import check_run_count, is_path
 from classwise.inputs.sources.stored import StoredPath
-from classwise.options import suggestion
-from classwise.text import code, folded, listed, model, quoted, shorten
+from classwise.text import code, folded, listed, model, quoted, shorten, suggestion
 
 log = logging.getLogger("classwise")
 

@@ -17,8 +17,8 @@ from classwise.inputs.table.spelling import sort_order
 from classwise.inputs.table.table import Table
 from classwise.inputs.table.text import normal
 from classwise.metrics.counts import rows_by_code
-from classwise.options import Options, suggestion
-from classwise.text import counted, quoted
+from classwise.options import Options
+from classwise.text import counted, quoted, suggestion
 
 MOST_TEST_SETS = 500
 

@@ -11,13 +11,12 @@ from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.metrics.counts import Flags, Floats
 from classwise.metrics.metric import Given
-from classwise.options import suggestion
 from classwise.remember import lazy
 from classwise.review.counted_sample import CountedSample, SamplePair, count_samples, sample_pairs
 from classwise.review.gate.rules import Rule, Scope
 from classwise.review.measures import Measure, named_classes
 from classwise.review.results.evaluation import Evaluation
-from classwise.text import cell, code, quoted
+from classwise.text import cell, code, quoted, suggestion
 
 OF_THE_REST = ("false_positive_rate", "false_alarms")  # They need no rows of their own class.
 

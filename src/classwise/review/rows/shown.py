@@ -13,9 +13,8 @@ from classwise.inputs.origins import InputColumn, RowOrigins
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.table.text import as_text, is_opaque, spell
 from classwise.metrics.counts import Codes
-from classwise.options import suggestion
 from classwise.review.results.examples import ShownCell
-from classwise.text import printable, quoted
+from classwise.text import printable, quoted, suggestion
 
 MOST_COLUMNS = 20
 LONGEST_TEXT = 400

@@ -39,8 +39,7 @@ def _answer(
     schema: Schema, found: Candidate | None, run: str, repeat: str, vocabulary: SetVocabulary
 ) -> Answer:
     """Take the labels as they are, unless there are none or a threshold is to replace them."""
-    table, thresholds = schema.table, vocabulary.options.thresholds()
-    threshold = thresholds.get(run, thresholds.get(""))
+    table, threshold = schema.table, vocabulary.options.threshold_of(run)
     tags = found and _tags(table, found, vocabulary)
     scored = schema.candidate(Role.SCORE) if tags or not found else found
     if tags and len(schema.runs) > 1:  # Nothing says which of the runs the scores are of.
