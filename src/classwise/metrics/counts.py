@@ -4,7 +4,7 @@ A code is a small integer that stands for a value, such as a class or a slice.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -100,6 +100,11 @@ def occurring(codes: Codes, size: int) -> Flags:
     return seen
 
 
+def all_equal(ours: Collection[ArrayLike], theirs: Collection[ArrayLike]) -> bool:
+    """Tell whether two lists hold equal arrays, in the same order."""
+    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
+
+
 def rows_by_code(codes: Codes, size: int = 0) -> list[Codes]:
     """List the rows that have each code, in their own order."""
     ends = np.bincount(codes, minlength=size).cumsum()[:-1]
@@ -184,6 +189,11 @@ class Totals(Struct, frozen=True):
         """Tell whether the rows were given weights."""
         return self.weight is not self.count
 
+    @property
+    def all_ones(self) -> bool:
+        """Tell whether every entry is one row without a weight, so that counting is enough."""
+        return self.single and not self.weighted
+
     def total(self, codes: Codes, size: int) -> "Totals":
         """Add up the entries that have the same code, into one entry for each code."""
         count = sums(codes, None if self.single else self.count, size)
@@ -193,7 +203,7 @@ class Totals(Struct, frozen=True):
 
     def weigh(self, values: NDArray[Any]) -> NDArray[Any]:
         """Multiply each entry's value by its weight."""
-        return values if self.single and not self.weighted else values * self.weight
+        return values if self.all_ones else values * self.weight
 
     def take(self, rows: Codes) -> "Totals":
         """Return the totals of the entries at these indexes."""
@@ -233,9 +243,7 @@ def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Tot
         table = totals.total(key, space)
         found = np.flatnonzero(table.count if totals.single else occurring(key, space))
         return _separated(found, sizes), table.take(found)
-    if (
-        space < MOST_COMBINATIONS and totals.single and not totals.weighted
-    ):  # Then no row need be followed.
+    if space < MOST_COMBINATIONS and totals.all_ones:  # Then no row need be followed.
         found, count = np.unique(combined(columns, sizes), return_counts=True)
         return _separated(found, sizes), Totals.of(len(found), count.astype(np.float64))
     if space < MOST_COMBINATIONS:
@@ -247,11 +255,13 @@ def tabulate(columns: Sequence[Codes], totals: Totals) -> tuple[list[Codes], Tot
     return [first[both], second[both], *others], totals
 
 
-def weight_codes(totals: Totals) -> list[Codes]:
-    """Give a column that keeps rows of different weights from merging, if there are weights.
+def unit_codes(totals: Totals, group: Codes | None) -> list[Codes]:
+    """Give a column that keeps rows of different groups or else weights from merging, if any.
 
     In a large table, weights within 3% of each other merge, which hardly moves an interval.
     """
+    if group is not None:
+        return [group]
     if not totals.weighted:
         return []
     weight = ratio_or_zero(totals.square, totals.weight)

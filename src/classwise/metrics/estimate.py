@@ -9,6 +9,7 @@ from msgspec import Struct
 from classwise.metrics.counts import Floats, clamp
 
 Number = TypeVar("Number", float, Floats)
+Direction = Literal["better", "worse", "inconclusive"]
 
 
 class Estimate(Struct, Generic[Number], frozen=True):
@@ -23,7 +24,7 @@ class Estimate(Struct, Generic[Number], frozen=True):
     rough: bool = False
 
     @property
-    def direction(self: "Estimate[float]") -> Literal["better", "worse", "inconclusive"]:
+    def direction(self: "Estimate[float]") -> Direction:
         """Judge this estimate as a change, which is real only if its interval excludes 0."""
         return "better" if self.low > 0 else "worse" if self.high < 0 else "inconclusive"
 
@@ -45,3 +46,6 @@ class Estimate(Struct, Generic[Number], frozen=True):
         return Estimate(
             value, clamp(self.low, least, value), clamp(self.high, value, most), self.rough
         )
+
+
+UNDEFINED = Estimate(np.nan, np.nan, np.nan)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -10,10 +9,8 @@ from msgspec.structs import replace
 
 from classwise import text
 from classwise.metrics.counts import Flags, Floats
-from classwise.metrics.estimate import Estimate
+from classwise.metrics.estimate import Direction, Estimate
 from classwise.metrics.methods import Method
-
-Direction = Literal["better", "worse", "inconclusive"]
 
 
 class Unit(Struct, frozen=True, kw_only=True):
@@ -106,6 +103,11 @@ class Metric(Struct, frozen=True, kw_only=True):
     def sign(self) -> int:
         """The factor that makes a gain positive."""
         return -1 if self.lower_is_better else 1
+
+    @property
+    def needs_scores(self) -> bool:
+        """Whether it is a metric of the scores, which no threshold moves."""
+        return "scores" in self.needs
 
     @property
     def full_name(self) -> str:

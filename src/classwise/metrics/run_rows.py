@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.metrics.counts import Codes, Floats, sums, tabulate, weight_codes
+from classwise.metrics.counts import Codes, Floats, sums, tabulate, unit_codes
 from classwise.metrics.intervals.jackknife import Influence
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.confusion import Confusion
@@ -101,7 +101,8 @@ class RunRows(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         totals = self.hits.partition.row_totals
         truth, columns = self.truth, list(repeats)
         if not self.has_fixed_units:  # A row that is left out takes its own weight along.
-            (truth, *columns), totals = tabulate([truth, *repeats, *weight_codes(totals)], totals)
+            apart = unit_codes(totals, self.group)
+            (truth, *columns), totals = tabulate([truth, *repeats, *apart], totals)
         units = Units(totals, self.group)
         return [
             LabelTable(units=units, truth=truth, predicted=predicted, classes=self.classes)

@@ -1,15 +1,13 @@
 """Compares a candidate with the baseline, overall and class by class."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
 from classwise.metrics.catalogue import DEFAULT
-from classwise.metrics.counts import Floats
+from classwise.metrics.counts import Floats, all_equal
 from classwise.metrics.kinds import DataKind
-from classwise.metrics.methods import OfScores
 from classwise.metrics.rates.partition import balanced, balanced_over, by_evidence, plain
 from classwise.review.counted_sample import CountedRun
 from classwise.review.measures import Measure
@@ -72,11 +70,9 @@ def compare_models(
         )
         rows_fixed, rows_broken = (float(own.sum()) for own in pair.fixed_and_broken())
 
-    same_labels = pair.paired and _all_equal(old.repeats, new.repeats)
+    same_labels = pair.paired and all_equal(old.repeats, new.repeats)
     scores = ([table.scores for table in run.scores] for run in (old, new))
-    is_identical = same_labels and (
-        not isinstance(headline.method, OfScores) or _all_equal(*scores)
-    )
+    is_identical = same_labels and (not headline.metric.needs_scores or all_equal(*scores))
     return Comparison(
         kind=kind,
         candidate=candidate.name,
@@ -102,7 +98,3 @@ def _contributions(model: Model, kind: DataKind) -> Floats:
     """Return each class's part of the usual headline."""
     own = model.per_class[kind.class_metric.name].value
     return np.nan_to_num(own) / max(model.test_set.class_count, 1)
-
-
-def _all_equal(old: Sequence[Any], new: Sequence[Any]) -> bool:
-    return len(old) == len(new) and all(map(np.array_equal, old, new))

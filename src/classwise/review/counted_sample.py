@@ -15,7 +15,7 @@ from classwise.metrics.counts import (
     rows_by_code,
     sums,
     tabulate,
-    weight_codes,
+    unit_codes,
 )
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.multi_label.label_sets import LabelSets
@@ -133,7 +133,7 @@ def _merged(sample: Sample) -> Sample:
     Rows in groups are merged even if few are equal, since that also sorts them by group, and so
     every later pass over them stays in the processor's cache.
     """
-    first = weight_codes(sample.totals) if sample.group is None else [sample.group]
+    first = unit_codes(sample.totals, sample.group)
     columns = [sample.truth, *sample.slices.values()]
     columns += [codes for run in sample.runs.values() for codes in run.repeats.values()]
     combinations = math.prod(int(column.max()) + 1 for column in [*first, *columns])

@@ -96,5 +96,5 @@ def lacking(metric: Metric, reason: str = "") -> InputError:
     hint = "--score-column names them; docs/inputs.md says how to save them"
     return InputError(
         f"{quoted(metric.full_name)} needs {metric.needs}{reason}",
-        hint if "scores" in metric.needs else None,
+        hint if metric.needs_scores else None,
     )

@@ -1,6 +1,5 @@
 """Computes the numbers that several test sets give together."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.predictions import Predictions
 from classwise.inputs.sets import TestSets
-from classwise.metrics.estimate import Estimate
+from classwise.metrics.estimate import UNDEFINED, Estimate
 from classwise.metrics.metric import Given
 from classwise.metrics.overall import Term, mean_change, mean_estimate
 from classwise.review.counted_sample import (
@@ -21,8 +20,6 @@ from classwise.review.measures import choose_measures
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.overall import Overall, OverallComparison, OverallModel
 from classwise.text import quoted
-
-UNDEFINED = Estimate(math.nan, math.nan, math.nan)
 
 
 class ScoredSet:

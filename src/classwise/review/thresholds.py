@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Codes, Floats, Totals, ratio
 from classwise.metrics.intervals.units import Units
-from classwise.metrics.methods import Margins, OfScores
+from classwise.metrics.methods import Margins
 from classwise.metrics.metric import RATE
 from classwise.metrics.run_rows import RunRows
 from classwise.metrics.scores.curves import Curve, Reliability, cuts_to_draw, round_threshold
@@ -120,7 +120,7 @@ def find_thresholds(
     chosen = {
         "best": best_balanced if target.method is balanced.method else cuts.best(target, balanced)
     }
-    if isinstance(headline.method, OfScores):  # Such a headline leaves the threshold open.
+    if headline.metric.needs_scores:  # Such a headline leaves the threshold open.
         chosen["best_f1"] = cuts.best(replace(measures["f1"], index=min(positive, 1)), balanced)
         if baseline and (recall := baseline.recall.value[positive]) > 0:
             chosen["baseline_recall"] = ranking.cut_at_recall(recall)

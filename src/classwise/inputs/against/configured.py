@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -16,7 +15,7 @@ from classwise.inputs.side_files.configuration import Configuration, read_option
 from classwise.inputs.side_files.label_names import read_label_names
 from classwise.inputs.sources.source import Source, is_path
 from classwise.inputs.suite.load import load_sets
-from classwise.metrics.counts import Flags
+from classwise.metrics.counts import Flags, all_equal
 from classwise.options import Options, flag
 
 CHOOSING_ANSWERS = ("prediction_column", "score_column")
@@ -102,8 +101,7 @@ def check_same_answers(revision: Revision, options: Options, past: PastOptions) 
     except InputError:
         return  # Those options gave no answers, so today's are the first that do.
     now = load_alone(revision.sources, options)
-    ours, theirs = list(_hits(now)), list(_hits(then))
-    if len(ours) != len(theirs) or not all(map(np.array_equal, ours, theirs)):
+    if not all_equal(list(_hits(now)), list(_hits(then))):
         raise _has_changed(next(iter(changed)), revision, "the baseline would get other answers")
 
 

@@ -65,8 +65,7 @@ class LabelTable(Struct, frozen=True, kw_only=True, dict=True):
     def margins(self) -> tuple[Floats, Floats, Floats]:
         """Each class's right, actual and predicted weight."""
         entry, kind = self._pairs
-        is_one_row = self.units.totals.single and not self.units.totals.weighted
-        weight = None if is_one_row else self.units.weight[entry]
+        weight = None if self.units.totals.all_ones else self.units.weight[entry]
         size = max(self.classes, int(kind.max(initial=0)) // 4 + 1)
         right, actual, predicted = STATES @ sums(kind, weight, 4 * size).reshape(-1, 4).T
         return right, actual, predicted

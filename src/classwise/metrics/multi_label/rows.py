@@ -13,7 +13,7 @@ from classwise.metrics.counts import (
     narrow,
     tabulate,
     tabulate_mean,
-    weight_codes,
+    unit_codes,
 )
 from classwise.metrics.intervals.units import Units
 from classwise.metrics.labels.confusion import Confusion
@@ -127,7 +127,7 @@ class SetRows(RunRows, frozen=True, kw_only=True, eq=False, dict=True):
         class holds every row once, since a label's negative rows are not listed.
         """
         totals, none = self.hits.partition.row_totals, self.classes
-        facts = weight_codes(totals) if self.group is None else [self.group]
+        facts = unit_codes(totals, self.group)
         (label, *columns), pairs = tabulate(
             [overlay.label, *overlay.has.view(np.int8), *(own[overlay.row] for own in facts)],
             totals.take(overlay.row),

@@ -35,8 +35,8 @@ class Ranking(Struct, frozen=True, kw_only=True, dict=True):
         place = np.empty(len(order), np.intp)
         place[order] = 2 * is_new.cumsum() - 2
         place += positive
-        cut, is_one_row = ordered[is_new], units.totals.single and not units.totals.weighted
-        alarms, hits = flagged(place, None if is_one_row else units.weight, len(cut))
+        cut = ordered[is_new]
+        alarms, hits = flagged(place, None if units.totals.all_ones else units.weight, len(cut))
         return cls(units=units, cut=cut, place=place, hits=hits, alarms=alarms)
 
     @lazy

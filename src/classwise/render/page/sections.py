@@ -95,7 +95,7 @@ SECTIONS = {
 def in_order(view: View) -> list[str]:
     """List the sections. Where a metric of scores decides, theirs comes before those on labels."""
     names = list(SECTIONS)
-    if "scores" in view.evaluation.metric.needs:
+    if view.evaluation.metric.needs_scores:
         names.remove("scores")
         names.insert(names.index("classes"), "scores")
     return names

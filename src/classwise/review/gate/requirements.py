@@ -24,7 +24,7 @@ def refuse_lacking_scores(predictions: Predictions, rules: Sequence[Rule]) -> No
     baseline = predictions.baseline
     scored = {name for own in predictions.samples for name, run in own.runs.items() if run.scores}
     gated = set(predictions.runs) - {baseline} or {baseline}
-    for rule in (rule for rule in rules if "scores" in rule.metric.needs):
+    for rule in (rule for rule in rules if rule.metric.needs_scores):
         if not scored & gated:
             raise lacking(rule.metric)
         if rule.is_change and baseline not in scored:

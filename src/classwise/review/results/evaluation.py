@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from classwise.metrics.counts import Floats
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.kinds import DataKind
-from classwise.metrics.methods import OfScores
-from classwise.metrics.metric import Given, Metric
+from classwise.metrics.metric import Metric
 from classwise.review.results.examples import ExampleRows
 from classwise.review.results.runs import Comparison, Model, Outcome
 from classwise.review.results.slices import ClassRates, FoundSlice, SliceSearch
@@ -150,11 +149,6 @@ class Evaluation(Standings[Model, Comparison], frozen=True, kw_only=True):
     def cost(self) -> Metric | None:
         """Return the cost that the words use: production's where it is known."""
         return self.metrics.get("production_cost") or self.metrics.get("cost")
-
-    @property
-    def judges_scores(self) -> bool:
-        """Tell whether the headline is about the scores, so that no threshold moves it."""
-        return isinstance(self.metric.method(Given()), OfScores)
 
     @property
     def test_set(self) -> TestSet:

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.inputs.predictions import Predictions, Run, Sample
-from classwise.metrics.counts import Codes, Flags
+from classwise.inputs.predictions import Predictions, Sample
+from classwise.metrics.counts import Codes, Flags, all_equal
 from classwise.remember import lazy
 from classwise.review.results.examples import Answer, ExampleRow, ExampleRows, MatrixCell
 from classwise.review.rows.answers import RunAnswers, run_answers
@@ -39,10 +39,11 @@ class _Part(Struct, frozen=True, kw_only=True, dict=True):
     @lazy
     def can_dispute(self) -> bool:
         """Whether enough runs differ. The copy of a run is no second opinion on a label."""
-        different: list[Run] = []
+        different: list[list[Codes]] = []
         for run in self.sample.runs.values():
-            if not any(_have_same_labels(run, other) for other in different):
-                different.append(run)
+            labels = list(run.repeats.values())
+            if not any(all_equal(labels, other) for other in different):
+                different.append(labels)
             if len(different) == LEAST_RUNS_TO_DISPUTE:
                 return True
         return False
@@ -105,11 +106,6 @@ def example_rows(
         mistakes=mistakes,
         disputed=disputed,
     )
-
-
-def _have_same_labels(one: Run, other: Run) -> bool:
-    ours, theirs = one.repeats.values(), other.repeats.values()
-    return len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs))
 
 
 def _is_disputed(part: _Part, rows: Codes | slice = slice(None)) -> Flags:

@@ -10,7 +10,7 @@ import numpy as np
 
 from classwise.inputs.predictions import Run, Sample
 from classwise.metrics.catalogue import METRICS
-from classwise.metrics.counts import Codes, Floats, Totals, tabulate, weight_codes
+from classwise.metrics.counts import Codes, Floats, Totals, tabulate, unit_codes
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.metric import Given
 from classwise.metrics.run_rows import RunRows
@@ -110,7 +110,7 @@ def _side_by_side(
 ) -> CountedSample:
     """Make a sample with two classes for each class in each slice: the rest, and then that one."""
     labels = [sample.truth, *(c for run in runs for c in sample.runs[run].repeats.values())]
-    facts = weight_codes(sample.totals) if sample.group is None else [sample.group]
+    facts = unit_codes(sample.totals, sample.group)
     facts.append(sample.slices[column] if column else np.zeros_like(sample.truth))
     columns, totals = tabulate([*facts, *labels], sample.totals)
     facts, labels = columns[: len(facts)], columns[len(facts) :]

@@ -6,7 +6,7 @@ import numpy as np
 
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Floats
-from classwise.metrics.estimate import Estimate
+from classwise.metrics.estimate import UNDEFINED, Estimate
 from classwise.metrics.kinds import MULTI_LABEL
 from classwise.metrics.multi_label.methods import MEAN_BALANCED
 from classwise.metrics.rates.partition import balanced, plain
@@ -17,7 +17,6 @@ from classwise.review.results.runs import Comparison
 from classwise.review.results.testset import TestSet
 from classwise.review.slices.class_rates import affordable_classes, class_rates
 
-UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 BALANCED = Measure(MULTI_LABEL.metrics[DEFAULT.name], MEAN_BALANCED)
 ByRun = dict[str, Estimate[Floats]]
 

@@ -138,7 +138,7 @@ def prevalence(evaluation: Evaluation) -> str | None:
 @SECTIONS.add
 def scores(evaluation: Evaluation) -> str | None:
     """Say how good the scores of the verdict's run are, and what another threshold would do."""
-    metric = evaluation.metric if evaluation.judges_scores else METRICS["average_precision"]
+    metric = evaluation.metric if evaluation.metric.needs_scores else METRICS["average_precision"]
     runs = (evaluation.focus, *evaluation.models.values())
     if not (run := next((run for run in runs if metric.name in run.metrics), None)):
         return None

@@ -60,7 +60,7 @@ def other_threshold(evaluation: Evaluation, comparison: Comparison) -> str:
     has_fallen = comparison.outcome == "worse" or comparison.regressed.any()
     if not (has_fallen and new.thresholds) or new.repeats:
         return ""
-    if evaluation.judges_scores and comparison.outcome == "worse":
+    if evaluation.metric.needs_scores and comparison.outcome == "worse":
         return ""  # No threshold mends a worse ranking.
     positive = new.thresholds.positive
     missed = old.test_set.support[positive] - old.confusion.right.count[positive]

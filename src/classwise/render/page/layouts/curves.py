@@ -40,7 +40,7 @@ def listed_runs(view: Excerpt) -> list[Model]:
 
 def listed_metrics(view: Excerpt, runs: list[Model]) -> list[Metric]:
     """Return the metrics of scores that any of these runs has."""
-    of_scores = (own for own in view.evaluation.metrics.values() if "scores" in own.needs)
+    of_scores = (own for own in view.evaluation.metrics.values() if own.needs_scores)
     return [own for own in of_scores if any(own.name in run.metrics for run in runs)]
 
 
