@@ -89,7 +89,7 @@ def test_standing_with_columns_as_baselines(release, standing):
 def test_weights_that_only_one_baseline_has_are_not_dropped(report):
     weighted = FILES["main.csv"].replace("\n", ",2\n").replace("y_pred,2", "y_pred,sample_weight")
     outcome = report(f"main.csv release.csv new.csv {BOTH}", FILES | {"main.csv": weighted})
-    outcome.assert_refused("only main.csv gives the weights")
+    outcome.assert_refused("only main.csv gives each row's weight, which")
 
 
 def test_a_candidate_must_remain(report):

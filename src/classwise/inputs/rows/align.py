@@ -1,7 +1,7 @@
 """Tables that describe the same rows become one, which pairs their runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,10 @@ from classwise.inputs.labels.vocabulary import EMPTY, IGNORED, Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.predictions import Note
 from classwise.inputs.rows.join import join
-from classwise.inputs.rows.rows import Rows
+from classwise.inputs.rows.rows import Fact, Rows
 from classwise.inputs.table import spelling
+from classwise.inputs.table.column import Labels
+from classwise.inputs.table.keys import Keys
 from classwise.metrics.counts import Flags, look_up
 from classwise.options import Options
 from classwise.text import code, counted, folded, label, listed, plain, quoted
@@ -128,19 +130,17 @@ def _check_truth(
 
 def _check_facts(reference: Rows, rows: Rows, present: Flags | None) -> None:
     """Weights, groups and slices belong to the rows, so the files that have them must agree."""
-    ours = dict(_facts(reference))
-    for name, values in _facts(rows):
-        if name not in ours:
+    for name, fact in rows.facts.items():
+        if name not in reference.facts:
             if present is not None and not present.all():
                 raise InputError(
                     f"only {rows.origin} gives the {name}, and it lacks some rows",
                     "give --missing drop",
                 )
             continue
+        ours, theirs = _comparable(reference.facts[name]), _comparable(fact)
         # A weight that one tool saved with fewer digits is still the same weight.
-        same = (
-            np.isclose(ours[name], values, 1e-5, 0) if name == Role.WEIGHT else ours[name] == values
-        )
+        same = np.isclose(ours, theirs, 1e-5, 0) if name == Role.WEIGHT else ours == theirs
         if (differs := _among(~same, present)).any():
             raise InputError(
                 f"{reference.origin} and {rows.origin} disagree on the {name} of "
@@ -151,13 +151,12 @@ def _check_facts(reference: Rows, rows: Rows, present: Flags | None) -> None:
             )
 
 
-def _facts(rows: Rows) -> Iterator[tuple[str, NDArray[Any]]]:
-    yield from rows.numbers.items()
-    if rows.groups:
-        yield Role.GROUP, rows.groups.fingerprints
-    for name, labels in rows.slices.items():
-        keys = np.array([hash(spelling.slice_key(text)) for text in labels.values])
-        yield f"slice {name}", look_up(keys, labels.codes)
+def _comparable(fact: Fact) -> NDArray[Any]:
+    """Give each row a number that is the same in every file which agrees on the row."""
+    if isinstance(fact, Labels):
+        keys = np.array([hash(spelling.slice_key(text)) for text in fact.values])
+        return look_up(keys, fact.codes)
+    return fact.fingerprints if isinstance(fact, Keys) else fact
 
 
 def _among(rows: Flags, present: Flags | None) -> Flags:

@@ -97,19 +97,10 @@ def _check_lone_runs(parts: Sequence[Part], baselines: Sequence[str]) -> None:
 
 def _check_nothing_lost(runs: Sequence[Rows], kept: Sequence[Rows], baseline: str) -> None:
     """Refuse to compare without the weights, groups or slices that only another baseline has."""
-
-    def facts(rows: Rows) -> set[str]:
-        found = {f"slice {quoted(name)}" for name in rows.slices}
-        if Role.WEIGHT in rows.numbers:
-            found.add("weights")
-        if rows.groups is not None:
-            found.add("groups")
-        return found
-
     for rows in runs:
-        if lost := facts(rows).difference(*map(facts, kept)):
+        if lost := set(rows.facts).difference([Role.COUNT], *(own.facts for own in kept)):
             raise InputError(
-                f"only {rows.origin} gives the {min(lost)}, "
+                f"only {rows.origin} gives each row's {min(lost)}, "
                 f"which the comparison with {quoted(baseline)} needs too",
                 "save that column with the candidate, or in the --truth file",
             )

@@ -11,9 +11,10 @@ from classwise.inputs.table.column import Labels
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.table import Table, TableRows
 from classwise.metrics.counts import Codes, Flags, Floats, look_up
-from classwise.text import shorten
+from classwise.text import quoted, shorten
 
 NO_ANSWER = -1  # This is the code of a prediction that a run lacks.
+Fact = Floats | Keys | Labels
 
 
 class Answer(Struct, frozen=True):
@@ -75,6 +76,14 @@ class Rows(Struct, frozen=True, kw_only=True):
         """The true labels, where they are sure to be there."""
         assert self.truth is not None, "runs get the truth file's labels before this is asked"
         return self.truth
+
+    @property
+    def facts(self) -> dict[str, Fact]:
+        """The rows' weights, counts, groups and slices, by what a message calls them."""
+        facts: dict[str, Fact] = {role.value: values for role, values in self.numbers.items()}
+        if self.groups is not None:
+            facts[Role.GROUP] = self.groups
+        return facts | {f"slice {quoted(name)}": own for name, own in self.slices.items()}
 
     def take(self, rows: Codes) -> "Rows":
         """Choose some rows."""

@@ -34,9 +34,10 @@ def _check_repeats_together(rows: Rows, aligned: Sequence[Rows]) -> None:
 
 
 def _check_same_facts(first: Rows, other: Rows, options: Options) -> None:
-    ours, theirs = _facts(first, options), _facts(other, options)
-    if fact := min(ours ^ theirs, default=None):
-        rich, poor = (first, other) if fact in ours else (other, first)
+    """What changes the numbers must be known of all the runs' rows, or of none."""
+    may_differ = {Role.COUNT} if options.group_column else {Role.COUNT, Role.GROUP}
+    if fact := min((first.facts.keys() ^ other.facts.keys()) - may_differ, default=None):
+        rich, poor = (first, other) if fact in first.facts else (other, first)
         raise InputError(f"{rich.origin} has a {fact} for each row, but {poor.origin} has none")
 
 
@@ -53,12 +54,6 @@ def _check_same_classes(first: Rows, other: Rows, vocabulary: Vocabulary) -> Non
             "--unpaired scores each on its own rows; with an id column, "
             "--missing drop scores the shared ones",
         )
-
-
-def _facts(rows: Rows, options: Options) -> set[str]:
-    """Name what changes the numbers, and so must be known of all the runs' rows or of none."""
-    has = {"weight": Role.WEIGHT in rows.numbers, "group": options.group_column and rows.groups}
-    return {*filter(has.get, has), *(f"slice {quoted(name)}" for name in rows.slices)}
 
 
 def note_unpaired(samples: Sequence[Sample], baseline: str) -> Iterator[Note]:
