@@ -19,6 +19,9 @@ from classwise.metrics.counts import (
 from classwise.metrics.kinds import MULTI_LABEL, SINGLE_LABEL, DataKind
 from classwise.metrics.multi_label.label_sets import LabelSets
 
+DEFAULT_THRESHOLD = 0.5
+EMPTY_SLICE = "(empty)"  # This is the value of the rows whose cell in a slice column is empty.
+
 
 class Note(Struct, frozen=True):
     """Something that was decided while reading. It becomes a finding: a warning, if grave."""
@@ -137,9 +140,8 @@ class Predictions(Struct, frozen=True, kw_only=True):
     costs: Floats | None = None  # True classes go down; predicted ones across, and then "other".
     inputs: tuple[Input, ...] = ()
     changes: dict[str, TestSetChange] = {}  # Only a gate asks for them.
-    alone: Callable[[str], "Predictions | None"] = lambda _: (
-        None
-    )  # It gives a run that has more rows.
+    # It gives a run on all its own rows, if those are more than it shares with the others.
+    alone: Callable[[str], "Predictions | None"] = lambda _: None
     further: tuple["Predictions", ...] = ()  # These are the candidates with each further baseline.
     reading: Reading = Reading()
     notes: tuple[Note, ...] = ()

@@ -4,6 +4,7 @@ from classwise import text
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.estimate import Estimate
 from classwise.metrics.metric import Metric
+from classwise.review.wording.phrases import signed_ends
 
 
 def interval(estimate: Estimate[float], metric: Metric = DEFAULT) -> str:
@@ -14,7 +15,7 @@ def interval(estimate: Estimate[float], metric: Metric = DEFAULT) -> str:
 
 def signed_interval(change: Estimate[float], metric: Metric = DEFAULT) -> str:
     """Write a change's interval, as in "−0.4 to +2.1"."""
-    return f"{metric.unit.signed(change.low)} to {metric.unit.signed(change.high)}"
+    return signed_ends(metric, change)
 
 
 def with_arrow(change: Estimate[float], metric: Metric = DEFAULT) -> str:

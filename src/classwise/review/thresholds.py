@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec.structs import replace
 
+from classwise.inputs.predictions import DEFAULT_THRESHOLD
 from classwise.metrics.catalogue import DEFAULT
 from classwise.metrics.counts import Codes, Floats, Totals, ratio
 from classwise.metrics.intervals.units import Units
@@ -18,7 +19,6 @@ from classwise.review.measures import Measure
 from classwise.review.results.runs import Model
 from classwise.review.results.thresholds import OperatingPoint, Thresholds
 
-USUAL_THRESHOLD = 0.5
 NOTHING = -1  # This cut flags no row.
 
 
@@ -85,10 +85,10 @@ class _Cuts:
 
     def threshold_behind(self, hits: float, alarms: float) -> float:
         """Find a threshold that flags as many rows of each kind as the labels do, or NaN."""
-        is_flagged, count = self.score > USUAL_THRESHOLD, self.totals.count
+        is_flagged, count = self.score > DEFAULT_THRESHOLD, self.totals.count
         usual = [count[is_flagged & rows].sum() for rows in (self.is_positive, ~self.is_positive)]
         if np.allclose(usual, [hits, alarms], 0, 1e-6):
-            return USUAL_THRESHOLD
+            return DEFAULT_THRESHOLD
         found = np.flatnonzero(abs(self.hit_rows - hits) + abs(self.alarm_rows - alarms) < 1e-6)
         return round_threshold(self.ranking, int(found[0])) if len(found) else math.nan
 

@@ -11,11 +11,11 @@ from typing import Self
 from msgspec import Struct
 
 from classwise.errors import InputError
+from classwise.inputs.readers.content import LFS_POINTER
 from classwise.text import quoted, shorten
 
 FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"  # These are Git's modes.
 MOST_LINKS = 40  # Linux too takes more links than this for a circle.
-LFS_POINTER = b"version https://git-lfs"
 _ENVIRONMENT = {"LC_ALL": "C", "GIT_LITERAL_PATHSPECS": "1", "GIT_LFS_SKIP_SMUDGE": "0"}
 
 

@@ -4,15 +4,13 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.labels.vocabulary import Vocabulary
-from classwise.inputs.predictions import Scores
+from classwise.inputs.predictions import DEFAULT_THRESHOLD, Scores
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Floats, narrow
 from classwise.metrics.scores.table import are_probabilities
 from classwise.text import listed, quoted, suggestion
-
-DEFAULT_THRESHOLD = 0.5
 
 
 def check_positive(vocabulary: Vocabulary) -> None:

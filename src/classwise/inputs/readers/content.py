@@ -13,6 +13,7 @@ from classwise.errors import InputError
 from classwise.text import quoted
 
 BLOCK = 1 << 18
+LFS_POINTER = b"version https://git-lfs"  # This is how such a file starts.
 
 
 class Content(Struct, frozen=True):
@@ -89,7 +90,7 @@ def read_content(path: Path) -> Content:
             content = Content.of(path if path.is_file() else file.read())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if content.head().startswith(b"version https://git-lfs"):
+    if content.head().startswith(LFS_POINTER):
         raise InputError(
             f"{path} is a Git LFS pointer, and not the file itself",
             "run git lfs pull; in a GitHub workflow, give actions/checkout `lfs: true`",

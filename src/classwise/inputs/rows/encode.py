@@ -9,7 +9,7 @@ from classwise.errors import InputError
 from classwise.inputs.labels import from_lists, from_scores
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
-from classwise.inputs.predictions import Note, Scores
+from classwise.inputs.predictions import DEFAULT_THRESHOLD, Note, Scores
 from classwise.inputs.rows.logged import log_notes
 from classwise.inputs.rows.rows import Answer, Rows
 from classwise.inputs.rows.slices import slice_labels
@@ -109,7 +109,7 @@ def _answer(
             labels, scores = from_scores.above_threshold(
                 scores, threshold, vocabulary, table.origin
             )
-            threshold = from_scores.DEFAULT_THRESHOLD if threshold is None else threshold
+            threshold = DEFAULT_THRESHOLD if threshold is None else threshold
         codes = labels.translated([vocabulary.code(text) for text in labels.values])
     if scores and threshold is None and len({*scores.labels, *vocabulary.classes}) <= 2:
         scores = from_scores.positive_score(scores, vocabulary, _rarer_class(schema, vocabulary))

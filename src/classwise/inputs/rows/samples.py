@@ -10,7 +10,7 @@ from classwise.errors import InputError
 from classwise.inputs.labels.vocabulary import Vocabulary
 from classwise.inputs.names import Role
 from classwise.inputs.origins import Origin, RowOrigins
-from classwise.inputs.predictions import Note, Predictions, Run, Sample
+from classwise.inputs.predictions import EMPTY_SLICE, Note, Predictions, Run, Sample
 from classwise.inputs.rows.overlay import overlay_counted_repeats
 from classwise.inputs.rows.ranges import Ranges
 from classwise.inputs.rows.rows import Answer, Rows
@@ -20,8 +20,6 @@ from classwise.inputs.table.keys import number
 from classwise.inputs.table.text import clean
 from classwise.metrics.counts import Codes, Totals, look_up, narrow, occurring
 from classwise.text import code, counted
-
-EMPTY_SLICE = "(empty)"
 
 
 def make_predictions(

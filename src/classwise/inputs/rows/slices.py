@@ -9,10 +9,8 @@ from classwise.inputs import names
 from classwise.inputs.names import Role
 from classwise.inputs.rows.ranges import cut_into_ranges, fifths, parse_cuts
 from classwise.inputs.rows.rows import Rows
-from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.cuts import Cuts
-from classwise.inputs.table.text import normal
 from classwise.options import Options
 from classwise.text import quoted, suggestion
 
@@ -83,4 +81,4 @@ def _values(column: Column, name: str) -> Labels:
             if column.numbers is None
             else f"cut them into ranges, as in --slice {quoted(f'{name}:10,100')}",
         )
-    return column.labels.renamed(normal(strings(column.labels.values)).to_pylist())
+    return column.categories

@@ -8,14 +8,9 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs import names
 from classwise.inputs.labels.from_lists import names_its_classes, read_score_lists
-from classwise.inputs.labels.from_scores import (
-    DEFAULT_THRESHOLD,
-    class_by_cutoff,
-    classes_in_order,
-    positive_class,
-)
+from classwise.inputs.labels.from_scores import class_by_cutoff, classes_in_order, positive_class
 from classwise.inputs.names import Role, Strength
-from classwise.inputs.predictions import Scores
+from classwise.inputs.predictions import DEFAULT_THRESHOLD, Scores
 from classwise.inputs.schema.class_scores import (
     class_scores,
     families,

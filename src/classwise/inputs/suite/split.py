@@ -11,11 +11,9 @@ from classwise.inputs.names import Role
 from classwise.inputs.schema.resolve import resolve
 from classwise.inputs.side_files.label_names import read_label_names
 from classwise.inputs.sources.tables import SourceTable
-from classwise.inputs.table.arrow import strings
 from classwise.inputs.table.column import Labels
 from classwise.inputs.table.spelling import sort_order
 from classwise.inputs.table.table import Table
-from classwise.inputs.table.text import normal
 from classwise.metrics.counts import rows_by_code
 from classwise.options import Options
 from classwise.text import counted, quoted, suggestion
@@ -64,7 +62,7 @@ def _read_column(table: Table, name: str) -> Labels | None:
         return None
     column = table[found[0]]
     check_set_count(len(column.encoded[1]))
-    labels = column.labels.renamed(normal(strings(column.labels.values)).to_pylist())
+    labels = column.categories
     if "" in labels.values:
         row = int(np.argmax(labels.codes == labels.values.index("")))
         raise InputError(

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 
@@ -57,6 +58,18 @@ def text_buffers(text: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
 def chunked(data: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     """Give either kind of array as a chunked one."""
     return data if isinstance(data, pa.ChunkedArray) else pa.chunked_array([data], data.type)
+
+
+def filled(data: Any, blank: float | str) -> Any:
+    """Replace the nulls. Arrow imports pandas to do so, even where there are none."""
+    return data.fill_null(blank) if data.null_count else data
+
+
+def null_where(is_null: NDArray[np.bool_] | pa.Array | pa.ChunkedArray, data: Any) -> Any:
+    """Replace these cells by nulls."""
+    if isinstance(is_null, np.ndarray):
+        is_null = from_numpy(is_null.view(np.uint8)).cast(pa.bool_())
+    return pc.if_else(is_null, pa.nulls(len(data), data.type), data)
 
 
 def strings(texts: Sequence[str]) -> pa.Array:

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.inputs.table.arrow import chunked, from_numpy, strings, to_numpy
+from classwise.inputs.table.arrow import chunked, filled, from_numpy, strings, to_numpy
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.lists import ScoreLists, lists_scores, parse_score_lists
 from classwise.inputs.table.spelling import MISSING_WORDS
-from classwise.inputs.table.text import as_text, clean, spell
+from classwise.inputs.table.text import as_text, clean, normal, spell
 from classwise.metrics.counts import Codes, Floats, look_up, narrow, occurring
 from classwise.remember import lazy
 
@@ -91,6 +91,11 @@ class Column(Struct, frozen=True, eq=False, dict=True, weakref=True):
         codes, values = self.encoded
         texts = as_text(values).to_pylist()
         return Labels(codes, texts).renamed([clean(text) for text in texts])
+
+    @property
+    def categories(self) -> Labels:
+        """The cells as the values of a slice, among which 7.0 is 7."""
+        return self.labels.renamed(normal(strings(self.labels.values)).to_pylist())
 
     @lazy
     def keys(self) -> Keys:
@@ -182,7 +187,7 @@ def _parse(data: Any, decimal_comma: bool) -> Floats | None:
             numbers = _tidy_numbers(data, decimal_comma).cast(pa.float64())
         except pa.ArrowInvalid:
             return None
-    return to_numpy(numbers.fill_null(np.nan) if numbers.null_count else numbers, np.float64)
+    return to_numpy(filled(numbers, np.nan), np.float64)
 
 
 def _is_a_word(cell: str) -> bool:

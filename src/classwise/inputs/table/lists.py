@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from classwise.inputs.table.arrow import strings, to_numpy
+from classwise.inputs.table.arrow import filled, null_where, strings, to_numpy
 from classwise.inputs.table.text import as_text, spell
 from classwise.metrics.counts import Codes, Floats
 
@@ -43,7 +43,9 @@ def parse_score_lists(data: pa.ChunkedArray, first_cell: str) -> ScoreLists | No
         lengths, scores = pc.list_value_length(lists), pc.list_flatten(lists).cast(pa.float64())
     except (pa.ArrowException, ValueError, SyntaxError, TypeError, KeyError):
         return None
-    return ScoreLists(_filled(lengths, 0, np.intp), _filled(scores, np.nan, np.float64))
+    return ScoreLists(
+        to_numpy(filled(lengths, 0), np.intp), to_numpy(filled(scores, np.nan), np.float64)
+    )
 
 
 def parse_lists(cells: list[str]) -> list[Any]:
@@ -75,8 +77,4 @@ def _split(text: pa.ChunkedArray) -> pa.ChunkedArray:
         text = pc.replace_substring_regex(text, r"[\w.]+\(|\)|, \w+=.*", "")
     text = pc.utf8_trim(pc.replace_substring(text, ",", " "), "[] \r\n")
     is_empty = pc.equal(text, strings([""])[0])
-    return pc.utf8_split_whitespace(pc.if_else(is_empty, pa.nulls(len(text), text.type), text))
-
-
-def _filled(data: pa.ChunkedArray, blank: float, dtype: Any) -> Any:
-    return to_numpy(data.fill_null(blank) if data.null_count else data, dtype)
+    return pc.utf8_split_whitespace(null_where(is_empty, text))

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from msgspec import Struct
 from msgspec.structs import replace
 
-from classwise.inputs.table.arrow import chunked, from_numpy
+from classwise.inputs.table.arrow import chunked, from_numpy, null_where
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.keys import Keys
 from classwise.metrics.counts import Codes, Floats
@@ -189,6 +188,5 @@ class TableRows(Struct, frozen=True):
         column = self.table[index]
         if self.places is None:
             return column
-        places, found = from_numpy(self.places), from_numpy((self.places >= 0).view(np.uint8))
-        places = pc.if_else(found.cast(pa.bool_()), places, pa.nulls(len(places), places.type))
+        places = null_where(self.places < 0, from_numpy(self.places))
         return Column.of(column.name, column.data.take(places), column.decimal_comma)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from classwise.inputs.table import spelling
-from classwise.inputs.table.arrow import strings, to_numpy
+from classwise.inputs.table.arrow import filled, null_where, strings, to_numpy
 from classwise.inputs.table.column import Column, Labels
 from classwise.inputs.table.text import as_text, clean
 from classwise.metrics.counts import Codes, Flags, Floats, look_up, narrow
@@ -84,8 +84,7 @@ class Tags(Struct, frozen=True, kw_only=True):
 def open_cells(column: Column, separator: str) -> Tags:
     """Read lists if most of the filled cells are, and else tags between the separator."""
     if hasattr(column.data.type, "value_field"):
-        lengths = pc.list_value_length(column.data)
-        sizes = to_numpy(lengths.fill_null(0) if lengths.null_count else lengths, np.intp)
+        sizes = to_numpy(filled(pc.list_value_length(column.data), 0), np.intp)
         items, is_blank = _items(pc.list_flatten(column.data)), to_numpy(pc.is_null(column.data))
         return Tags(
             cell=np.arange(len(sizes)), sizes=sizes, items=items, is_blank=is_blank, are_lists=True
@@ -121,7 +120,7 @@ def flag_values(column: Column) -> Floats | None:
 
 def _split(text: pa.Array, separator: str, is_blank: pa.Array) -> tuple[Codes, Labels]:
     is_empty = pc.or_(is_blank, pc.equal(text, strings([""])[0]))
-    lists = pc.split_pattern(pc.if_else(is_empty, pa.nulls(len(text), text.type), text), separator)
+    lists = pc.split_pattern(null_where(is_empty, text), separator)
     return np.diff(to_numpy(lists.offsets, np.intp)), _items(lists.flatten())
 
 

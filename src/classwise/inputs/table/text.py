@@ -10,7 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from classwise.inputs.table.arrow import from_numpy, number_lists, strings, text_buffers, to_numpy
+from classwise.inputs.table.arrow import (
+    filled,
+    from_numpy,
+    number_lists,
+    strings,
+    text_buffers,
+    to_numpy,
+)
 from classwise.metrics.counts import Flags
 
 INVISIBLE = "\ufeff\u200b"
@@ -77,7 +84,7 @@ def as_text(data: Any) -> Any:
         text = _rewritten(text, _TIMES)
     elif pa.types.is_decimal(data.type):
         text = _rewritten(text, _DECIMALS)
-    return text.fill_null("") if text.null_count else text
+    return filled(text, "")
 
 
 def spell(cell: object) -> str:

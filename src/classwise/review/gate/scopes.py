@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from classwise.errors import InputError
-from classwise.inputs.predictions import Predictions
+from classwise.inputs.predictions import EMPTY_SLICE, Predictions
 from classwise.metrics.counts import Flags, Floats
 from classwise.metrics.metric import Given
 from classwise.remember import lazy
@@ -160,7 +160,7 @@ def has_slice(scope: Scope, predictions: Predictions) -> bool:
 
 def _matching_places(value: str, names: list[str]) -> list[int]:
     """Find a name as spelt, or else whatever its case and its quotes."""
-    loose = (value.strip("'\"") or "(empty)").casefold()
+    loose = (value.strip("'\"") or EMPTY_SLICE).casefold()
     return [i for i, name in enumerate(names) if name == value] or [
         i for i, name in enumerate(names) if name.casefold() == loose
     ]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from classwise.errors import InputError
 from classwise.inputs.origins import RowOrigins
 from classwise.inputs.predictions import Sample
-from classwise.inputs.table.arrow import chunked, from_numpy, strings
+from classwise.inputs.table.arrow import chunked, from_numpy, null_where, strings
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes
@@ -131,8 +131,7 @@ def _typed(column: Column) -> pa.ChunkedArray:
     known = np.isfinite(numbers)
     is_whole = not column.has_fractions and bool((abs(numbers[known]) < 2**53).all())
     typed = from_numpy(np.where(known, numbers, 0).astype(np.int64 if is_whole else np.float64))
-    is_known = from_numpy(known.view(np.uint8)).cast(pa.bool_())
-    typed = chunked(pc.if_else(is_known, typed, pa.nulls(len(typed), typed.type)))
+    typed = chunked(null_where(~known, typed))
     # Only 45.0 may come back otherwise, as 45.
     is_changed = pc.not_equal(as_text(typed), as_text(data))
     is_exact = pc.match_substring_regex(

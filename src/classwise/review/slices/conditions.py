@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from classwise.inputs.table.arrow import from_numpy, strings, text_buffers, to_numpy
+from classwise.inputs.table.arrow import from_numpy, text_buffers, to_numpy
 from classwise.inputs.table.column import Column
 from classwise.inputs.table.cuts import exact_numbers, round_quantiles
-from classwise.inputs.table.text import as_text, normal
+from classwise.inputs.table.text import as_text
 from classwise.metrics.counts import Codes, Flags, Floats, blocks, look_up, sums
 from classwise.metrics.slice_search import LEAST_ROWS, Feature
 from classwise.review.results.slices import Condition, Operator
@@ -81,8 +81,7 @@ def value_conditions(
 
 
 def _values(column: Column, title: str) -> Conditions:
-    labels = column.labels
-    labels = labels.renamed(normal(strings(labels.values)).to_pylist())
+    labels = column.categories
     return value_conditions(labels.codes, labels.values, title)
 
 

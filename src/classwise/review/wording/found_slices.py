@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
+from classwise.inputs.predictions import EMPTY_SLICE
 from classwise.review.results.evaluation import Evaluation
 from classwise.review.results.slices import Condition, FoundSlice
 from classwise.text import cell, code, counted, difference, folded, model, percent, signed
-
-EMPTY = "(empty)"
 
 
 def describe(conditions: Sequence[Condition], *, is_public: bool = False) -> str:
@@ -24,7 +23,9 @@ def _condition(condition: Condition, is_public: bool) -> str:
     if operator == "has word":
         return f"{column} has " + ("a certain word" if is_hidden else f"the word {cell(value)}")
     if operator == "=":
-        return f"{column} " + ("has a certain value" if is_hidden else f"is {cell(value or EMPTY)}")
+        return f"{column} " + (
+            "has a certain value" if is_hidden else f"is {cell(value or EMPTY_SLICE)}"
+        )
     subject = f"the length of {column}" if operator.startswith("length") else column
     if is_hidden:
         return f"{subject} is in a certain range"

@@ -6,10 +6,9 @@ import numpy as np
 
 from classwise.errors import InputError
 from classwise.inputs.labels.from_lists import listed_scores
-from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD
 from classwise.inputs.labels.multi_label import SetVocabulary, as_lists, tags_of
 from classwise.inputs.names import Role
-from classwise.inputs.predictions import Scores
+from classwise.inputs.predictions import DEFAULT_THRESHOLD, Scores
 from classwise.inputs.rows.rows import Answer
 from classwise.inputs.schema.profile import ColumnProfile
 from classwise.inputs.schema.schema import Candidate, Schema

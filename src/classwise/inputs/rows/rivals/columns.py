@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from classwise.inputs.labels.from_scores import DEFAULT_THRESHOLD
 from classwise.inputs.names import Role, Strength, strength
+from classwise.inputs.predictions import DEFAULT_THRESHOLD
 from classwise.inputs.rows.rivals.reading import Rival, RunReading
 from classwise.inputs.table import spelling
 from classwise.inputs.table.column import Labels

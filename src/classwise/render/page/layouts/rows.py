@@ -55,7 +55,7 @@ def selection_titles(evaluation: Evaluation) -> dict[str, str]:
         for slicing in evaluation.slices
         for index, value in enumerate(slicing.values)
     }
-    for place, found in enumerate(evaluation.search.found if evaluation.search else ()):
+    for place, found in enumerate(evaluation.found_slices):
         titles[key(evaluation, "found", place)] = text.plain(describe(found.conditions))
     return {selection: text.printable(title) for selection, title in titles.items()}
 

@@ -38,8 +38,8 @@ class WrittenRate(Struct, frozen=True, kw_only=True, array_like=True):
 
 def found_for(view: Excerpt, is_change: bool) -> dict[int, FoundSlice]:
     """Return the found slices of the run in focus by their places: its changes, or its own."""
-    search, run = view.evaluation.search, view.evaluation.focus.name
-    own = {n: f for n, f in enumerate(search.found if search else ()) if f.model == run}
+    every, run = view.evaluation.found_slices, view.evaluation.focus.name
+    own = {place: found for place, found in enumerate(every) if found.model == run}
     changes = {place: found for place, found in own.items() if found.against}
     told = [set(found.conditions) for found in changes.values()]
     weak = {place: found for place, found in own.items() if set(found.conditions) not in told}
