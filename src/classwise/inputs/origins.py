@@ -126,8 +126,7 @@ class RowOrigins(Struct, frozen=True, kw_only=True):
         """Give all the rows' ids, or else their index, or else their places from 1."""
         rows = self.tables[0]
         if self.ids is not None:
-            first, *others = self.ids.cells
-            ids = first
+            ids, *others = self.ids.cells
             if others:
                 ids = pc.binary_join_element_wise(*map(as_text, self.ids.cells), strings(["/"])[0])
             return Column.of(
@@ -135,7 +134,8 @@ class RowOrigins(Struct, frozen=True, kw_only=True):
             )
         places = np.arange(rows.table.size) if rows.places is None else rows.places
         if (index := rows.table.index) is None or isinstance(index, range):
-            return Column.of("id", from_numpy(places.astype(np.int64) + (index is None)))
+            first_number = 1 if index is None else 0
+            return Column.of("id", from_numpy(places.astype(np.int64) + first_number))
         return Column.of("id", from_python(index[places].tolist()))
 
     @property

@@ -73,12 +73,10 @@ class Body(Struct):
     def _rows_with_data(self, columns: dict[int, pa.ChunkedArray]) -> Codes | None:
         """Find the rows that are neither blank nor the header again; None means all."""
         junk = [self._rows_spelling(self.heading, columns)] if self.heading else []
-        if self.has_empty_rows:
-            pass
-        elif self.width > 1:
+        if self.width > 1 and not self.has_empty_rows:
             junk.append(self._rows_spelling([""] * self.width, columns))
-        else:  # A line of spaces is blank, but "" is an empty prediction.
-            junk.append(_where(columns[0], lambda text: pc.utf8_is_space(text)))
+        elif not self.has_empty_rows:  # A line of spaces is blank, but "" is an empty prediction.
+            junk.append(_where(columns[0], pc.utf8_is_space))
         found = [rows for rows in junk if rows is not None]
         return np.flatnonzero(~np.any(found, axis=0)) if found else None
 

@@ -51,8 +51,10 @@ def _value_table(value: Any, origin: str, options: Options) -> Table:
 def _has_lines(content: Content) -> bool:
     with io.BufferedReader(content.open()) as file:
         first, *others = islice(filter(bytes.strip, file), 2)
+    if not others:
+        return False
     try:
-        json.loads(first if others else b"")
+        json.loads(first)
     except (json.JSONDecodeError, RecursionError):
         return False
     return True

@@ -99,10 +99,10 @@ def _merge(
 def _check_truth(
     reference: Rows, rows: Rows, present: Flags | None, may_relabel: bool, vocabulary: Vocabulary
 ) -> list[Note]:
-    if (
-        rows.truth is None
-        or not (differs := _among(reference.true_codes != rows.truth, present)).any()
-    ):
+    if rows.truth is None:
+        return []
+    differs = _among(reference.true_codes != rows.truth, present)
+    if not differs.any():
         return []
     number = counted(differs.sum(), "row")
     if may_relabel:

@@ -122,10 +122,9 @@ def _find_rows(before: Sample, after: Sample) -> Codes | None:
         return np.arange(len(before.truth)) if found is None else found
     old, new = (origins.tables[0] for origins in (before.origins, after.origins))
     by_line = np.full(max(old.table.size, new.table.size), -1)
-    by_line[slice(len(after.truth)) if new.places is None else new.places] = np.arange(
-        len(after.truth)
-    )
-    return by_line[slice(len(before.truth)) if old.places is None else old.places]
+    rows = np.arange(len(after.truth))
+    by_line[rows if new.places is None else new.places] = rows
+    return by_line[: len(before.truth)] if old.places is None else by_line[old.places]
 
 
 def _lacks(ids: Keys, rows: Rows) -> Flags:

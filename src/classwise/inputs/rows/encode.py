@@ -44,6 +44,10 @@ def encode(
             _answer(schema, c, run, repeat, vocabulary)
             for run, c in zip(runs, columns, strict=False)
         ]
+    notes = [*schema.notes(), *(note for answer in answers for note in _notes(answer))]
+    for answer, column in zip(answers, schema.columns(Role.PREDICTION), strict=False):
+        notes += _ambiguous(answer, column, vocabulary)
+    notes += log_notes(schema, truth if vocabulary.options.truth is None else None, answers)
     return Rows(
         tables=(TableRows(table),),
         truth=truth,
@@ -52,16 +56,7 @@ def encode(
         groups=table.keys(groups) if groups else None,
         numbers=numbers,
         schemas=(schema,),
-        notes=(
-            *schema.notes(),
-            *(note for a in answers for note in _notes(a)),
-            *(
-                note
-                for a, c in zip(answers, schema.columns(Role.PREDICTION), strict=False)
-                for note in _ambiguous(a, c, vocabulary)
-            ),
-            *log_notes(schema, truth if vocabulary.options.truth is None else None, answers),
-        ),
+        notes=tuple(notes),
     )
 
 

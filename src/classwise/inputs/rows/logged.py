@@ -98,14 +98,14 @@ def _against_marks(truth: Codes, answer: Answer, rows: TableRows) -> Iterator[No
 
 def _differences(truth: Codes, predicted: Codes, marks: Floats) -> Iterator[str]:
     is_right, is_scored = predicted == truth, truth >= 0
+    is_unmarked = is_scored & np.isnan(marks)
     reasons = {
         "marked wrong there, but whose answer here is the true class": is_right & (marks == 0),
         "marked right there, but whose answer here is not the true class": (
             is_scored & ~is_right & (marks == 1)
         ),
         "with partial credit there": (marks > 0) & (marks < 1),
-        "not scored there, as after a failed request, but counted here": is_scored
-        & np.isnan(marks),
+        "not scored there, as after a failed request, but counted here": is_unmarked,
         "with an empty or ignored target": ~is_scored,
     }
     for reason, rows in reasons.items():

@@ -82,9 +82,8 @@ def with_distinct_names(sources: list[Source]) -> list[Source]:
 
     seen: dict[tuple[str, ...], Source] = {}
     for source in renamed:
-        if (
-            twin := seen.setdefault((source.name, source.repeat, source.test_set), source)
-        ) is not source:
+        twin = seen.setdefault((source.name, source.repeat, source.test_set), source)
+        if twin is not source:
             raise InputError(
                 f"{twin.origin} and {source.origin} are both named {quoted(source.name)}",
                 "give each run its own name, as in old=a.csv new=b.csv; "

@@ -148,8 +148,9 @@ class Table(Struct, frozen=True, eq=False, dict=True):
             self.load(wanted)
             return [self[index].in_one_piece.take(from_numpy(rows[:most])) for index in wanted]
 
-        index = self.index
-        index = rows if isinstance(index, range) else None if index is None else index[rows]
+        index = None
+        if self.index is not None:
+            index = rows if isinstance(self.index, range) else self.index[rows]
         return replace(self, origin=origin, read=read, index=index, pieces=())
 
     def with_column(self, place: int, name: str, data: pa.Array) -> "Table":

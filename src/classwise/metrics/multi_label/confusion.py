@@ -11,18 +11,13 @@ class SwapMatrix(Confusion, frozen=True, kw_only=True, dict=True):
     """Of multi-label data, it has the label missed down, and the label wrongly added across.
 
     A row lies in a cell for each such pair that it has, and none lies on the diagonal. The code
-    `classes` is any invalid label, and the next one is `nothing` missed, or nothing added.
+    `classes` is any invalid label, and the next one is nothing missed, or nothing added.
 
     Attributes:
         by_label: It gives each label's own counts, and has all the rows as its last class.
     """
 
     by_label: Confusion
-
-    @property
-    def nothing(self) -> int:
-        """Return the code of no label."""
-        return self.classes + 1
 
     def merging_others(self) -> "Confusion":
         """Return it as it is, since the invalid labels already share a column."""

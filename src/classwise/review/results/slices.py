@@ -30,12 +30,10 @@ class ClassRates(Struct, frozen=True, kw_only=True):
     Attributes:
         classes: These are the tables' classes: all that have rows, or those that matter most.
         by_run: It is keyed by run, and then by the name of the metric.
-        change_level: This is the confidence level of the changes.
     """
 
     classes: list[int]
     by_run: dict[str, dict[str, RateTable]]
-    change_level: float
 
 
 class Condition(Struct, frozen=True, kw_only=True):

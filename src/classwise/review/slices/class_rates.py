@@ -61,7 +61,7 @@ def class_rates(
                 laid_out = _side_by_side(old_sample.merged, [baseline], column, slices, classes)
             old = laid_out.run(baseline).rows
         tables[name] = _tables(old, new, alphas, slices)
-    return ClassRates(classes=classes, by_run=tables, change_level=1 - alphas[1])
+    return ClassRates(classes=classes, by_run=tables)
 
 
 def _tables(

@@ -79,7 +79,9 @@ def classes_by_interest(
     headline: Measure, test_set: TestSet, comparisons: Mapping[str, Comparison]
 ) -> list[int]:
     """List the classes that have rows: the headline's, those that clearly fell, and the largest."""
-    fell = np.any([own.regressed for own in comparisons.values()] or [~test_set.present], axis=0)
+    fell = np.zeros(len(test_set.support), bool)
+    for comparison in comparisons.values():
+        fell |= comparison.regressed
     is_named = headline.metric.per_class & (np.arange(len(fell)) == headline.index)
     order = np.lexsort((-test_set.support, ~fell, ~is_named))
     return [int(index) for index in order[test_set.present[order]]]

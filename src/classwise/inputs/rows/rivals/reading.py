@@ -53,10 +53,8 @@ class RunReading(Struct, frozen=True, dict=True):
     @lazy
     def are_numbers(self) -> Flags:
         """The rows whose prediction is a whole number."""
-        return (
-            self.predicted.translated([whole_number(t) is not None for t in self.predicted.values])
-            > 0
-        )
+        are_whole = [whole_number(text) is not None for text in self.predicted.values]
+        return self.predicted.translated(are_whole) > 0
 
     def renamed(self, names: Mapping[str, str]) -> Codes:
         """Give the predicted classes, or −1, were some predictions another text."""
