@@ -11,7 +11,7 @@ from classwise.inputs.table.column import Labels
 from classwise.inputs.table.keys import Keys
 from classwise.inputs.table.table import Table, TableRows
 from classwise.metrics.counts import Codes, Flags, Floats, look_up
-from classwise.text import quoted, shorten
+from classwise.text import shorten
 
 NO_ANSWER = -1  # This is the code of a prediction that a run lacks.
 Fact = Floats | Keys | Labels
@@ -83,7 +83,7 @@ class Rows(Struct, frozen=True, kw_only=True):
         facts: dict[str, Fact] = {role.value: values for role, values in self.numbers.items()}
         if self.groups is not None:
             facts[Role.GROUP] = self.groups
-        return facts | {f"slice {quoted(name)}": own for name, own in self.slices.items()}
+        return facts | {f"slice '{name}'": own for name, own in self.slices.items()}
 
     def take(self, rows: Codes) -> "Rows":
         """Choose some rows."""

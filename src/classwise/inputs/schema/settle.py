@@ -21,7 +21,7 @@ def check_flags(tables: Sequence[Table], options: Options) -> None:
             raise _no_such_column(tables[0], role, name)
 
 
-def given_roles(table: Table, options: Options, foreign: Sequence[Role] = ()) -> Schema:
+def given_roles(table: Table, options: Options, foreign: Sequence[Role]) -> Schema:
     """Give the roles that flags or a log name, except those that are `foreign` to such a table."""
     chosen = []
     for role in Role:

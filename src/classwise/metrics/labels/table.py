@@ -23,9 +23,8 @@ from classwise.metrics.labels.formulas import Formula
 from classwise.remember import lazy
 
 # A pair of an entry and a class has one of four states: in neither, true, predicted, and in both.
-IS_RIGHT, IS_TRUE, IS_PREDICTED = STATES = np.array(
-    [[0, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]], float
-)
+# The three rows say in which of them it is right, true and predicted.
+STATES = np.array([[0, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 1]], float)
 
 
 class _Touches(Struct, frozen=True, kw_only=True):
