@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -113,3 +114,15 @@ def test_print_lists_the_first_rows_of_the_worst_confusion():
     ids = max(worst, key=len)
     assert f"3 of the {len(ids)} broken" in page
     assert set(re.findall(r"<code>(t\d+)</code>", page)[:3]) <= ids
+
+
+def test_labels_to_check_need_no_baseline_on_their_rows():
+    truth = ["a", "b"] * 50
+    runs = {"main": pd.DataFrame({"y_true": sorted(truth), "y_pred": sorted(truth)})}
+    for number in range(3):
+        answers = ["b", *truth[1:]]
+        answers[10 + 2 * number] = "b"
+        runs[f"new{number}"] = pd.DataFrame({"y_true": truth, "y_pred": answers})
+    html = classwise.compare(runs).to_html(static=True)
+    assert "On 1 row all the paired models agree on another answer." in html
+    assert re.findall(r'<td data-label="Every model says">\s*<b>(.*?)</b>', html) == ["b"]
