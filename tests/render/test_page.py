@@ -316,3 +316,19 @@ def test_of_too_many_costs_the_highest_are_told():
     words = re.sub("<.*?>", "", report.to_html(static=True))
     assert "a mistake 1, with 3,539 exceptions. These are the 2,000 costliest." in words
     assert "c59: 3,598 if called c58;" in words and words.count(" if called ") == 2000
+
+
+def test_tiny_weights_fill_the_heatmaps_as_any_others_do():
+    frame = simulate(3, 600)
+    reports = [
+        classwise.compare(frame.assign(sample_weight=weight), prediction_column=["main", "new"])
+        for weight in (1.0, 1e-15)
+    ]
+    usual, tiny = (
+        re.findall(r'<td class="([^"]*)"><span class="share">(.*?)<', report.to_html(static=True))
+        for report in reports
+    )
+    assert len(usual) > 9
+    assert tiny == usual
+    usual, tiny = (report.to_dict()["comparisons"]["new"]["confusion"] for report in reports)
+    assert [cell[2] * 1e15 for cell in tiny] == pytest.approx([cell[2] for cell in usual])

@@ -1,5 +1,6 @@
 """Holds a sparse confusion matrix, and the metrics that follow from it."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -123,6 +124,12 @@ class Confusion(Struct, frozen=True, kw_only=True, dict=True):
         """Return each cell's share of its true class."""
         return ratio_or_zero(self.totals.weight, self.actual.weight[self.true])
 
+    @property
+    def decimals(self) -> int:
+        """Return how many decimals of a cell's weight are no rounding error: more for tiny ones."""
+        mean_weight = self.totals.weight.sum() / max(self.totals.count.sum(), 1)
+        return 9 - math.ceil(math.log10(mean_weight)) if 0 < mean_weight < 1 else 9
+
     def minus(self, other: "Confusion") -> "Shift":
         """Return how this matrix differs from another of the same classes."""
         cell, (true, predicted) = distinct(
@@ -130,7 +137,8 @@ class Confusion(Struct, frozen=True, kw_only=True, dict=True):
             [self.classes + 2] * 2,
         )
         share = sums(cell, np.append(self.shares, -other.shares), len(true)).round(12)
-        weight = sums(cell, np.append(self.totals.weight, -other.totals.weight), len(true)).round(9)
+        weight = sums(cell, np.append(self.totals.weight, -other.totals.weight), len(true))
+        weight = weight.round(self.decimals)
         moved = share != 0
         return Shift(
             true=true[moved], predicted=predicted[moved], share=share[moved], weight=weight[moved]

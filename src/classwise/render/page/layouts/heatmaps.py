@@ -161,13 +161,14 @@ def lay_out(view: Excerpt, runs: list[Model]) -> Heatmaps:
     in_rows = evaluation.one_test_set
     for run in runs:
         now = shares_and_amounts(run)
-        numbers = np.concatenate([now, now - before], axis=2).round(9).tolist()
+        numbers = np.concatenate([now, now - before], axis=2).round(run.confusion.decimals)
+        numbers[..., ::2] = numbers[..., ::2].round(9)  # These are shares, whatever the weights.
         cells[run.name] = [
             [
                 _cell(row.code == column.code, in_rows, *own)
                 for column, own in zip(columns, line, strict=True)
             ]
-            for row, line in zip(rows, numbers, strict=True)
+            for row, line in zip(rows, numbers.tolist(), strict=True)
         ]
     return Heatmaps(rows=rows, columns=columns, cells=cells)
 
