@@ -91,10 +91,17 @@ def look_up(table: NDArray[Item], codes: Codes) -> NDArray[Item]:
 
 
 def occurring(codes: Codes, size: int) -> Flags:
-    """Tell for each code under `size` whether it occurs. The search stops once all have."""
+    """Tell for each code under `size` whether it occurs."""
     seen = np.zeros(size, bool)
-    for rows in blocks(len(codes), max(BLOCK, size)):
+
+    def mark(rows: slice) -> None:
         seen[codes[rows].astype(np.intp)] = True
+
+    if size > BLOCK:
+        for_each_block(len(codes), mark)
+        return seen
+    for rows in blocks(len(codes)):  # Few codes have usually all occurred within the first block.
+        mark(rows)
         if seen.all():
             break
     return seen

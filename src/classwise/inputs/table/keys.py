@@ -10,7 +10,7 @@ from msgspec import Struct
 from classwise.inputs.table.arrow import chunked, from_numpy, to_numpy
 from classwise.inputs.table.fingerprints import EMPTY, Words, fingerprint, mixed, slots
 from classwise.inputs.table.text import as_text, normal
-from classwise.metrics.counts import Codes, Flags, for_each_block, narrow
+from classwise.metrics.counts import Codes, Flags, for_each_block, narrow, occurring
 from classwise.remember import lazy
 
 
@@ -60,19 +60,18 @@ class Keys(Struct, frozen=True, eq=False, dict=True):
         """The rows that have no key."""
         return np.equal(self.fingerprints, EMPTY)
 
-    @lazy
+    @property
     def unique(self) -> bool:
         """Whether no key repeats."""
-        words = self.fingerprints
-        if (largest := int(words.max(initial=0))) < 8 * len(words):  # Marking then beats sorting.
-            return bool(np.count_nonzero(_among(words, largest + 1)) == len(words))
-        ordered = np.sort(words)
-        return not (ordered[1:] == ordered[:-1]).any()
+        return not len(self) or self.distinct == len(self)
 
     @lazy
     def distinct(self) -> int:
-        """The number of different keys, which sorting finds several times faster than numbering."""
-        ordered = np.sort(self.fingerprints)
+        """The number of different keys, which is found several times faster than by numbering."""
+        words = self.fingerprints
+        if (largest := int(words.max(initial=0))) < 8 * len(words):  # Marking then beats sorting.
+            return int(np.count_nonzero(occurring(words, largest + 1)))
+        ordered = np.sort(words)
         return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
 
     @lazy
@@ -124,13 +123,6 @@ def number(fingerprints: Words) -> tuple[Codes, int]:
     return narrow(to_numpy(encoded.indices), len(encoded.dictionary)), len(encoded.dictionary)
 
 
-def _among(codes: Codes, size: int) -> Flags:
-    """Tell for each code under `size` whether it is one of these."""
-    is_there = np.zeros(size, bool)
-    for_each_block(len(codes), lambda rows: is_there.put(codes[rows].astype(np.intp), True))
-    return is_there
-
-
 def _find(wanted: Words, known: Words) -> Codes:
     """Give the place of each wanted key among distinct known ones, or −1, by a hash table.
 
@@ -156,7 +148,8 @@ def _find(wanted: Words, known: Words) -> Codes:
     for_each_block(len(known), enter)
     for_each_block(len(wanted), look)
     if is_taken.any():
-        has_slot = _among(table, len(known) + 1)[:-1]  # The last place takes the empty slots' −1.
+        # The last place takes the −1 of the empty slots.
+        has_slot = occurring(table, len(known) + 1)[:-1]
         lost, retried = np.flatnonzero(~has_slot), np.flatnonzero(is_taken)
         among_lost = _find(mixed(wanted[retried]), mixed(known[lost])) if len(lost) else -1
         found[retried] = np.append(lost, -1)[among_lost]
